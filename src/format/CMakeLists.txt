@@ -1,0 +1,6 @@
+aclprof_module(format aclprof_base)
+foreach(part capture vendor)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()

@@ -1,0 +1,180 @@
+// The one interface between where records come from (a live process, our captures, the vendor's
+// directories) and what is done with them (analysis, conversion).
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/bytes.h"
+#include "format/driver.h"
+#include "format/loss.h"
+#include "format/reporter.h"
+
+namespace aclprof {
+
+enum class Backend : uint8_t { kNone = 0, kSimulator = 1, kAscend = 2 };
+
+struct CaptureInfo {
+  Backend backend = Backend::kNone;
+  uint32_t pid = 0;
+  int32_t rank = -1;
+  std::string program;
+  std::string host;
+  uint64_t flags = 0;    // The effective ACL_PROF_* mask.
+  int64_t start_ns = 0;  // Host time: CLOCK_MONOTONIC_RAW, like every *_ns in this project.
+  int64_t epoch_ns = 0;  // Added to a host time, gives Unix time.
+  uint32_t host_cpus = 0;
+  uint64_t host_memory_bytes = 0;
+  std::string step_range;  // The user range that counts as a step when there is nothing better.
+};
+
+struct DeviceInfo {
+  uint32_t id = 0;  // The driver's id.
+  driver::Chip chip = driver::Chip::k910B;
+  std::string name;
+  double counter_hz = 0;
+  uint32_t cube_cores = 0;
+  uint32_t vector_cores = 0;
+  uint32_t ai_cpu_cores = 0;
+  uint32_t core_mhz = 0;
+  // What the counter slots hold. Empty without AI Core metrics.
+  std::string metric_group;
+  std::vector<uint16_t> cube_events;
+  std::vector<uint16_t> vector_events;
+  uint32_t sample_period_ms = 0;  // 0: counters come per task.
+};
+
+// Clocks below kReporterClock are the counters of the devices with those ids.
+inline constexpr uint32_t kReporterClock = reporter::kMaxDevices;  // Times in reporter records.
+inline constexpr uint32_t kStampClock = kReporterClock + 1;
+inline constexpr uint32_t kClockCount = kStampClock + 1;
+
+// One instant on two clocks. A clock's first anchor precedes its first record.
+struct ClockAnchor {
+  uint32_t clock;
+  uint32_t error_ns;  // How far `host_ns` can be from the truth.
+  uint64_t ticks;
+  int64_t host_ns;
+  double nominal_hz;
+};
+
+// What a stamp said when it was used.
+struct Label {
+  std::string_view message;
+  uint64_t domain = 0;  // A string id; 0 for the aclprof calls, which have no domain.
+  uint64_t stack = 0;   // A CallStack::id, or 0.
+  uint64_t payload = 0;
+  int32_t payload_type = 0;
+  uint32_t category = 0;
+};
+
+enum class StampKind : uint8_t {
+  kMark = 0,
+  kPush = 1,
+  kPop = 2,
+  kRangeStart = 3,
+  kRangeStop = 4,
+  kStreamMark = 5,   // aclprofMarkEx.
+  kLaunchStack = 6,  // Gives its label's stack to the launch that this thread reported last.
+};
+
+struct Stamp {
+  uint64_t ticks;  // On kStampClock.
+  // Push and pop: the nesting depth from 1, modulo 65536. A pop closes the push of its depth, and
+  // means nothing if that is not the innermost open one: its push was dropped, or preceded the
+  // capture. A push at or above an open one's depth shows that one's pop was lost.
+  // Range start and stop: the range's id; the two can be on different threads, in either order.
+  // Ranges and stream marks: also the index of their marks on a device, if they have any.
+  uint32_t id;
+  uint32_t label;  // Index into the batch's labels, except for a pop or a range stop.
+  StampKind kind;
+};
+
+struct CallStack {
+  struct Frame {
+    std::string module;  // The path of an executable or shared library.
+    uint64_t offset;     // The return address, as an address in that file.
+  };
+  uint64_t id;
+  std::vector<Frame> frames;  // Innermost first.
+};
+
+struct HostSample {
+  static constexpr uint32_t kCpu = 1, kMemory = 2;
+  int64_t host_ns;
+  uint32_t process;         // Which of kCpu and kMemory were asked for, for this process
+  uint32_t system;          // and for the machine.
+  uint64_t process_cpu_ns;  // Cumulative.
+  uint64_t process_resident_bytes;
+  uint64_t system_cpu_ns;  // Cumulative, over all CPUs.
+  uint64_t system_used_bytes;
+};
+
+// Views are valid only during the call. A string or type name precedes the records that use it,
+// unless it was lost. Each thread's reports, each thread's stamps and each channel's records keep
+// their order; nothing is promised between them, except by OnProgress.
+class RecordSink {
+ public:
+  virtual ~RecordSink() = default;
+
+  // Both come before the records they describe, and again whenever they change.
+  virtual void OnCapture(const CaptureInfo&) {}
+  virtual void OnDevice(const DeviceInfo&) {}
+
+  // These four can repeat.
+  virtual void OnAnchor(const ClockAnchor&) {}
+  virtual void OnString(uint64_t /*id*/, std::string_view /*text*/) {}
+  virtual void OnTypeName(uint16_t /*level*/, uint32_t /*type*/, std::string_view /*name*/) {}
+  virtual void OnCallStack(const CallStack&) {}
+
+  // One reporter record of at least 24 bytes, at any alignment. It can be shorter than its struct;
+  // the rest then counts as zero. A persistent record describes work that runs many times. It can
+  // be older than the capture and can repeat.
+  virtual void OnReport(reporter::Call, bool /*persistent*/, Bytes /*record*/) {}
+
+  // Whole records of one channel, each of RecordBytes(channel, device).
+  virtual void OnChannel(uint32_t /*device*/, driver::Channel, Bytes /*records*/) {}
+
+  virtual void OnStamps(uint32_t /*thread*/, std::span<const Stamp>, std::span<const Label>) {}
+  virtual void OnHostSample(const HostSample&) {}
+
+  // Adds to the count of its cause.
+  virtual void OnLoss(Loss, uint64_t /*count*/) {}
+  // Something the user should know: a setting that was not served, a damaged file. Can repeat.
+  virtual void OnNote(std::string_view) {}
+
+  // Everything that was reported, stamped or read from a channel before `host_ns` has been given.
+  virtual void OnProgress(int64_t /*host_ns*/) {}
+};
+
+constexpr size_t RecordBytes(driver::Channel channel, const DeviceInfo& device) {
+  using enum driver::Channel;
+  switch (channel) {
+    case kTrack:
+      return 40;
+    case kHwtsLog:
+    case kStarsLog:
+      return 64;
+    case kL2Cache:
+      return 72;
+    case kSocPmu:
+      return 80;
+    case kFftsSamples:
+      return 96;
+    case kAicorePmu:
+      return device.sample_period_ms != 0 ? 96 : 128;
+    case kFftsPmu:
+      return 128;
+    case kAicpu:
+    case kAicpuCustom:
+      return 256;
+    case kFrequency:
+      return 888;
+  }
+  return 0;
+}
+
+}  // namespace aclprof

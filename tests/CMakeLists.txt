@@ -1,0 +1,28 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+add_library(aclprof_test_support INTERFACE)
+target_include_directories(aclprof_test_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(aclprof_test_support INTERFACE
+                           ACLPROF_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           ACLPROF_BINARY_DIR="${PROJECT_BINARY_DIR}")
+target_link_libraries(aclprof_test_support INTERFACE aclprof_base GTest::gmock GTest::gtest_main)
+
+# aclprof_test(<name> [<dependency>...])
+# Builds the sources of the current folder as one program. Each test runs in a process of its own.
+function(aclprof_test name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE aclprof_test_support ${ARGN})
+  # Parsing and instantiating GoogleTest is most of the cost of a test file, so pay it once.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_compile_options(${name} PRIVATE -Og)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(folder ${folders})
+  cmake_path(GET folder PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

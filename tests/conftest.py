@@ -1,0 +1,29 @@
+"""Fixtures for the tests that drive the built programs. ACLPROF_BUILD names the build folder."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def build():
+    return Path(os.environ.get("ACLPROF_BUILD", ROOT / "build")).resolve()
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Reference data, which lies beside the checkout and is no part of it."""
+    path = ROOT.parent / "shared"
+    if not (path / "data").is_dir():
+        if os.environ.get("CI") == "true":
+            pytest.fail("../shared is missing")
+        pytest.skip("needs the reference data in ../shared")
+    return path
