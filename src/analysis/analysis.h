@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+
+#include "analysis/events.h"
+#include "format/record_sink.h"
+
+namespace aclprof {
+
+struct AnalysisOptions {
+  // False: everything is given as soon as it is complete. True: tasks and collectives are held
+  // until they can be given in order of start, steps get their tasks and their times, and user
+  // ranges wait for their marks on a device.
+  bool ordered = false;
+  bool overlap = false;  // Needs `ordered`.
+  bool api_ranges = true;
+  bool user_ranges = true;
+};
+
+// Turns records into events, in one pass and in memory that follows the work in flight. Most events
+// are given from OnProgress. One thread at a time; docs/analysis.md has the rules and the limits.
+class Analysis final : public RecordSink {
+ public:
+  explicit Analysis(EventSink& sink, const AnalysisOptions& options = {});
+  ~Analysis() override;
+
+  // Gives every task that has ended, without waiting for more about it. The analysis can go on.
+  void Flush();
+  // Gives the rest, counts what never completed, and calls EventSink::OnFinish. Call it once.
+  void Finish();
+
+  // The input's and the analysis's own, so far.
+  const LossCounts& losses() const;
+
+  void OnCapture(const CaptureInfo& capture) override;
+  void OnDevice(const DeviceInfo& device) override;
+  void OnAnchor(const ClockAnchor& anchor) override;
+  void OnString(uint64_t id, std::string_view text) override;
+  void OnTypeName(uint16_t level, uint32_t type, std::string_view name) override;
+  void OnCallStack(const CallStack& stack) override;
+  void OnReport(reporter::Call call, bool persistent, Bytes record) override;
+  void OnChannel(uint32_t device, driver::Channel channel, Bytes records) override;
+  void OnStamps(uint32_t thread, std::span<const Stamp> stamps,
+                std::span<const Label> labels) override;
+  void OnHostSample(const HostSample& sample) override;
+  void OnLoss(Loss cause, uint64_t count) override;
+  void OnNote(std::string_view note) override;
+  void OnProgress(int64_t host_ns) override;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace aclprof
