@@ -13,6 +13,8 @@ constexpr size_t kMaxPieces = 4096;
 constexpr double kMaxSkew = 0.01;
 // An error this large is no drift: the device was reset, or the host slept.
 constexpr double kJumpNs = 1e6;
+// Ticks further than this beyond an anchor came from a corrupt record.
+constexpr double kMaxLeadNs = 86400e9;
 
 }  // namespace
 
@@ -29,9 +31,15 @@ void ClockMap::Add(const ClockAnchor& anchor) {
   recent_length_ = 0;
 
   if (!anchors_.empty() && anchor.ticks > anchors_.back().ticks) {
-    const int64_t mapped = pieces_.back().At(anchor.ticks);
-    const double error = ns_since(mapped);
-    const double interval = static_cast<double>(anchor.ticks - anchors_.back().ticks);
+    const double error = ns_since(pieces_.back().At(anchor.ticks));
+    const auto interval = static_cast<double>(anchor.ticks - anchors_.back().ticks);
+    const auto lead = static_cast<double>(std::max(furthest_, anchor.ticks) - anchor.ticks);
+    if (lead * nominal > kMaxLeadNs) {
+      furthest_ = 0;
+    } else if (lead > interval / 2) {
+      return;  // Only an unpaced simulator reports the future, and there is no steering that.
+    }
+    const uint64_t from = std::max({furthest_, anchor.ticks, pieces_.back().ticks});
     if (std::abs(error) < kJumpNs + anchor.error_ns + kMaxSkew * nominal * interval) {
       const ClockAnchor& oldest = anchors_.front();
       const double rate =
@@ -39,15 +47,16 @@ void ClockMap::Add(const ClockAnchor& anchor) {
       // Half the error per interval: stable even while the intervals double.
       const double slope = std::clamp(rate + error / (2 * interval), nominal * (1 - kMaxSkew),
                                       nominal * (1 + kMaxSkew));
-      pieces_.push_back({anchor.ticks, mapped, fixed(slope)});
+      pieces_.push_back({from, pieces_.back().At(from), fixed(slope)});
       anchors_.push_back(anchor);
       if (pieces_.size() > kMaxPieces) pieces_.pop_front();
       if (anchors_.size() > kRateAnchors) anchors_.pop_front();
       return;
     }
-  } else {
-    pieces_.clear();
   }
+  while (!pieces_.empty() && pieces_.back().ticks >= anchor.ticks) pieces_.pop_back();
+  if (pieces_.size() == kMaxPieces) pieces_.pop_front();
+  furthest_ = 0;
   anchors_ = {anchor};
   pieces_.push_back({anchor.ticks, anchor.host_ns, fixed(nominal)});
 }

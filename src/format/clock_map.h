@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 
@@ -9,10 +10,10 @@ namespace aclprof {
 
 // Turns one clock's ticks into host time, from anchors that arrive as the run goes on.
 //
-// The map is piecewise linear, continuous and increasing, and a new anchor changes it only from
-// that anchor's ticks onwards. So times already given out stay true, order is kept, and a live
-// subscriber sees the same times as a reader of the capture. Like NTP, it slews towards the anchors
-// instead of jumping to them. With one anchor it is the line through it at the nominal frequency.
+// The map is piecewise linear, continuous and increasing, and a new anchor changes it only beyond
+// the ticks that it has mapped so far. So times already given out stay true, and order is kept.
+// Like NTP, it slews towards the anchors instead of jumping to them. With one anchor it is the line
+// through it at the nominal frequency.
 class ClockMap {
  public:
   // Ignores an anchor that is not later than the last.
@@ -22,6 +23,7 @@ class ClockMap {
 
   // Without an anchor, ticks count as nanoseconds.
   int64_t ToHostNs(uint64_t ticks) const {
+    furthest_ = std::max(furthest_, ticks);
     // Unsigned, so that a garbage tick count wraps instead of overflowing.
     if (ticks - recent_.ticks >= recent_length_) [[unlikely]]
       return Seek(ticks);
@@ -45,6 +47,7 @@ class ClockMap {
 
   std::deque<ClockAnchor> anchors_;  // The latest few, for the clock's true rate.
   std::deque<Piece> pieces_;
+  mutable uint64_t furthest_ = 0;  // The highest tick count mapped.
   // The piece used last, and how many ticks it covers.
   mutable Piece recent_;
   mutable uint64_t recent_length_ = 0;

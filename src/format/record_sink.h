@@ -81,6 +81,10 @@ enum class StampKind : uint8_t {
   kLaunchStack = 6,  // Gives its label's stack to the launch that this thread reported last.
 };
 
+constexpr bool HasLabel(StampKind kind) {
+  return kind != StampKind::kPop && kind != StampKind::kRangeStop;
+}
+
 struct Stamp {
   uint64_t ticks;  // On kStampClock.
   // Push and pop: the nesting depth from 1, modulo 65536. A pop closes the push of its depth, and
@@ -89,7 +93,7 @@ struct Stamp {
   // Range start and stop: the range's id; the two can be on different threads, in either order.
   // Ranges and stream marks: also the index of their marks on a device, if they have any.
   uint32_t id;
-  uint32_t label;  // Index into the batch's labels, except for a pop or a range stop.
+  uint32_t label;  // Index into the batch's labels, if HasLabel(kind).
   StampKind kind;
 };
 

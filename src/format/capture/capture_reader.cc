@@ -1,0 +1,252 @@
+#include "format/capture/capture_reader.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <map>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/status_macros.h"
+#include "format/capture/chunk_decoder.h"
+#include "format/capture/recovery.h"
+#include "format/capture/rings.h"
+
+namespace aclprof {
+namespace {
+
+namespace fs = std::filesystem;
+
+// How far a launch can precede its task, and a task the reading of its records.
+constexpr int64_t kLookBehindNs = 5 * kSecond;
+constexpr int64_t kLookAheadNs = 2 * kSecond;
+
+std::map<uint64_t, fs::path> ListSegments(const fs::path& directory) {
+  std::map<uint64_t, fs::path> segments;
+  std::error_code error;
+  for (fs::directory_iterator entry(directory, error), end; entry != end; entry.increment(error)) {
+    if (const auto number = SegmentNumber(entry->path().filename().native())) {
+      segments[*number] = entry->path();
+    }
+  }
+  return segments;
+}
+
+// A recording process holds a lock on its rings.
+bool IsBeingWritten(const fs::path& rings) {
+  const UniqueFd fd(open(rings.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  flock lock{.l_type = F_RDLCK, .l_whence = SEEK_SET};
+  return fd && fcntl(fd.get(), F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+// What a capture says about itself.
+class Description : public ChunkSink {
+ public:
+  void OnCapture(const CaptureInfo& capture) override { info = capture; }
+  void OnDevice(const DeviceInfo& device) override {
+    std::erase_if(devices, [&](const DeviceInfo& known) { return known.id == device.id; });
+    devices.push_back(device);
+  }
+  void OnEnd() override { ended = true; }
+
+  std::optional<CaptureInfo> info;
+  std::vector<DeviceInfo> devices;
+  bool ended = false;
+};
+
+// One pass over a capture: keeps what recovery will need, and keeps stamps true across a gap.
+class Pass : public ChunkSink {
+ public:
+  void OnPageMark(const PageMark& mark) override { marks_[mark.page] = mark; }
+
+  void OnLoss(Loss cause, uint64_t count) override {
+    losses_[cause] += count;
+    ChunkSink::OnLoss(cause, count);
+  }
+
+  void OnStamps(uint32_t thread, std::span<const Stamp> stamps,
+                std::span<const Label> labels) override {
+    if (!after_gap_) return ChunkSink::OnStamps(thread, stamps, labels);
+    // The gap can hide a pop and a push, and then the next pop would close the wrong range.
+    uint64_t& open = pushes_since_gap_[thread];
+    std::vector<Stamp> kept;
+    for (const Stamp& stamp : stamps) {
+      if (stamp.kind == StampKind::kPush) ++open;
+      if (stamp.kind == StampKind::kPop) {
+        if (open == 0) continue;
+        --open;
+      }
+      kept.push_back(stamp);
+    }
+    ChunkSink::OnStamps(thread, kept, labels);
+  }
+
+  void NoteGap() {
+    after_gap_ = true;
+    pushes_since_gap_.clear();
+  }
+
+  void Recover(Bytes rings) {
+    std::vector<PageMark> marks;
+    marks.reserve(marks_.size());
+    for (const auto& [page, mark] : marks_) marks.push_back(mark);
+    RecoverRings(rings, marks, LossCounts(losses_), *this);
+  }
+
+ private:
+  absl::flat_hash_map<uint64_t, PageMark> marks_;
+  LossCounts losses_;
+  bool after_gap_ = false;
+  absl::flat_hash_map<uint32_t, uint64_t> pushes_since_gap_;
+};
+
+class CaptureReader : public RecordSource {
+ public:
+  explicit CaptureReader(fs::path directory) : directory_(std::move(directory)) {}
+
+  absl::Status Open();
+
+  const CaptureInfo& info() const override { return info_; }
+  const std::vector<DeviceInfo>& devices() const override { return devices_; }
+  absl::Status Read(RecordSink& sink, const ReadOptions& options) override;
+
+ private:
+  absl::Status Index(const fs::path& segment, Description& description);
+  std::pair<int64_t, int64_t> WantedTimes(const ReadOptions& options) const;
+  void FinishAbrupt(Pass& pass) const;
+
+  const fs::path directory_;
+  std::vector<MappedFile> files_;
+  std::vector<StoredChunk> chunks_;  // Without the second copy of each state chunk.
+  ChunkUnpacker unpacker_;
+  CaptureInfo info_;
+  std::vector<DeviceInfo> devices_;
+  bool ended_ = false;
+  std::vector<std::string> notes_;
+  uint64_t damaged_bytes_ = 0;
+};
+
+absl::Status CaptureReader::Open() {
+  const auto segments = ListSegments(directory_);
+  Description description;
+  for (const auto& [number, path] : segments) {
+    const absl::Status status = Index(path, description);
+    if (absl::IsUnimplemented(status)) return status;
+    if (!status.ok()) notes_.emplace_back(status.message());
+  }
+  if (!description.info) {
+    return absl::DataLossError(absl::StrCat(directory_.native(), " holds no readable capture",
+                                            notes_.empty() ? "" : ": " + notes_.front()));
+  }
+  if (const uint64_t missing = segments.rbegin()->first + 1 - segments.size(); missing != 0) {
+    notes_.push_back(
+        absl::StrCat(missing, " earlier segments are gone; a storage limit removes the oldest"));
+  }
+  info_ = *std::move(description.info);
+  devices_ = std::move(description.devices);
+  std::sort(devices_.begin(), devices_.end(), [](auto& a, auto& b) { return a.id < b.id; });
+  ended_ = description.ended;
+  return absl::OkStatus();
+}
+
+absl::Status CaptureReader::Index(const fs::path& segment, Description& description) {
+  ASSIGN_OR_RETURN(MappedFile file, MappedFile::Open(segment));
+  Bytes rest = files_.emplace_back(std::move(file)).bytes();
+  uint64_t damaged = 0;
+  while (const auto chunk = NextChunk(rest, damaged)) {
+    if (chunk->header.version > kCaptureVersion) {
+      return absl::UnimplementedError(
+          absl::StrCat(segment.native(), " has format version ", chunk->header.version,
+                       "; this aclprof reads up to version ", kCaptureVersion));
+    }
+    if (chunk->header.kind == ChunkKind::kState) {
+      const auto payload = unpacker_.Unpack(*chunk);
+      if (!payload) damaged += sizeof(ChunkHeader) + chunk->stored.size();
+      if (!payload || (!chunks_.empty() && chunks_.back().header == chunk->header)) continue;
+      DecodeChunk(*payload, description);
+    } else if (chunk->header.kind != ChunkKind::kData) {
+      continue;
+    }
+    chunks_.push_back(*chunk);
+  }
+  damaged_bytes_ += damaged;
+  if (damaged == 0) return absl::OkStatus();
+  return absl::DataLossError(
+      absl::StrCat(segment.filename().native(), " has ", damaged, " cut-off or corrupt bytes"));
+}
+
+// The data chunks to decode are those whose `progress_ns` is at least the first of these times and
+// whose `begin_ns` is at most the second.
+std::pair<int64_t, int64_t> CaptureReader::WantedTimes(const ReadOptions& options) const {
+  const auto shifted = [](int64_t ns, int64_t by) {
+    return static_cast<int64_t>(std::clamp<__int128>(__int128{ns} + by, INT64_MIN, INT64_MAX));
+  };
+  const auto first = std::find_if(chunks_.begin(), chunks_.end(), [&](const StoredChunk& chunk) {
+    return chunk.header.kind == ChunkKind::kData && chunk.header.end_ns >= options.begin_ns;
+  });
+  const int64_t from = first == chunks_.end()
+                           ? options.begin_ns
+                           : std::min(options.begin_ns, first->header.progress_ns);
+  return {shifted(from, -kLookBehindNs), shifted(options.end_ns, kLookAheadNs)};
+}
+
+absl::Status CaptureReader::Read(RecordSink& sink, const ReadOptions& options) {
+  Pass pass;
+  pass.Add(sink);
+  const auto [from_ns, to_ns] = WantedTimes(options);
+  std::optional<uint64_t> expected;
+  uint64_t corrupt_bytes = 0;
+
+  for (const StoredChunk& chunk : chunks_) {
+    const ChunkHeader& header = chunk.header;
+    const bool is_data = header.kind == ChunkKind::kData;
+    if (is_data && (header.progress_ns < from_ns || header.begin_ns > to_ns)) continue;
+    const auto payload = unpacker_.Unpack(chunk);
+    if (payload && is_data) {
+      if (expected && header.sequence != *expected) pass.NoteGap();
+      expected = header.sequence + 1;
+    }
+    if (!payload || !DecodeChunk(*payload, pass)) {
+      corrupt_bytes += sizeof(header) + chunk.stored.size();
+    }
+    if (!is_data) continue;
+    sink.OnProgress(header.progress_ns);
+    const double share = static_cast<double>(&chunk - chunks_.data()) / chunks_.size();
+    if (options.on_progress && !options.on_progress(share)) return absl::OkStatus();
+  }
+
+  for (const std::string& note : notes_) sink.OnNote(note);
+  if (corrupt_bytes != 0) sink.OnNote(absl::StrCat(corrupt_bytes, " bytes of chunks are corrupt"));
+  if (const uint64_t damaged = damaged_bytes_ + corrupt_bytes; damaged != 0) {
+    sink.OnLoss(Loss::kDamagedBytes, damaged);
+    pass.NoteGap();
+  }
+  if (!ended_) FinishAbrupt(pass);
+  return absl::OkStatus();
+}
+
+void CaptureReader::FinishAbrupt(Pass& pass) const {
+  const fs::path path = directory_ / rings::kFileName;
+  if (IsBeingWritten(path)) {
+    pass.OnNote("the capture is still being recorded; its last second may be missing");
+  } else if (const auto rings = MappedFile::Open(path); rings.ok()) {
+    pass.OnNote("the capture ended abruptly; what its rings still held was recovered");
+    pass.Recover(rings->bytes());
+  } else {
+    pass.OnNote("the capture ended abruptly, and its last records are missing");
+  }
+}
+
+}  // namespace
+
+bool IsCapture(const fs::path& directory) { return !ListSegments(directory).empty(); }
+
+absl::StatusOr<std::unique_ptr<RecordSource>> OpenCapture(const fs::path& directory) {
+  auto reader = std::make_unique<CaptureReader>(directory);
+  RETURN_IF_ERROR(reader->Open());
+  return reader;
+}
+
+}  // namespace aclprof
