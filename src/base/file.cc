@@ -42,6 +42,13 @@ absl::Status WriteFile(const std::filesystem::path& path, std::string_view conte
   return file.Write(AsBytes(content));
 }
 
+absl::Status CreateDirectories(const std::filesystem::path& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  errno = error.value();
+  return error ? FileError("create", path) : absl::OkStatus();
+}
+
 absl::StatusOr<MappedFile> MappedFile::Open(const std::filesystem::path& path) {
   // O_NONBLOCK: opening a FIFO must not wait for a writer.
   const UniqueFd fd(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));

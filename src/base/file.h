@@ -48,6 +48,7 @@ class OutputFile {
 };
 
 absl::Status WriteFile(const std::filesystem::path& path, std::string_view content);
+absl::Status CreateDirectories(const std::filesystem::path& path);
 
 // A whole regular file, mapped read-only.
 class MappedFile {
