@@ -1,6 +1,6 @@
 #include "format/capture/record_codec.h"
 
-#include <vector>
+#include <utility>
 
 #include "format/wire.h"
 
