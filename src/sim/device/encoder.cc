@@ -1,0 +1,284 @@
+#include "sim/device/encoder.h"
+
+#include "sim/switchboard.h"
+
+namespace aclprof::sim {
+namespace {
+
+using wire::Function;
+
+constexpr uint16_t kFftsCube = 0, kFftsVector = 1, kFftsPlus = 4;
+constexpr uint16_t kOverflowBit = 1 << 10;
+
+struct IdWords {
+  uint16_t stream;
+  uint16_t task;
+};
+
+// Successive tasks take turns with the codings of their mode, so every run exercises all of them.
+IdWords CodeIds(TaskId id, bool expanded, bool never_swapped) {
+  const auto words = [](int s, int t) {
+    return IdWords{static_cast<uint16_t>(s), static_cast<uint16_t>(t)};
+  };
+  if (expanded && id.task % 2 == 1) {
+    if (never_swapped) return words(0x8000 | id.stream, id.task);
+    return words(0x8000 | id.task, id.stream | (id.task & 0x8000));
+  }
+  if (!expanded && id.task % 3 == 1) {
+    return words(id.stream | 0x1000 | (id.task & 0xE000), id.task & 0x1FFF);
+  }
+  if (!expanded && id.task % 3 == 2) {
+    return words(0x2000 | (id.task & 0x0FFF), id.stream | (id.task & 0xF000));
+  }
+  return {id.stream, id.task};
+}
+
+uint16_t SubtaskType(const Task& task) { return (task.mixed() ? 6 : 0) + task.vector_leads(); }
+
+uint16_t SubtaskType(Sqe sqe) {
+  return sqe == Sqe::kNotifyWait ? 3 : sqe == Sqe::kNotifyRecord ? 4 : 8;
+}
+
+// Records are packed, so their counters cannot be passed by reference.
+template <typename Record>
+void FillCounters(Record& record, const Counts& counts, const Events& events, uint32_t parts = 1,
+                  uint32_t part = 0) {
+  for (size_t i = 0; i < events.size(); ++i) {
+    record.counters[i] = Share(counts.Of(events[i]), parts, part);
+  }
+}
+
+}  // namespace
+
+wire::StarsHead Encoder::Head(uint8_t function, TaskId id, Sqe sqe, const Feed& feed) const {
+  const bool never_swapped = sqe == Sqe::kPlaceholder || sqe == Sqe::kEventRecord;
+  const IdWords words = CodeIds(id, settings_.expanded_ids, never_swapped);
+  return {.bits = static_cast<uint16_t>(function | feed.rolling_counter() << 6 |
+                                        static_cast<int>(sqe) << 10),
+          .magic = wire::kMagic,
+          .stream_word = words.stream,
+          .task_word = words.task};
+}
+
+void Encoder::TaskEdge(TaskId id, Sqe sqe, Nanos time, bool end, Feed& feed) const {
+  if (settings_.chip.stars()) {
+    wire::StarsLog record{.head = Head(end, id, sqe, feed)};
+    record.head.ticks = clock_.Ticks(time);
+    feed.Add(record);
+  } else {
+    feed.Add(wire::HwtsLog{.bits = static_cast<uint8_t>(end | feed.rolling_counter() << 4),
+                           .task_type = static_cast<uint8_t>(sqe),
+                           .magic = wire::kMagic,
+                           .task = id.task,
+                           .ticks = clock_.Ticks(time),
+                           .stream = id.stream});
+  }
+}
+
+void Encoder::SubtaskEdge(const Span& span, bool end, Feed& feed) const {
+  const Task& task = *span.launch.task;
+  const bool part = span.part != Span::kWhole;
+  const auto function = static_cast<uint8_t>(end ? Function::kSubtaskEnd : Function::kSubtaskStart);
+  wire::StarsLog record{.head = Head(function, span.launch.id, task.type.sqe, feed)};
+  record.head.ticks = clock_.Ticks(end ? span.end : span.start);
+  record.head.subtask_bits =
+      part ? SubtaskType(task.collective->parts[span.part].type.sqe) : SubtaskType(task);
+  record.head.context = part ? span.part : 0;
+  record.head.ffts_bits = kFftsPlus << 13;
+  feed.Add(record);
+}
+
+void Encoder::Pmu(const Span& span, const PmuSetup& setup, Feed& feed) const {
+  if (settings_.chip.stars()) return StarsPmu(span, setup, feed);
+  const Counts& counts = span.launch.task->cube;
+  wire::AicorePmu record{.bits = static_cast<uint8_t>(feed.rolling_counter() << 4),
+                         .task = span.launch.id.task,
+                         .cycles = counts.cycles,
+                         .stream = span.launch.id.stream};
+  FillCounters(record, counts, setup.cube_events);
+  feed.Add(record);
+}
+
+// A context record for the leading kind of core, and a block record for each block of the other.
+void Encoder::StarsPmu(const Span& span, const PmuSetup& setup, Feed& feed) const {
+  const Task& task = *span.launch.task;
+  const auto record_for = [&](Function function, bool vector, uint32_t parts, uint32_t part) {
+    const Counts& counts = vector ? task.vector : task.cube;
+    wire::FftsPmu record{
+        .head = Head(static_cast<uint8_t>(function), span.launch.id, task.type.sqe, feed),
+        .cycles = Share(counts.cycles, parts, part),
+        .start_ticks = clock_.Ticks(span.start),
+        .end_ticks = clock_.Ticks(span.end)};
+    record.head.subtask_bits = SubtaskType(task);
+    record.head.ffts_bits = (task.mixed() ? kFftsPlus : vector ? kFftsVector : kFftsCube) << 13;
+    FillCounters(record, counts, vector ? setup.vector_events : setup.cube_events, parts, part);
+    return record;
+  };
+  const bool vector = task.vector_leads();
+  if (vector ? setup.vector : setup.cube) {
+    wire::FftsPmu record = record_for(Function::kContextPmu, vector, 1, 0);
+    if ((vector ? task.vector : task.cube).overflow) record.head.subtask_bits |= kOverflowBit;
+    feed.Add(record);
+  }
+  const Counts& other = vector ? task.cube : task.vector;
+  if (!setup.blocks || !(vector ? setup.cube : setup.vector) || other.cycles == 0) return;
+  const uint32_t cores = vector ? settings_.chip.cube_cores : settings_.chip.vector_cores;
+  for (uint32_t block = 0; block < other.blocks; ++block) {
+    wire::FftsPmu record = record_for(Function::kBlockPmu, !vector, other.blocks, block);
+    record.head.ffts_bits |= (vector ? 0 : 1) | (block % cores) << 1;
+    record.block = block;
+    feed.Add(record);
+  }
+}
+
+void Encoder::L2(const Span& span, const Events& events, Feed& feed) const {
+  const auto add = [&](auto record) {
+    record.task_type = static_cast<uint16_t>(span.launch.task->type.sqe);
+    record.stream = span.launch.id.stream;
+    record.task = span.launch.id.task;
+    FillCounters(record, span.launch.task->l2, events);
+    feed.Add(record);
+  };
+  feed.channel == driver::Channel::kSocPmu ? add(wire::SocPmu{.unit = 1}) : add(wire::L2Cache{});
+}
+
+void Encoder::Frequency(Nanos time, uint32_t mhz, Feed& feed) const {
+  feed.Add(wire::FrequencyChanges{.count = 1, .entries = {{clock_.Ticks(time), mhz}}});
+}
+
+wire::TrackHead Encoder::TrackHead(wire::TrackType type, Nanos time) const {
+  return {.mode = 1, .type = type, .bytes = wire::kTrackBytes, .ticks = clock_.Ticks(time)};
+}
+
+void Encoder::Mark(const Span& span, uint16_t tag, Feed& feed) const {
+  const Launch& launch = span.launch;
+  feed.Add(wire::TrackMark{TrackHead(wire::TrackType::kMark, span.start), launch.index,
+                           launch.model, launch.id.stream, launch.id.task, tag},
+           wire::kTrackBytes);
+}
+
+void Encoder::Flip(const Span& span, Feed& feed) const {
+  feed.Add(wire::TrackFlip{.head = TrackHead(wire::TrackType::kFlip, span.start),
+                           .stream = span.launch.id.stream,
+                           .number = static_cast<uint16_t>(span.launch.index),
+                           .task = span.launch.id.task},
+           wire::kTrackBytes);
+}
+
+void Encoder::AicpuState(const Span& span, bool end, Feed& feed) const {
+  feed.Add(wire::TrackTaskState{.head = TrackHead(wire::TrackType::kTaskState,
+                                                  end ? span.end : span.start),
+                                .stream = span.launch.id.stream,
+                                .task = span.launch.id.task,
+                                .task_type = 1,
+                                .state = static_cast<uint8_t>(end ? 2 : 1)},
+           wire::kTrackBytes);
+}
+
+template <typename Payload>
+void Encoder::Aicpu(const Payload& payload, Nanos time, Feed& feed) const {
+  feed.Add(reporter::InfoHead{.head = {reporter::kMagic, Payload::kLevel, Payload::kType},
+                              .length = sizeof payload,
+                              .time = clock_.Ticks(time)});
+  feed.Add(payload, reporter::kAdditionalBytes - sizeof(reporter::InfoHead));
+}
+
+// The kernel is dispatched in the first tenth of the task, computes, and copies in the last tenth.
+void Encoder::AicpuOperator(const Span& span, Feed& feed) const {
+  const auto at = [&](int tenths) { return span.start + (span.end - span.start) * tenths / 10; };
+  const auto us = [&](int tenths) { return static_cast<uint64_t>(at(tenths) / kMicrosecond); };
+  const IdWords words = settings_.chip.stars()
+                            ? CodeIds(span.launch.id, settings_.expanded_ids, false)
+                            : IdWords{span.launch.id.stream, span.launch.id.task};
+  Aicpu(wire::AicpuOperator{.stream_word = words.stream,
+                            .task_word = words.task,
+                            .run_start_us = us(1),
+                            .run_start_ticks = clock_.Ticks(at(1)),
+                            .compute_start_us = us(1),
+                            .copy_start_us = us(9),
+                            .copy_end_us = us(10),
+                            .run_end_us = us(10),
+                            .run_end_ticks = clock_.Ticks(at(10)),
+                            .device = device_,
+                            .submit_ticks = clock_.Ticks(at(0)),
+                            .schedule_ticks = clock_.Ticks(at(0)),
+                            .before_run_ticks = clock_.Ticks(at(1)),
+                            .after_run_ticks = clock_.Ticks(at(10)),
+                            .dispatch_us = static_cast<uint32_t>(us(1) - us(0)),
+                            .total_us = static_cast<uint32_t>(us(10) - us(0))},
+        span.end, feed);
+}
+
+void Encoder::AicpuFlip(const Span& span, Feed& feed) const {
+  const Launch& flip = span.launch;
+  Aicpu(wire::AicpuFlip{flip.id.stream, flip.id.task, static_cast<uint32_t>(flip.index)},
+        span.start, feed);
+}
+
+void Encoder::AicpuCollective(const Span& span, Feed& feed) const {
+  const Collective& plan = *span.launch.task->collective;
+  const TaskId id = span.launch.id;
+  Aicpu(wire::AicpuCollective{plan.info, static_cast<uint32_t>(plan.devices.size()), id.stream,
+                              id.task},
+        span.start, feed);
+  for (const bool last : {false, true}) {
+    const TaskId part = last ? span.launch.part_ids->back() : span.launch.part_ids->front();
+    Aicpu(wire::AicpuCollectiveEdge{id.stream, id.task, part.stream, part.task, last}, span.start,
+          feed);
+  }
+}
+
+void Encoder::AicpuCollectivePart(const Span& span, Feed& feed) const {
+  const reporter::HcclTaskInfo& info = span.launch.task->collective->parts[span.part].info;
+  const TaskId id = (*span.launch.part_ids)[span.part];
+  wire::AicpuCollectiveTasks record{};
+  record.tasks[0] = {.name = info.name,
+                     .tag = info.tag,
+                     .group = info.group,
+                     .local_rank = info.local_rank,
+                     .remote_rank = info.remote_rank,
+                     .ranks = info.ranks,
+                     .notify_id = info.notify_id,
+                     .time = clock_.Ticks(span.start),
+                     .bytes = info.bytes,
+                     .task = id.task,
+                     .stream = id.stream,
+                     .plane = static_cast<uint16_t>(info.plane),
+                     .reduce_op = static_cast<uint8_t>(info.reduce_op),
+                     .data_type = static_cast<uint8_t>(info.data_type),
+                     .link = static_cast<uint8_t>(info.link),
+                     .transport = static_cast<uint8_t>(info.transport)};
+  Aicpu(record, span.start, feed);
+}
+
+namespace {
+struct StringsPayload {
+  static constexpr uint32_t kLevel = 0, kType = 0;
+  char text[reporter::kAdditionalBytes - sizeof(reporter::InfoHead)];
+};
+}  // namespace
+
+void Encoder::AicpuStrings(const std::set<uint64_t>& ids, Feed& feed) const {
+  std::string text;
+  for (const uint64_t id : ids) {
+    text.append(text.empty() ? "###drv_hashdata###" : ",").append(switchboard::TextOf(id));
+  }
+  for (size_t done = 0; done < text.size(); done += sizeof(StringsPayload)) {
+    StringsPayload payload{};
+    text.copy(payload.text, sizeof payload, done);
+    Aicpu(payload, 0, feed);
+  }
+}
+
+void Encoder::Unknown(Feed& feed) const {
+  if (feed.channel == driver::Channel::kTrack) {
+    feed.Add(TrackHead(static_cast<wire::TrackType>(99), 0), wire::kTrackBytes);
+  } else if (settings_.chip.stars()) {
+    feed.Add(wire::StarsLog{.head = Head(63, {}, Sqe::kCube, feed)});
+  } else {
+    feed.Add(wire::HwtsLog{.bits = static_cast<uint8_t>(7 | feed.rolling_counter() << 4),
+                           .magic = wire::kMagic});
+  }
+}
+
+}  // namespace aclprof::sim

@@ -1,0 +1,58 @@
+#include "sim/device/sampler.h"
+
+#include "format/wire.h"
+
+namespace aclprof::sim {
+namespace {
+
+uint64_t CountedBy(uint64_t total, const Span& span, Nanos time) {
+  if (time <= span.start) return 0;
+  if (time >= span.end) return total;
+  return static_cast<uint64_t>(static_cast<__int128>(total) * (time - span.start) /
+                               (span.end - span.start));
+}
+
+}  // namespace
+
+std::vector<Sampler::Totals> Sampler::Count(size_t side, Nanos time) const {
+  const Events& events = sides_[side].events;
+  std::vector<Totals> cores(sides_[side].cores);
+  for (const auto& [span, counted_until] : kernels_) {
+    const Counts& counts = side == 0 ? span.launch.task->cube : span.launch.task->vector;
+    const size_t used = std::min<size_t>(counts.blocks, cores.size());
+    Totals totals{};
+    for (size_t i = 0; i < events.size(); ++i) totals[i] = counts.Of(events[i]);
+    totals.back() = counts.cycles;
+    for (size_t core = 0; core < used; ++core) {
+      for (size_t i = 0; i < totals.size(); ++i) {
+        const uint64_t share = Share(totals[i], used, core);
+        const uint64_t until_now = time >= span.end ? share : CountedBy(share, span, time);
+        cores[core][i] += until_now - CountedBy(share, span, counted_until);
+      }
+    }
+  }
+  return cores;
+}
+
+void Sampler::Sample(Nanos time, const DeviceClock& clock, Feed& feed) {
+  time = last_ = std::max(time, last_);
+  while (due_ <= time) due_ += period_;
+  uint8_t id = 0;
+  for (size_t side = 0; side < sides_.size(); ++side) {
+    const std::vector<Totals> cores = Count(side, time);
+    for (size_t core = 0; core < cores.size(); ++core, ++id) {
+      if ((sides_[side].mask >> std::min<size_t>(core, 31) & 1) == 0) continue;
+      wire::CoreSample sample{.mode = 1,
+                              .cycles = cores[core].back(),
+                              .ticks = clock.Ticks(time),
+                              .counter_count = static_cast<uint8_t>(sides_[side].events.size()),
+                              .core = id};
+      for (size_t i = 0; i < 8; ++i) sample.counters[i] = cores[core][i];
+      feed.Add(sample);
+    }
+  }
+  std::erase_if(kernels_, [&](const Kernel& kernel) { return kernel.span.end <= time; });
+  for (Kernel& kernel : kernels_) kernel.counted_until = time;
+}
+
+}  // namespace aclprof::sim

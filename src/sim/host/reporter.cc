@@ -1,0 +1,103 @@
+#include "sim/host/reporter.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "sim/task.h"
+
+namespace aclprof::sim {
+namespace {
+
+struct ThreadState {
+  uint32_t id;
+  uint64_t last_time;
+};
+constinit thread_local ThreadState this_thread{};
+
+constexpr int kRuntimeRank = 0;
+
+int RankOf(reporter::Call call, const reporter::Head& head, bool first) {
+  using namespace reporter;  // NOLINT(google-build-using-namespace)
+  if (call == Call::kEvent) return first ? 1 : 8;
+  if (call == Call::kApi) return 4;
+  if (head.level == kLevelRuntime) return kRuntimeRank;
+  if (call == Call::kCompact) return 6;
+  return Is<GraphIdMap>(head) ? 2 : Is<ContextIds>(head) ? 3 : Is<FusionInfo>(head) ? 5 : 7;
+}
+
+template <typename Payload>
+void NameRecord(const char* name) {
+  switchboard::NameType(Payload::kLevel, Payload::kType, name);
+}
+
+}  // namespace
+
+void RegisterTypeNames() {
+  for (const TaskType& type : task_type::kAll) {
+    switchboard::NameType(reporter::kLevelRuntime, type.track, type.name);
+  }
+  const auto name = [](const RangeType& r) { switchboard::NameType(r.level, r.type, r.name); };
+  std::for_each(std::begin(range_type::kOthers), std::end(range_type::kOthers), name);
+  std::for_each(std::begin(range_type::kCollectives), std::end(range_type::kCollectives), name);
+  NameRecord<reporter::MemcpyInfo>("memcpy_info");
+  NameRecord<reporter::TaskTrack>("task_track");
+  NameRecord<reporter::CapturedStream>("capture_stream_info");
+  NameRecord<reporter::StreamExpansion>("expand_stream_spec");
+  NameRecord<reporter::CapturedOperator>("capture_op_info");
+}
+
+void Tape::Add(uint64_t needs, reporter::Call call, Bytes record) {
+  const int rank = RankOf(call, Load<reporter::Head>(record.data()), entries_.empty());
+  entries_.push_back({needs, call, rank, std::string(AsText(record))});
+}
+
+void Tape::Seal() {
+  std::stable_sort(entries_.begin(), entries_.end(),
+                   [](const Entry& a, const Entry& b) { return a.rank < b.rank; });
+}
+
+void Tape::Play(uint64_t switches, bool at_start) const {
+  const bool only_runtime = at_start && (switches & reporter::kSwitchLoadedModels) == 0;
+  for (const Entry& entry : entries_) {
+    if (only_runtime && entry.rank != kRuntimeRank) return;
+    if ((switches & entry.needs) != entry.needs) continue;
+    switchboard::Report(entry.call, 0, entry.record.data(), entry.record.size());
+  }
+}
+
+uint64_t Reporter::Now() {
+  const uint64_t now = switchboard::Timestamp();
+  uint64_t& last = this_thread.last_time;
+  return last = std::max(now, last + 1);
+}
+
+uint64_t Reporter::Next() { return ++this_thread.last_time; }
+
+reporter::Head Reporter::Head(uint16_t level, uint32_t type) {
+  uint32_t& thread = this_thread.id;
+  if (thread == 0) thread = gettid();
+  return {reporter::kMagic, level, type, thread};
+}
+
+void Reporter::ModelEvent(uint32_t type, uint32_t request, uint32_t model) {
+  if (!Wants(reporter::kSwitchTaskTimeL0)) return;
+  const reporter::Event event{Head(reporter::kLevelModel, type), request, Now(), UINT64_MAX, model};
+  Send(reporter::kSwitchTaskTimeL0, reporter::Call::kEvent, BytesOf(event));
+}
+
+void Reporter::Captured(uint64_t time, reporter::CapturedOperator op,
+                        const std::vector<reporter::TensorInfo>& tensors) {
+  std::string entries;
+  for (const reporter::TensorInfo& group : tensors) {
+    op.tensor_count += group.count;
+    entries.append(AsText(BytesOf(group.tensors).first(group.count * sizeof(reporter::Tensor))));
+  }
+  const reporter::InfoHead head{Head(op.kLevel, op.kType),
+                                static_cast<uint32_t>(sizeof op + entries.size()), time};
+  std::string record(AsText(BytesOf(head)));
+  record.append(AsText(BytesOf(op))).append(entries);
+  Send(reporter::kSwitchTaskTimeL0, reporter::Call::kAdditional, AsBytes(record));
+}
+
+}  // namespace aclprof::sim

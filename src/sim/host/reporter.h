@@ -1,0 +1,168 @@
+// How the simulated runtime, graph engine and HCCL report to a profiler.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/bytes.h"
+#include "format/reporter.h"
+#include "sim/switchboard.h"
+
+namespace aclprof::sim {
+
+// A kind of range that has a registered name.
+struct RangeType {
+  uint16_t level;
+  uint32_t type;
+  const char* name;
+};
+
+namespace range_type {
+inline constexpr RangeType kLaunchKernel{reporter::kLevelAcl, 0x10001, "aclsimLaunchKernel"};
+inline constexpr RangeType kLoadModel{reporter::kLevelAcl, 0x20001, "aclmdlLoad"};
+inline constexpr RangeType kUnloadModel{reporter::kLevelAcl, 0x20002, "aclmdlUnload"};
+inline constexpr RangeType kExecute{reporter::kLevelAcl, 0x20003, "aclmdlExecute"};
+inline constexpr RangeType kExecuteAsync{reporter::kLevelAcl, 0x20004, "aclmdlExecuteAsync"};
+inline constexpr RangeType kMalloc{reporter::kLevelAcl, 0x30001, "aclrtMalloc"};
+inline constexpr RangeType kFree{reporter::kLevelAcl, 0x30002, "aclrtFree"};
+inline constexpr RangeType kMemcpy{reporter::kLevelAcl, 0x30003, "aclrtMemcpy"};
+inline constexpr RangeType kMemcpyAsync{reporter::kLevelAcl, 0x30004, "aclrtMemcpyAsync"};
+inline constexpr RangeType kSyncStream{reporter::kLevelAcl, 0x30005, "aclrtSynchronizeStream"};
+inline constexpr RangeType kSyncDevice{reporter::kLevelAcl, 0x30006, "aclrtSynchronizeDevice"};
+inline constexpr RangeType kRtLaunch{reporter::kLevelRuntime, 1001, "KernelLaunch"};
+inline constexpr RangeType kRtCopy{reporter::kLevelRuntime, 1002, "MemCopy"};
+inline constexpr RangeType kRtCopyAsync{reporter::kLevelRuntime, 1003, "MemcpyAsync"};
+inline constexpr RangeType kRtExecute{reporter::kLevelRuntime, 1004, "ModelExecute"};
+inline constexpr RangeType kRtSync{reporter::kLevelRuntime, 1005, "StreamSynchronize"};
+
+// By Collective::command.
+inline constexpr RangeType kCollectives[] = {{reporter::kLevelAcl, 0x70002, "HcclAllReduce"},
+                                             {reporter::kLevelAcl, 0x70006, "HcclAllGather"},
+                                             {reporter::kLevelAcl, 0x70007, "HcclReduceScatter"},
+                                             {reporter::kLevelAcl, 0x7000A, "HcclAlltoAll"},
+                                             {reporter::kLevelAcl, 0x70001, "HcclBroadcast"},
+                                             {reporter::kLevelAcl, 0x70003, "HcclReduce"},
+                                             {reporter::kLevelAcl, 0x70004, "HcclSend"},
+                                             {reporter::kLevelAcl, 0x70005, "HcclRecv"}};
+
+inline constexpr RangeType kOthers[] = {kLaunchKernel, kLoadModel,   kUnloadModel, kExecute,
+                                        kExecuteAsync, kMalloc,      kFree,        kMemcpy,
+                                        kMemcpyAsync,  kSyncStream,  kSyncDevice,  kRtLaunch,
+                                        kRtCopy,       kRtCopyAsync, kRtExecute,   kRtSync};
+}  // namespace range_type
+
+// Producers do this at every START.
+void RegisterTypeNames();
+
+// The records that describe a static model, kept to be reported again at each START.
+class Tape {
+ public:
+  void Add(uint64_t needs, reporter::Call call, Bytes record);
+
+  // Puts the records in the order in which CANN reports them, which is by kind.
+  void Seal();
+
+  // At a START, the graph engine's records also need the switch for loaded models.
+  void Play(uint64_t switches, bool at_start) const;
+
+ private:
+  struct Entry {
+    uint64_t needs;
+    reporter::Call call;
+    int rank;
+    std::string record;
+  };
+  std::vector<Entry> entries_;
+};
+
+// Reports on the calling thread. Each record names the switches that it needs, all of them.
+class Reporter {
+ public:
+  explicit Reporter(uint64_t switches) : switches_(switches) {}
+  explicit Reporter(Tape& tape) : switches_(~reporter::kSwitchRuntimeApi), tape_(&tape) {}
+
+  bool Wants(uint64_t needs) const { return (switches_ & needs) == needs; }
+  bool WantsAny(uint64_t switches) const { return (switches_ & switches) != 0; }
+
+  // A thread's timestamps always rise, so its ranges nest without doubt. Next() spares the clock.
+  uint64_t Now();
+  uint64_t Next();
+
+  void Range(uint64_t needs, uint16_t level, uint32_t type, uint64_t begin, uint64_t end,
+             uint64_t item) {
+    if (!Wants(needs)) return;
+    Send(needs, reporter::Call::kApi,
+         BytesOf(reporter::Api{Head(level, type), 0, begin, end, item}));
+  }
+
+  // Either end of a model's load or execution.
+  void ModelEvent(uint32_t type, uint32_t request, uint32_t model);
+
+  template <typename Payload>
+  void Compact(uint64_t needs, uint64_t time, const Payload& payload) {
+    Info<reporter::kCompactBytes>(needs, reporter::Call::kCompact, Payload::kLevel, time, payload);
+  }
+
+  template <typename Payload>
+  void Additional(uint64_t needs, uint64_t time, const Payload& payload,
+                  uint16_t level = Payload::kLevel) {
+    Info<reporter::kAdditionalBytes>(needs, reporter::Call::kAdditional, level, time, payload);
+  }
+
+  void Captured(uint64_t time, reporter::CapturedOperator op,
+                const std::vector<reporter::TensorInfo>& tensors);
+
+  // From here on, records are flagged as persistent even if they are not taped.
+  void FlagPersistent(bool persistent) { persistent_ = persistent; }
+
+ private:
+  static reporter::Head Head(uint16_t level, uint32_t type);
+
+  template <size_t kBytes, typename Payload>
+  void Info(uint64_t needs, reporter::Call call, uint16_t level, uint64_t time,
+            const Payload& payload) {
+    if (!Wants(needs)) return;
+    constexpr size_t kRoom = kBytes - sizeof(reporter::InfoHead);
+    static_assert(sizeof payload <= kRoom);
+    struct {
+      reporter::InfoHead head;
+      uint8_t payload[kRoom];
+    } record;
+    record.head = {Head(level, Payload::kType), kRoom, time};
+    Store(record.payload, payload);
+    std::memset(record.payload + sizeof payload, 0, kRoom - sizeof payload);
+    Send(needs, call, BytesOf(record));
+  }
+
+  void Send(uint64_t needs, reporter::Call call, Bytes record) {
+    if (tape_ != nullptr) return tape_->Add(needs, call, record);
+    switchboard::Report(call, persistent_ ? 0 : 1, record.data(), record.size());
+  }
+
+  uint64_t switches_;
+  Tape* tape_ = nullptr;
+  bool persistent_ = false;
+};
+
+// Reports an ACL or runtime call that lasts as long as this does.
+class ScopedRange {
+ public:
+  ScopedRange(Reporter reporter, const RangeType& type)
+      : reporter_(reporter),
+        type_(type),
+        needs_(type.level == reporter::kLevelAcl ? reporter::kSwitchAclApi
+                                                 : reporter::kSwitchRuntimeApi),
+        begin_(reporter_.Wants(needs_) ? reporter_.Now() : 0) {}
+  ScopedRange(const ScopedRange&) = delete;
+  ~ScopedRange() {
+    if (begin_ != 0) reporter_.Range(needs_, type_.level, type_.type, begin_, reporter_.Now(), 0);
+  }
+
+ private:
+  Reporter reporter_;
+  const RangeType& type_;
+  uint64_t needs_;
+  uint64_t begin_;
+};
+
+}  // namespace aclprof::sim

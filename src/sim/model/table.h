@@ -1,0 +1,47 @@
+// A table of operators in CSV, as exported or as a spreadsheet saved it again.
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
+
+namespace aclprof::sim {
+
+class Table {
+ public:
+  // A column's names across versions, in lower case and without blanks.
+  using Names = std::initializer_list<std::string_view>;
+
+  // Whether the text has a header row with a duration column near its top.
+  static bool IsOne(std::string_view text);
+
+  // Calls `visit` with the table placed on each row below the header that is not empty.
+  static absl::Status ForEachRow(std::string_view text,
+                                 const std::function<absl::Status(const Table&)>& visit);
+
+  bool HasColumn(Names names) const { return Find(names).has_value(); }
+
+  // Trimmed. Empty if there is no such column, or the cell says N/A.
+  std::string_view Text(Names names) const;
+
+  // Wide enough for nanoseconds since 1970. Nothing for an empty cell.
+  absl::StatusOr<std::optional<long double>> Number(Names names) const;
+
+ private:
+  std::optional<size_t> Find(Names names) const;
+  absl::Status EndRow(const std::function<absl::Status(const Table&)>& visit);
+
+  char separator_ = ',';
+  std::vector<std::string> header_;
+  absl::flat_hash_map<std::string, size_t> columns_;
+  std::vector<std::string> cells_;
+  size_t row_ = 0;
+};
+
+}  // namespace aclprof::sim

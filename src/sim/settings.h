@@ -1,0 +1,61 @@
+// What the ACLSIM_* environment variables ask for.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "format/driver.h"
+#include "sim/clock.h"
+
+namespace aclprof::sim {
+
+struct ChipModel {
+  driver::Chip id;
+  const char* soc;
+  uint32_t counter_khz;
+  uint32_t cube_cores;
+  uint32_t vector_cores;
+  uint32_t mhz;
+
+  // The others have an HWTS scheduler, no subtasks, and one kind of core that runs kernels.
+  bool stars() const { return id == driver::Chip::k910B; }
+};
+
+struct Faults {
+  bool split_reads = false;
+  bool overrun = false;
+  bool held_channel = false;
+  bool data_at_stop = false;
+  bool unknown_chip = false;
+  bool unknown_records = false;
+  bool blocked_read = false;
+  bool lost_counters = false;
+};
+
+struct DeviceSettings {
+  DeviceClock clock;
+  double slowdown = 1;
+};
+
+struct Settings {
+  static absl::StatusOr<Settings> FromEnvironment();
+
+  ChipModel chip;
+  std::vector<DeviceSettings> devices;  // By driver id.
+  std::vector<uint32_t> visible;        // Driver ids, by user id.
+  bool expanded_ids = false;
+  bool paced = true;
+  uint32_t first_task_id = 0;
+  double jitter = 0;
+  uint64_t seed = 1;
+  std::string slow_operator;
+  double operator_slowdown = 1;
+  bool ffts_collectives = true;
+  Nanos collective_timeout = 60 * kSecond;
+  driver::Channel l2_channel = driver::Channel::kL2Cache;
+  Faults faults;
+};
+
+}  // namespace aclprof::sim

@@ -1,0 +1,52 @@
+// The simulator's libprofapi: it passes commands from a profiler to producers, and records back.
+// Every function works before static initialisers have run, and holds no lock while it calls out.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "format/reporter.h"
+
+namespace aclprof::sim::switchboard {
+
+// ---- For the profiler ----
+
+// Null removes a hook. Returns false if there is no such hook.
+bool SetHook(reporter::Hook which, void* hook);
+
+// Tells the device hook of every device that is open.
+void ReplayDevices();
+
+// The hook that CANN 8.5 calls when AscendCL starts and ends. Once it has started, this fails.
+using ControlHook = int32_t (*)(uint32_t kind, void* data, uint32_t length);
+bool SetControlHook(ControlHook hook);
+
+void SendCommand(const reporter::Command& command);
+
+// "" for an id that no producer has asked for.
+const char* TextOf(uint64_t id);
+
+// ---- For producers ----
+
+inline constexpr uint32_t kRuntimeModule = 7;
+
+// A late producer is sent the commands that are in force.
+using Producer = int32_t (*)(uint32_t kind, void* data, uint32_t length);
+void AddProducer(uint32_t module, Producer producer);
+
+void AnnounceInit();
+void AnnounceFinalize();
+void AnnounceDevice(uint32_t device, bool open);
+
+void SetModelLoaded(uint32_t model, bool loaded);
+bool IsModelLoaded(uint32_t model);
+
+// `one_shot` is 0 for the records of something that runs many times.
+void Report(reporter::Call call, uint32_t one_shot, const void* record, uint32_t length);
+void NameType(uint16_t level, uint32_t type, const char* name);
+uint64_t IdOf(std::string_view text);
+
+// The CPU counter, unless a hook declines it at the first call; then CLOCK_MONOTONIC_RAW.
+uint64_t Timestamp();
+
+}  // namespace aclprof::sim::switchboard
