@@ -52,12 +52,6 @@ struct StepRef {
   uint64_t index = 0;
 };
 
-struct L2Counters {
-  uint64_t requests = 0;
-  uint64_t hits = 0;
-  uint64_t victims = 0;
-};
-
 struct AicpuDetails {
   int64_t start_ns = 0;
   uint32_t compute_us = 0;
@@ -84,7 +78,7 @@ struct Task {
   double duration_ns = 0;        // Ticks over the reported frequency, so free of clock corrections.
   const Operator* op = nullptr;  // Null for a task that is no operator, or could not be named.
   std::string_view host_type;    // "KERNEL_AICORE", "MEMCPY_ASYNC"; empty without a host report.
-  std::string_view device_type;  // "AI_CORE", "NOTIFY_WAIT"; empty if the device does not say.
+  std::string_view device_type;  // "AI_CORE", "Notify Wait"; empty if the device does not say.
   // "Notify_Wait", or empty. Such a task is given again inside its Collective.
   std::string_view collective_type;
   bool communicates = false;  // It is, or drives, part of a collective, and so is no computation.

@@ -54,6 +54,15 @@ std::vector<MetricGroup> MetricGroupsOf(driver::Chip chip);
 absl::StatusOr<MetricGroup> FindMetricGroup(driver::Chip chip, uint32_t value);
 absl::StatusOr<MetricGroup> FindMetricGroup(driver::Chip chip, std::string_view name);
 
+// What to count on the L2 cache's channel, and what its records then say.
+struct L2Counters {
+  uint64_t requests = 0;
+  uint64_t hits = 0;
+  uint64_t victims = 0;
+};
+std::span<const uint16_t, kCounterSlots> L2EventsOf(driver::Chip chip);
+L2Counters DecodeL2(driver::Chip chip, const std::array<uint64_t, kCounterSlots>& slots);
+
 // How a column's value over a long time follows from its values over the parts of that time.
 enum class Aggregation : uint8_t { kSum, kAverage, kLast };
 

@@ -1,0 +1,1 @@
+aclprof_module(analysis aclprof_format absl::function_ref)
