@@ -1,1 +1,1 @@
-aclprof_module(analysis aclprof_format absl::function_ref)
+aclprof_module(analysis aclprof_format absl::node_hash_map)

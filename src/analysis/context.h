@@ -1,0 +1,48 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string>
+
+#include "absl/container/flat_hash_set.h"
+#include "analysis/analysis.h"
+#include "analysis/dictionary.h"
+#include "analysis/patience.h"
+#include "format/clock_map.h"
+#include "format/decode.h"
+
+namespace aclprof {
+
+// What every part of one Analysis shares.
+struct Context {
+  // Every time is kept within this, so that no difference overflows, whatever the input.
+  static constexpr int64_t kEndOfTime = int64_t{1} << 60;
+  static constexpr size_t kMaxNotes = 1024;
+
+  Context(EventSink& event_sink, const AnalysisOptions& analysis_options)
+      : sink(event_sink), options(analysis_options) {}
+
+  int64_t HostNs(uint32_t clock, uint64_t ticks) const {
+    return std::clamp(clocks[clock].ToHostNs(ticks), -kEndOfTime, kEndOfTime);
+  }
+  int64_t ReportNs(uint64_t time) const { return HostNs(kReporterClock, time); }
+
+  wire::IdMode ids() const { return id_mode.value_or(wire::IdMode::kClassic); }
+
+  void Note(std::string_view note) {
+    if (notes.size() < kMaxNotes && notes.emplace(note).second) sink.OnNote(note);
+  }
+
+  EventSink& sink;
+  const AnalysisOptions options;
+  CaptureInfo capture;
+  LossCounts losses;
+  Dictionary names{losses};
+  Patience patience;
+  std::array<ClockMap, kClockCount> clocks;
+  std::optional<wire::IdMode> id_mode;  // Unset while the runtime may still be about to say.
+  absl::flat_hash_set<std::string> notes;
+};
+
+}  // namespace aclprof

@@ -1,0 +1,56 @@
+#include "analysis/dictionary.h"
+
+#include "absl/strings/str_cat.h"
+#include "base/text.h"
+#include "format/names.h"
+
+namespace aclprof {
+namespace {
+
+constexpr size_t kEntryOverheadBytes = 96;
+
+uint64_t TypeKey(uint16_t level, uint32_t type) { return uint64_t{level} << 32 | type; }
+
+}  // namespace
+
+void Dictionary::AddString(uint64_t id, std::string_view text) {
+  if (strings_.contains(id)) return;
+  if (const std::string_view kept = Keep(text); !kept.empty()) strings_[id] = kept;
+}
+
+void Dictionary::AddTypeName(uint16_t level, uint32_t type, std::string_view name) {
+  if (const std::string_view kept = Keep(name); !kept.empty()) {
+    type_names_[TypeKey(level, type)] = kept;
+  }
+}
+
+std::string_view Dictionary::Find(uint64_t id) const {
+  const auto found = strings_.find(id);
+  return found == strings_.end() ? std::string_view() : found->second;
+}
+
+std::string_view Dictionary::Name(uint64_t id) {
+  const std::string_view text = Find(id);
+  const bool no_text = id == 0 || id == reporter::Hash("");
+  return !text.empty() || no_text ? text : Keep(absl::StrCat(id));
+}
+
+std::string_view Dictionary::TypeName(uint16_t level, uint32_t type) {
+  const auto found = type_names_.find(TypeKey(level, type));
+  if (found != type_names_.end()) return found->second;
+  const std::string_view built_in = BuiltInTypeName(level, type);
+  return built_in.empty() ? Keep(absl::StrCat(type)) : built_in;
+}
+
+std::string_view Dictionary::Keep(std::string_view text) {
+  const uint64_t hash = absl::Hash<absl::string_view>()(Absl(text));
+  if (const auto found = by_hash_.find(hash); found != by_hash_.end()) return found->second;
+  if (bytes_ + text.size() > kMaxBytes) {
+    ++losses_[Loss::kNamesDropped];
+    return {};
+  }
+  bytes_ += text.size() + kEntryOverheadBytes;
+  return by_hash_[hash] = texts_.emplace_back(text);
+}
+
+}  // namespace aclprof

@@ -1,0 +1,78 @@
+#include "analysis/graph_tasks.h"
+
+namespace aclprof {
+namespace {
+
+// The two ends of a comparison can come from different clocks, or from one that was re-anchored.
+constexpr int64_t kGraphClockErrorNs = 20'000;
+
+}  // namespace
+
+bool GraphTasks::Has(uint16_t id, int64_t reported_ns) const {
+  const auto found = versions_.find(id);
+  if (found == versions_.end()) return false;
+  return std::any_of(found->second.begin(), found->second.end(), [=](const Version& version) {
+    return version.reported_ns == reported_ns && version.task.launched;
+  });
+}
+
+void GraphTasks::Add(HostTask&& task, int64_t reported_ns) {
+  auto& versions = versions_[task.id()];
+  auto place = std::partition_point(versions.begin(), versions.end(),
+                                    [=](const Version& v) { return v.reported_ns < reported_ns; });
+  if (place != versions.end() && place->reported_ns == reported_ns) {
+    place->task = std::move(task);
+    return;
+  }
+  place = versions.insert(place, {std::move(task), reported_ns});
+  if (reported_ns < retired_ns_) {
+    place->retired_ns = retired_ns_;
+    place->retired_at = retired_at_;
+  } else {
+    oldest_live_ns_ = std::min(oldest_live_ns_, reported_ns);
+  }
+  if (versions.size() > kMaxVersions) versions.erase(versions.begin());
+}
+
+void GraphTasks::Sweep(int64_t host_ns, const Patience& patience) {
+  oldest_live_ns_ = kNever;
+  absl::erase_if(versions_, [&](const auto& entry) {
+    const Version& last = entry.second.back();
+    return last.retired_ns != kNever && patience.now() - last.retired_at > Patience::kDeviceLag;
+  });
+  for (auto& [id, versions] : versions_) {
+    for (Version& version : versions) {
+      if (version.retired_ns != kNever) continue;
+      if (version.reported_ns < host_ns) {
+        version.retired_ns = host_ns;
+        version.retired_at = patience.now();
+      } else {
+        oldest_live_ns_ = std::min(oldest_live_ns_, version.reported_ns);
+      }
+    }
+  }
+}
+
+const GraphTasks::Version* GraphTasks::At(uint16_t id, int64_t host_ns) const {
+  const auto found = versions_.find(id);
+  if (found == versions_.end()) return nullptr;
+  const auto& versions = found->second;
+  // Nothing runs before it is reported, so the oldest version also stands for all earlier times.
+  auto version = versions.end() - 1;
+  while (version != versions.begin() && version->reported_ns > host_ns + kGraphClockErrorNs) {
+    --version;
+  }
+  return host_ns < version->retired_ns ? &*version : nullptr;
+}
+
+const GraphTasks::Version* GraphTasks::LastRetired(uint16_t id) const {
+  const auto found = versions_.find(id);
+  if (found == versions_.end()) return nullptr;
+  for (auto version = found->second.rbegin(); version != found->second.rend(); ++version) {
+    if (version->retired_ns == kNever) continue;
+    return &*version;
+  }
+  return nullptr;
+}
+
+}  // namespace aclprof

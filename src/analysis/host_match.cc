@@ -1,0 +1,116 @@
+#include "analysis/host_match.h"
+
+namespace aclprof {
+namespace {
+
+// Whether `execution` is a further part of the task that was matched last.
+bool SharesMatch(const Stream::Match& match, const Execution& execution) {
+  if (!match.valid || match.task.id() != execution.id) return false;
+  if (match.whole_seen) return !execution.whole() && execution.start < match.end;
+  return !execution.whole() || execution.start <= match.end;
+}
+
+// The device's own record of the stream's destruction outranks any comparison of clocks.
+const GraphTasks::Version* FindVersion(const GraphTasks& tasks, const Stream& stream,
+                                       const Execution& execution, int64_t start_ns) {
+  if (tasks.empty()) return nullptr;
+  const GraphTasks::Version* version = tasks.At(execution.id, start_ns);
+  if (execution.end > stream.destroyed_ticks) return version;
+  if (version != nullptr && version->retired_ns != GraphTasks::kNever) return version;
+  const GraphTasks::Version* retired = tasks.LastRetired(execution.id);
+  return retired != nullptr ? retired : version;
+}
+
+bool MatchGraphTask(Stream& stream, const Execution& execution, int64_t start_ns) {
+  const auto* track = FindVersion(stream.graph, stream, execution, start_ns);
+  const auto* captured = FindVersion(stream.captured_operators, stream, execution, start_ns);
+  if (track == nullptr && captured == nullptr) return false;
+  HostTask& task = stream.match.task;
+  task = (track != nullptr ? track : captured)->task;
+  if (captured != nullptr && !task.launched) {
+    task.op = captured->task.op;
+    task.model = captured->task.model;
+  }
+  if (task.model == kNoModel) task.model = stream.captured_model.value_or(kNoModel);
+  return true;
+}
+
+// A graph can be unloaded while the records of its last run are on their way. Those have earlier
+// times, unless the device is simulated and runs ahead.
+bool MatchRetiredTask(Stream& stream, const Execution& execution) {
+  const GraphTasks::Version* version = stream.graph.LastRetired(execution.id);
+  const bool was_running =
+      stream.match.valid ? stream.match.task.launch.in_graph : stream.eager.queue().empty();
+  if (version == nullptr || !was_running) return false;
+  if (execution.since - version->retired_at > Patience::kShort) return false;
+  stream.match.task = version->task;
+  return true;
+}
+
+void TakeEagerTask(Context& context, Stream& stream, HostTask& task) {
+  stream.match.task = std::move(task);
+  stream.eager.MoveTo(task.id(), task.number);
+  Queue<HostTask>& queue = stream.eager.queue();
+  if (&task != &queue.front()) DropUnseenTasks(context, stream, &task - &queue.front());
+  queue.Pop();
+}
+
+bool WorthWaiting(const Context& context, Stream& stream, const Execution& execution) {
+  if (context.patience.flushing() || !stream.device_made.empty()) return false;
+  if (stream.unplaced_eager == 0 && stream.eager.Passed(execution.id)) return false;
+  // A graph is reported before it runs, so what it lacks by now will not come.
+  const bool settled = stream.unplaced_eager == 0 && !stream.graph.empty();
+  return !context.patience.Waited(execution.since, settled ? Patience::kBrief : Patience::kLong);
+}
+
+bool MatchReportedTask(Context& context, Stream& stream, const Execution& execution) {
+  const int64_t start_ns = context.HostNs(stream.device, execution.start);
+  const int64_t latest_launch_ns = start_ns + kMaxClockErrorNs;
+  HostTask* eager = stream.eager.Find({execution.id, latest_launch_ns, stream.flips_passed});
+  if (eager != nullptr && eager->launch.host_ns > latest_launch_ns &&
+      eager != &stream.eager.queue().front()) {
+    eager = nullptr;
+  }
+  // The stream's id may have passed from a graph to eager work since this execution.
+  const bool certain = eager != nullptr && eager->launch.host_ns <= start_ns &&
+                       execution.end > stream.destroyed_ticks;
+  if (!certain && MatchGraphTask(stream, execution, start_ns)) return true;
+  if (eager == nullptr) return stream.unplaced_eager == 0 && MatchRetiredTask(stream, execution);
+  TakeEagerTask(context, stream, *eager);
+  return true;
+}
+
+}  // namespace
+
+bool MatchHostTask(Context& context, Stream& stream) {
+  const Execution& execution = stream.executions.ended().front();
+  Stream::Match& match = stream.match;
+  if (SharesMatch(match, execution)) return true;
+  if (stream.unplaced_graph != 0 && !context.patience.flushing()) return false;
+
+  for (; !stream.flips.empty() && stream.flips.front() < execution.start; stream.flips.Pop()) {
+    ++stream.flips_passed;
+  }
+  const bool known = MatchReportedTask(context, stream, execution);
+  if (!known) {
+    if (WorthWaiting(context, stream, execution)) return false;
+    stream.eager.MoveTo(execution.id, std::nullopt);
+    match.task = {.number = int64_t{stream.eager.batch()} << 16 | execution.id};
+  }
+  match.valid = true;
+  match.known = known;
+  match.whole_seen = false;
+  match.end = execution.end;
+  return true;
+}
+
+void DropUnseenTasks(Context& context, Stream& stream, size_t count) {
+  Queue<HostTask>& queue = stream.eager.queue();
+  // Devices do not log every kind of control task.
+  for (const HostTask& task : queue.items().first(count)) {
+    context.losses[Loss::kTasksNeverSeen] += task.op != nullptr || task.parts != nullptr;
+  }
+  queue.Pop(count);
+}
+
+}  // namespace aclprof

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <map>
+
+#include "absl/container/inlined_vector.h"
+#include "analysis/context.h"
+#include "analysis/coverage.h"
+#include "analysis/queue.h"
+
+namespace aclprof {
+
+// Follows steps from their edges and, when ordered, gives each the work that belongs to it: for a
+// step marked on a device what starts within it, and for a step on the host what it launched.
+class Steps {
+ public:
+  // Names one step for Begin and End.
+  struct Key {
+    Step::Source source;
+    uint32_t device = kNoDevice;  // Unless it was marked on one.
+    uint32_t model = kNoModel;
+    uint32_t thread = 0;
+    uint64_t index = 0;  // The marks' own; for a host step, anything that tells nested ones apart.
+    bool operator==(const Key&) const = default;
+  };
+
+  struct Work {
+    enum class Kind : uint8_t { kOther, kComputing, kCommunication, kReceive };
+    Kind kind;
+    uint32_t device;
+    uint32_t model;
+    uint32_t thread;
+    int64_t launch_ns;
+    int64_t start_ns;
+    int64_t end_ns;
+  };
+
+  explicit Steps(Context& context) : context_(context) {}
+
+  void Begin(const Key& key, int64_t host_ns);
+  void End(const Key& key, int64_t host_ns);
+
+  // In order of start on each device.
+  StepRef Add(const Work& work);
+  // No more work of this device will start before `host_ns`.
+  void Reach(uint32_t device, int64_t host_ns);
+  // Gives the host steps that every device has left behind; all that have ended, when flushing.
+  void ReleaseHostSteps();
+
+ private:
+  static constexpr size_t kMaxPending = 1 << 16;
+  static constexpr size_t kMaxConcurrent = 64;
+
+  struct Share {  // One device's part of a step.
+    uint32_t device;
+    Coverage computing;
+    Coverage communication;
+    Coverage either;
+    int64_t bubble_ns = 0;
+    int64_t end_ns = 0;
+  };
+  struct Window {
+    Key key;
+    Step step;
+    bool open = true;
+    absl::InlinedVector<Share, 1> shares;
+  };
+  static int64_t StartOf(const Window& window) { return window.step.start_ns; }
+  using Windows = SortedQueue<Window, &StartOf>;
+
+  Window* Find(const Work& work);
+  bool IsLeftBehind(Windows& windows) const;
+  void ReleaseFirst(Windows& windows);
+
+  Context& context_;
+  Step::Source source_ = Step::Source::kUserRange;
+  uint64_t next_id_ = 1;
+  uint64_t next_index_ = 1;
+  std::map<uint32_t, Windows> windows_;        // By Key::device.
+  std::map<uint32_t, int64_t> latest_launch_;  // Of the work that each device has started.
+};
+
+}  // namespace aclprof
