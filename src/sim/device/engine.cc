@@ -85,14 +85,18 @@ Engine::Session::~Session() {
 void Engine::Advance() {
   const Nanos now = HostNow();
   TakeInbox();
+  const uint64_t finished_before = finished_;
   ExpireCollectives(now);
   for (bool progress = true; progress;) {
     progress = false;
     for (Queue* queue : busy_) progress |= Schedule(*queue);
   }
   std::erase_if(busy_, [](const Queue* queue) { return queue->entries_.empty(); });
+  const size_t unretired = moments_.size();
   Retire(now);
-  if (std::exchange(peers_met_, false) || !settings_.paced) progressed_.notify_all();
+  // A paced waiter sleeps until its own time, once that is known. An unpaced one waits for room.
+  const bool made_room = !settings_.paced && moments_.size() != unretired;
+  if (finished_ != finished_before || made_room) progressed_.notify_all();
 }
 
 // ---- Scheduling ----
@@ -157,6 +161,7 @@ void Engine::Finish(Queue& queue, Nanos start, Nanos end) {
   if (work.signal != nullptr) work.signal->time = end;
   if (work.launch.task != nullptr) Plan(queue.device_, {std::move(work.launch), start, end});
   queue.entries_.pop_front();
+  ++finished_;
 }
 
 void Engine::Plan(Device& device, Span span) {
@@ -192,7 +197,6 @@ void Engine::Arrive(Queue& queue, Nanos start) {
     match ? RunCollective(*rank.queue, starts)
           : FailCollective(rank, "the ranks of its group are not all in the same collective");
   }
-  peers_met_ = true;
 }
 
 void Engine::RunCollective(Queue& queue, const std::vector<Nanos>& starts) {
@@ -236,7 +240,6 @@ void Engine::FailCollective(const Arrival& arrival, const std::string& problem) 
   const Launch launch = std::move(queue.entries_.front().work.launch);
   queue.device_.failure.Update(absl::AbortedError(absl::StrCat(launch.task->label, ": ", problem)));
   queue.waits_for_peers_ = false;
-  peers_met_ = true;
   Finish(queue, arrival.start, std::max(arrival.start, queue.device_.Now()));
 }
 

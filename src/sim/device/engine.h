@@ -122,7 +122,7 @@ class Engine {
   std::vector<Moment> moments_;
   uint64_t spans_planned_ = 0;
   std::map<std::string, Group> groups_;
-  bool peers_met_ = false;
+  uint64_t finished_ = 0;  // Entries that have been scheduled.
   std::vector<std::pair<Queue*, Queue::Entry>> taken_;
 
   std::mutex inbox_mutex_;

@@ -86,7 +86,9 @@ absl::Status ReadKernel(const Table& row, const std::string& core, uint32_t mhz,
   }
   ASSIGN_OR_RETURN(const auto blocks, row.Number({"blockdim", "blocknum"}));
   ASSIGN_OR_RETURN(const auto mix_blocks, row.Number({"mixblockdim", "mixblocknum"}));
-  const auto whole = [](long double value) { return static_cast<uint32_t>(std::min(value, 1e9L)); };
+  const auto whole = [](long double value) {
+    return static_cast<uint32_t>(std::clamp(value, 0.0L, 1e9L));
+  };
   kernel.set_core(core_value);
   kernel.set_type(std::string(row.Text({"type", "optype"})));
   kernel.set_blocks(whole(blocks.value_or(1)));
@@ -128,7 +130,7 @@ absl::StatusOr<Row> ReadRow(const Table& table, uint32_t mhz) {
   if (name.empty() || !start || !duration) {
     return absl::InvalidArgumentError("it needs a Name, a Start Time(us) and a Duration(us)");
   }
-  if (absl::StrContains(Upper(Absl(table.Text(start_column))), "E") || *start > 9e15L) {
+  if (absl::StrContains(Upper(Absl(table.Text(start_column))), "E") || std::abs(*start) > 4e15L) {
     return absl::InvalidArgumentError("its start time is rounded, or is not in microseconds");
   }
   Row row{.device = std::string(table.Text({"device_id"})),

@@ -1,5 +1,6 @@
 #include "sim/model/replay_counters.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
@@ -85,7 +86,8 @@ constexpr MetricColumn kMetricColumns[] = {
     {"icache_miss_rate", Unit::kCount, 0x55, 100'000},
 };
 
-uint64_t Whole(long double count) { return std::llround(std::min(count, 1e18L)); }
+// A negative count wraps around. Only a difference can be one, and Complete() adds it back.
+uint64_t Whole(long double count) { return std::llround(std::clamp(count, -1e18L, 1e18L)); }
 
 // Fills in what the columns give only as a sum, a difference or a rate.
 void Complete(google::protobuf::Map<uint32_t, uint64_t>& events) {
@@ -105,6 +107,7 @@ absl::Status RecoverSide(const Table& row, const std::string& prefix, std::strin
   ASSIGN_OR_RETURN(const auto cycles, row.Number({prefix + "total_cycles"}));
   ASSIGN_OR_RETURN(const auto time, row.Number({time_column}));
   if (!cycles) return absl::OkStatus();
+  if (*cycles < 0) return absl::InvalidArgumentError("its total cycles are negative");
   counters.set_cycles(Whole(*cycles));
   if (*cycles == 0) return absl::OkStatus();
   auto& events = *counters.mutable_events();

@@ -120,12 +120,12 @@ absl::StatusOr<std::optional<long double>> Table::Number(Names names) const {
   if (separator_ == ';') std::replace(text.begin(), text.end(), ',', '.');
   long double value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error == std::errc() && end == text.data() + text.size() && value >= 0 && value < 1e18L) {
+  if (error == std::errc() && end == text.data() + text.size() && std::abs(value) < 1e18L) {
     return value;
   }
-  return absl::InvalidArgumentError(
-      absl::StrCat(header_[Find(names).value_or(0)], " is \"", Absl(Text(names)),
-                   "\", which is not a plain number of 0 or more, such as 1234.5"));
+  return absl::InvalidArgumentError(absl::StrCat(header_[Find(names).value_or(0)], " is \"",
+                                                 Absl(Text(names)),
+                                                 "\", which is not a plain number such as 1234.5"));
 }
 
 }  // namespace aclprof::sim
