@@ -13,7 +13,8 @@ Field& AicpuCollectives::Vacant(uint32_t stream, uint32_t task, Field Report::*f
   if (reports.size() > kMaxKernels) reports.pop_front();
   auto report = reports.end();
   while (report != reports.begin() && !(report[-1].*field)) --report;
-  return (report == reports.end() ? reports.emplace_back() : *report).*field;
+  Report& vacant = report == reports.end() ? reports.emplace_back() : *report;
+  return vacant.*field;
 }
 
 void AicpuCollectives::OnRecord(const wire::AicpuCollective& record) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "analysis/execution.h"
 #include "format/decode.h"
 #include "format/metrics.h"

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <array>
 #include <map>
+#include <vector>
 
-#include "absl/container/inlined_vector.h"
 #include "analysis/context.h"
 #include "analysis/coverage.h"
 #include "analysis/queue.h"
@@ -63,7 +62,7 @@ class Steps {
     Key key;
     Step step;
     bool open = true;
-    absl::InlinedVector<Share, 1> shares;
+    std::vector<Share> shares;
   };
   static int64_t StartOf(const Window& window) { return window.step.start_ns; }
   using Windows = SortedQueue<Window, &StartOf>;
