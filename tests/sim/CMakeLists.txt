@@ -1,0 +1,1 @@
+aclprof_test(sim_test aclsim)
