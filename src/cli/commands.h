@@ -1,0 +1,19 @@
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "cli/command.h"
+
+namespace aclprof {
+
+std::unique_ptr<Command> MakeReportCommand();
+std::unique_ptr<Command> MakeExportCommand();
+
+// In the order of the help text.
+inline constexpr std::array kCommandMakers = {
+    MakeReportCommand,
+    MakeExportCommand,
+};
+
+}  // namespace aclprof

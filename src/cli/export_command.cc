@@ -1,0 +1,194 @@
+#include <algorithm>
+#include <list>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/time/clock.h"
+#include "base/file.h"
+#include "base/status_macros.h"
+#include "cli/commands.h"
+#include "cli/export_folder.h"
+#include "cli/inputs.h"
+#include "cli/progress.h"
+#include "export/csv_tables.h"
+#include "export/escape.h"
+#include "export/prof_export.h"
+#include "format/vendor/metadata.h"
+
+namespace aclprof {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kVendorOutput = "mindstudio_profiler_output";
+
+constexpr const char* kExportExamples =
+    R"(  aclprof export ./profiles                   # CSV and JSON, where the vendor's tools look
+  aclprof export ./profiles --format csv --out ./tables
+  aclprof export rank0 rank1 --format perfetto --steps 10-12 --out ./trace
+  aclprof export ./profiles --by-device --out ./cluster     # for msprof-analyze
+  aclprof export ./profiles --format prof --out ./raw       # for the vendor's parser)";
+
+// The vendor's tools know a capture by this prefix.
+std::string ProfName(const Input& input) {
+  return input.name().starts_with("PROF_") ? input.name() : "PROF_" + input.name();
+}
+
+void Tell(const Input& input, const Findings& findings) {
+  for (const std::string& note : findings.Notes()) Complain(absl::StrCat(input.name(), ": ", note));
+  for (const std::string& loss : findings.Losses())
+    Complain(absl::StrCat(input.name(), ": ", loss));
+}
+
+class ExportCommand final : public Command {
+ public:
+  Usage Describe() override {
+    Usage usage{
+        "export",
+        "Write tables, timelines or a database",
+        kExportExamples,
+        {{"DIR", &paths_, "...", "A PROF_* directory or its parent", {}, true},
+         {"-f,--format",
+          &format_names_,
+          "LIST",
+          "Any of csv, json, perfetto and db, or prof (csv,json)",
+          {"csv", "json", "perfetto", "db", "prof"}},
+         {"-o,--out", &out_, "DIR", "Where to write (DIR/mindstudio_profiler_output)"},
+         {"--tables",
+          &tables_,
+          "LIST",
+          "Only these CSV tables, such as op_summary,task_time",
+          {kCsvTableNames.begin(), kCsvTableNames.end()}},
+         {"--by-device", &by_device_, "", "Make a PROF_* directory of each device, as of a rank"}}};
+    window_.AddTo(usage.flags);
+    return usage;
+  }
+
+  absl::StatusOr<Exit> Run() override {
+    formats_ = {Wants("csv"), Wants("json"), Wants("perfetto"), Wants("db")};
+    RETURN_IF_ERROR(CheckFlags());
+    ASSIGN_OR_RETURN(inputs_, OpenInputs(paths_));
+    if (Wants("prof")) return ForEachInput(inputs_, [&](const Input& in) { return Convert(in); });
+
+    stamp_ = absl::FormatTime("%Y%m%d%H%M%S", absl::Now(), absl::LocalTimeZone());
+    if (!out_.empty() && !by_device_ && inputs_.size() > 1) {
+      shared_.emplace(formats_, ExportTarget{out_, stamp_}, /*several=*/true);
+    }
+    ASSIGN_OR_RETURN(const Exit exit,
+                     ForEachInput(inputs_, [&](const Input& in) { return Export(in); }));
+    if (shared_) RETURN_IF_ERROR(shared_->Close());
+    return exit;
+  }
+
+ private:
+  bool Wants(const char* format) const {
+    return std::count(format_names_.begin(), format_names_.end(), format) != 0;
+  }
+
+  absl::Status CheckFlags() const {
+    if (out_.empty() && (by_device_ || Wants("prof"))) {
+      return absl::InvalidArgumentError("--by-device and --format prof need --out");
+    }
+    if (Wants("prof") && (format_names_.size() > 1 || by_device_ || !window_.empty())) {
+      return absl::InvalidArgumentError(
+          "--format prof converts a whole capture: it takes no other format, window or "
+          "--by-device");
+    }
+    if (!tables_.empty() && !formats_.csv) {
+      return absl::InvalidArgumentError("--tables needs --format csv");
+    }
+    return absl::OkStatus();
+  }
+
+  // A folder in --out. Captures of different hosts can have the same name.
+  fs::path FolderFor(const Input& input, const std::string& suffix = "") const {
+    const auto namesakes = std::count_if(
+        inputs_.data(), &input, [&](const Input& other) { return other.name() == input.name(); });
+    return fs::path(out_) / absl::StrCat(ProfName(input),
+                                         namesakes == 0 ? "" : absl::StrCat("-", namesakes + 1),
+                                         suffix);
+  }
+
+  absl::Status Convert(const Input& input) const {
+    const fs::path root = FolderFor(input);
+    if (std::error_code ignored; fs::exists(root, ignored)) {
+      return absl::AlreadyExistsError(absl::StrCat(root.native(), " exists: choose another --out"));
+    }
+    Findings findings;
+    RETURN_IF_ERROR(ExportProf(*input.source, Progress(input.name()).Reading(), root, findings));
+    Tell(input, findings);
+    absl::PrintF("%s\n", root.native());
+    return absl::OkStatus();
+  }
+
+  absl::Status Export(const Input& input) {
+    ASSIGN_OR_RETURN(const Selection selection, Select(window_, inputs_, input));
+    std::list<ExportFolder> folders;
+    RETURN_IF_ERROR(OpenFolders(input, folders));
+    Findings findings;
+    EventRouter sinks;
+    sinks.Add(findings);
+    for (ExportFolder& folder : folders) sinks.Add(folder.sink());
+    const bool overlap = formats_.json || formats_.perfetto || formats_.db;
+    const absl::Status read =
+        Analyze(input, selection, {.ordered = true, .overlap = overlap}, sinks);
+    Tell(input, findings);
+    RETURN_IF_ERROR(read);
+    for (ExportFolder& folder : folders) {
+      RETURN_IF_ERROR(folder.Close(findings));
+      absl::PrintF("%s\n", folder.target().directory.native());
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status OpenFolders(const Input& input, std::list<ExportFolder>& folders) {
+    ExportTarget target{"", stamp_, input.source->info(), input.source->devices(), tables_};
+    if (by_device_) {
+      if (target.devices.empty()) return absl::DataLossError(input.name() + " has no device");
+      // The process's rank fits only one. With none, cluster tools count hosts and devices in
+      // order.
+      if (target.devices.size() > 1) target.capture.rank = -1;
+      for (const DeviceInfo& device : input.source->devices()) {
+        const fs::path root = FolderFor(input, absl::StrCat("-device", device.id));
+        target.directory = root / kVendorOutput;
+        target.devices = {device};
+        RETURN_IF_ERROR(MakeRank(root, target));
+        folders.emplace_back(formats_, root, target, device.id, nullptr);
+      }
+      return absl::OkStatus();
+    }
+    const fs::path root = out_.empty() ? input.path : shared_ ? FolderFor(input) : fs::path(out_);
+    target.directory = out_.empty() ? root / kVendorOutput : root;
+    RETURN_IF_ERROR(CreateDirectories(target.directory));
+    if (out_.empty() && target.devices.size() == 1) {
+      RETURN_IF_ERROR(input.is_vendors ? CreateDirectories(root / "analyze")
+                                       : MakeRank(root, target));
+    }
+    folders.emplace_back(formats_, root, target, std::nullopt, shared_ ? &*shared_ : nullptr);
+    return absl::OkStatus();
+  }
+
+  // What msprof-analyze looks for, beside the exports.
+  static absl::Status MakeRank(const fs::path& root, const ExportTarget& target) {
+    RETURN_IF_ERROR(CreateDirectories(root / "analyze"));
+    return vendor::WriteRankInfo(root, target.capture, target.devices.front());
+  }
+
+  std::vector<std::string> paths_;
+  std::vector<std::string> format_names_ = {"csv", "json"};
+  std::string out_;
+  std::vector<std::string> tables_;
+  bool by_device_ = false;
+  WindowFlags window_;
+
+  Formats formats_;
+  std::vector<Input> inputs_;
+  std::string stamp_;
+  std::optional<Timelines> shared_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeExportCommand() { return std::make_unique<ExportCommand>(); }
+
+}  // namespace aclprof

@@ -1,0 +1,13 @@
+find_package(Protobuf REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
+
+protobuf_generate_cpp(proto_source proto_header perfetto_trace.proto)
+add_library(aclprof_perfetto_proto STATIC ${proto_source})
+target_include_directories(aclprof_perfetto_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(aclprof_perfetto_proto PUBLIC protobuf::libprotobuf-lite)
+
+aclprof_module(export aclprof_analysis aclprof_vendor)
+target_link_libraries(aclprof_export PRIVATE aclprof_perfetto_proto SQLite::SQLite3 PkgConfig::dw
+                      ${CSV_LIBRARY})

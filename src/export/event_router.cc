@@ -1,0 +1,112 @@
+#include "export/event_router.h"
+
+#include <algorithm>
+
+namespace aclprof {
+
+bool EventRouter::On(uint32_t device) const {
+  return !selection_.device || device == *selection_.device || device == kNoDevice;
+}
+
+bool EventRouter::During(int64_t start_ns, int64_t end_ns) const {
+  return start_ns <= selection_.end_ns && end_ns >= selection_.begin_ns;
+}
+
+bool EventRouter::Within(StepRef step, int64_t start_ns, int64_t end_ns) const {
+  if (!selection_.steps) return During(start_ns, end_ns);
+  return step.id != 0 && step.index >= selection_.steps->first &&
+         step.index <= selection_.steps->second;
+}
+
+// Cut to size, so that the lanes add up to the selected time.
+void EventRouter::OnOverlap(const OverlapInterval& interval) {
+  OverlapInterval cut = interval;
+  cut.start_ns = std::max(cut.start_ns, selection_.begin_ns);
+  cut.end_ns = std::min(cut.end_ns, selection_.end_ns);
+  PassIf(On(cut.device) && cut.start_ns < cut.end_ns, &EventSink::OnOverlap, cut);
+}
+
+void EventRouter::OnCapture(const CaptureInfo& capture) {
+  PassIf(true, &EventSink::OnCapture, capture);
+}
+
+void EventRouter::OnDevice(const DeviceInfo& device) {
+  PassIf(On(device.id), &EventSink::OnDevice, device);
+}
+
+void EventRouter::OnCallStack(const CallStack& stack) {
+  PassIf(true, &EventSink::OnCallStack, stack);
+}
+
+void EventRouter::OnHostSample(const HostSample& sample) {
+  PassIf(During(sample.host_ns, sample.host_ns), &EventSink::OnHostSample, sample);
+}
+
+void EventRouter::OnNote(std::string_view note) { PassIf(true, &EventSink::OnNote, note); }
+
+void EventRouter::OnOperator(const Operator& op) { PassIf(true, &EventSink::OnOperator, op); }
+
+void EventRouter::OnModelName(uint32_t model, std::string_view name) {
+  PassIf(true, &EventSink::OnModelName, model, name);
+}
+
+void EventRouter::OnTask(const Task& task) {
+  PassIf(On(task.device) && Within(task.step, task.start_ns, task.end_ns), &EventSink::OnTask,
+         task);
+}
+
+void EventRouter::OnCollective(const Collective& collective) {
+  PassIf(On(collective.device) && Within(collective.step, collective.start_ns, collective.end_ns),
+         &EventSink::OnCollective, collective);
+}
+
+void EventRouter::OnStep(const Step& step) {
+  PassIf(On(step.device) && Within({step.id, step.index}, step.start_ns, step.end_ns),
+         &EventSink::OnStep, step);
+}
+
+void EventRouter::OnIteration(const Iteration& iteration) {
+  PassIf(On(iteration.device) && During(iteration.start_ns, iteration.end_ns),
+         &EventSink::OnIteration, iteration);
+}
+
+void EventRouter::OnApiRange(const ApiRange& range) {
+  PassIf(During(range.start_ns, range.end_ns), &EventSink::OnApiRange, range);
+}
+
+void EventRouter::OnUserRange(const UserRange& range) {
+  PassIf(On(range.device) && During(range.start_ns, range.end_ns), &EventSink::OnUserRange, range);
+}
+
+void EventRouter::OnFusion(const Fusion& fusion) { PassIf(true, &EventSink::OnFusion, fusion); }
+
+void EventRouter::OnAllocation(const Allocation& block) {
+  PassIf(On(block.device) && During(block.allocated ? block.allocated->host_ns : INT64_MIN,
+                                    block.released ? block.released->host_ns : INT64_MAX),
+         &EventSink::OnAllocation, block);
+}
+
+void EventRouter::OnFrequency(const FrequencyChange& change) {
+  PassIf(On(change.device) && During(change.host_ns, INT64_MAX), &EventSink::OnFrequency, change);
+}
+
+void EventRouter::OnCoreSample(const CoreSample& sample) {
+  PassIf(On(sample.device) && During(sample.host_ns, sample.host_ns), &EventSink::OnCoreSample,
+         sample);
+}
+
+void EventRouter::OnMemoryPeak(const MemoryPeak& peak) {
+  PassIf(On(peak.device), &EventSink::OnMemoryPeak, peak);
+}
+
+// Where reading starts late or stops short, the analysis misses records that were never lost.
+void EventRouter::OnFinish(const LossCounts& losses) {
+  LossCounts certain = losses;
+  if (!selection_.all_times()) {
+    std::fill(&certain[Loss::kDeviceSequenceGaps], certain.counts.data() + kLossCount, 0);
+    OnNote("Only a window was read. Records that the device lost are counted only without one.");
+  }
+  PassIf(true, &EventSink::OnFinish, certain);
+}
+
+}  // namespace aclprof

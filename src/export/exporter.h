@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "analysis/events.h"
+
+namespace aclprof {
+
+// What is being exported, and where to.
+struct ExportTarget {
+  std::filesystem::path directory;
+  std::string stamp;  // YYYYMMDDhhmmss, which the vendor's tools expect in file names.
+  CaptureInfo capture;
+  std::vector<DeviceInfo> devices;
+  std::vector<std::string> tables;  // The CSV tables to write; empty for all.
+};
+
+// Wraps, as the times in a damaged capture may.
+inline int64_t UnixNs(const CaptureInfo& capture, int64_t host_ns) {
+  return static_cast<int64_t>(static_cast<uint64_t>(host_ns) + capture.epoch_ns);
+}
+
+inline int64_t ElapsedNs(int64_t start_ns, int64_t end_ns) {
+  return static_cast<int64_t>(static_cast<uint64_t>(end_ns) - start_ns);
+}
+
+// Writes files as the events of an ordered analysis come. Errors wait for Close.
+class Exporter : public EventSink {
+ public:
+  virtual absl::Status Close() = 0;
+};
+
+}  // namespace aclprof

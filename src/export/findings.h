@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/events.h"
+
+namespace aclprof {
+
+// What a reader must know before trusting a result: whether it is simulated, and what is missing.
+class Findings final : public EventSink {
+ public:
+  void OnCapture(const CaptureInfo& capture) override { backend_ = capture.backend; }
+  void OnNote(std::string_view note) override { notes_.emplace_back(note); }
+  void OnFinish(const LossCounts& losses) override { losses_ = losses; }
+
+  // One finding a line, fit for a terminal. Empty if there is nothing to say.
+  std::vector<std::string> Notes() const;
+  std::vector<std::string> Losses() const;
+
+ private:
+  Backend backend_ = Backend::kNone;
+  std::vector<std::string> notes_;
+  LossCounts losses_;
+};
+
+}  // namespace aclprof

@@ -1,0 +1,84 @@
+#include "export/timeline.h"
+
+#include "absl/strings/str_cat.h"
+
+namespace aclprof {
+namespace {
+
+constexpr uint32_t kHostDevice = 31;
+// Above every id of a thread or a stream.
+constexpr uint32_t kFirstExtraTid = 1 << 30;
+
+std::string GroupName(LaneGroup group, const CaptureInfo& capture) {
+  switch (group) {
+    case LaneGroup::kHostUsage:
+      return "Host Usage";
+    case LaneGroup::kApplication:
+      return capture.program.empty() ? "Application" : capture.program;
+    case LaneGroup::kCann:
+      return "CANN";
+    case LaneGroup::kCoreUsage:
+      return "AI Core Utilization";
+    case LaneGroup::kHardware:
+      return "Ascend Hardware";
+    case LaneGroup::kFrequency:
+      return "AI Core Freq";
+    case LaneGroup::kCommunication:
+      return "Communication";
+    case LaneGroup::kMemory:
+      return "NPU MEM";
+    case LaneGroup::kOverlap:
+      return "Overlap Analysis";
+  }
+  return "";
+}
+
+}  // namespace
+
+Canvas::Canvas(Timeline& timeline, const CaptureInfo& capture)
+    : timeline_(timeline),
+      writer_(*timeline.writer_),
+      capture_(capture),
+      index_(timeline.captures_++),
+      last_extra_tid_(kFirstExtraTid) {}
+
+void Canvas::Draw(const Place& place, absl::FunctionRef<std::string()> name, TraceSlice slice) {
+  slice.start_ns = UnixNs(capture_, slice.start_ns);
+  slice.end_ns = std::max(slice.start_ns, UnixNs(capture_, slice.end_ns));
+  Lanes& lanes = lanes_[{place.nested, place.group, place.device, place.tid}];
+  const size_t index = place.nested ? 0 : lanes.layout.Place(slice.start_ns, slice.end_ns);
+  if (index == lanes.lanes.size()) {
+    // An application's thread keeps its own id for the ranges that it pushes.
+    const bool own_tid = index == 0 && (place.nested || place.group != LaneGroup::kApplication);
+    lanes.lanes.push_back(
+        {Pid(place.group, place.device), own_tid ? place.tid : ++last_extra_tid_, place.tid});
+    writer_.AddLane(lanes.lanes.back(), name());
+  }
+  writer_.AddSlice(lanes.lanes[index], slice);
+}
+
+void Canvas::Count(LaneGroup group, uint32_t device, std::string_view name, std::string_view unit,
+                   int64_t host_ns, double value) {
+  writer_.AddCount({Pid(group, device), name, unit, UnixNs(capture_, host_ns), value});
+}
+
+uint32_t Canvas::Pid(LaneGroup group, uint32_t device) {
+  const auto [entry, is_new] = pids_.try_emplace({group, device});
+  if (!is_new) return entry->second;
+  const auto index = static_cast<uint32_t>(group);
+  uint32_t pid = capture_.pid << 10 | index << 5 | std::min(device, kHostDevice);
+  // Two hosts can have the same pid.
+  while (!timeline_.pids_.insert(pid).second) pid += 1 << 10;
+  writer_.AddProcess({pid, GroupName(group, capture_), Label(device), index_ << 5 | index});
+  return entry->second = pid;
+}
+
+std::string Canvas::Label(uint32_t device) const {
+  std::string label = device == kNoDevice ? "CPU" : absl::StrCat("NPU ", device);
+  if (device != kNoDevice && capture_.backend == Backend::kSimulator) label += " simulated";
+  if (!timeline_.several_) return label;
+  if (capture_.rank >= 0) return absl::StrCat(label, " of rank ", capture_.rank);
+  return absl::StrCat(label, " of ", capture_.host, " pid ", capture_.pid);
+}
+
+}  // namespace aclprof

@@ -1,0 +1,291 @@
+// Which lane each event goes to, and with which arguments.
+#include <map>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/strings/str_cat.h"
+#include "base/text.h"
+#include "export/host_usage.h"
+#include "export/timeline.h"
+#include "export/wording.h"
+#include "format/names.h"
+
+namespace aclprof {
+namespace {
+
+// Streams have 16-bit ids; the hardware's other lanes follow them.
+constexpr uint32_t kStepLanes = 70'000;
+constexpr uint32_t kIterationLanes = 71'000;
+constexpr uint32_t kMarkLanes = 100'000;
+constexpr uint32_t kLanesPerGroup = 256;
+
+constexpr std::array<std::string_view, 4> kStepLaneNames = {"Steps (ranges)", "Steps (model calls)",
+                                                            "Steps (model runs)", "Steps"};
+
+using Args = absl::InlinedVector<TraceArg, 16>;
+
+TraceArg Whole(std::string_view key, uint64_t value) { return {key, value}; }
+
+std::string_view ApiPrefix(uint16_t level) {
+  switch (level) {
+    case reporter::kLevelAcl:
+      return "AscendCL@";
+    case reporter::kLevelModel:
+      return "Model@";
+    case reporter::kLevelNode:
+      return "Node@";
+    case reporter::kLevelHccl:
+      return "Communication@";
+    case reporter::kLevelRuntime:
+      return "Runtime@";
+    default:
+      return "Api@";
+  }
+}
+
+std::string_view ApiMode(const ApiRange& range) {
+  constexpr std::array<std::string_view, 12> kAclFamilies = {
+      "other",       "ACL_OP",    "ACL_MODEL", "ACL_RTS",  "ACL_OTHERS", "ACL_NN",
+      "ACL_ASCENDC", "HOST_HCCL", "other",     "ACL_DVPP", "ACL_GRAPH",  "ACL_ATB"};
+  if (range.level != reporter::kLevelAcl) return range.name;
+  return kAclFamilies[range.type >> 16 < kAclFamilies.size() ? range.type >> 16 : 0];
+}
+
+bool Launches(const ApiRange& range) {
+  if (range.level == reporter::kLevelNode) return range.type == reporter::kNodeLaunch;
+  return range.name == "aclrtRecordEvent" || range.name == "aclrtStreamWaitEvent" ||
+         range.name.ends_with("Async");
+}
+
+class TimelineEvents final : public Exporter {
+ public:
+  TimelineEvents(Timeline& timeline, const CaptureInfo& capture)
+      : canvas_(timeline, capture), capture_(capture) {}
+
+  void OnCallStack(const CallStack& stack) override {
+    stacks_[stack.id] = canvas_.symbolizer().Describe(stack);
+  }
+
+  void OnApiRange(const ApiRange& range) override {
+    text_.assign(ApiPrefix(range.level));
+    range.name.empty() ? text_ += std::to_string(range.type) : text_ += range.name;
+    const std::string item = range.item_name.empty() ? std::to_string(range.item) : "";
+    const TraceArg args[] = {Whole("Thread Id", range.thread),
+                             {"Mode", ApiMode(range)},
+                             {"level", LevelName(range.level)},
+                             {"id", range.name},
+                             {"item_id", range.item_name.empty() ? item : range.item_name},
+                             Whole("connection_id", range.connection)};
+    const TraceFlow flow{Launches(range) ? TraceFlow::Kind::kLaunch : TraceFlow::Kind::kNone, true,
+                         canvas_.FlowId(range.connection)};
+    canvas_.Draw({LaneGroup::kCann, kNoDevice, range.thread},
+                 [&] { return absl::StrCat("Thread ", range.thread); },
+                 {text_, range.start_ns, range.end_ns, args, flow});
+  }
+
+  void OnTask(const Task& task) override {
+    const std::string_view kind = TaskKindName(task).empty() ? "Other" : TaskKindName(task);
+    Args args = {Whole("Model Id", task.model),
+                 {"Task Type", kind},
+                 Whole("Physic Stream Id", task.stream),
+                 Whole("Task Id", task.id),
+                 Whole("Batch Id", task.batch),
+                 Whole("Subtask Id", task.context),
+                 Whole("connection_id", task.launch.connection)};
+    if (task.copy) {
+      args.push_back(Whole("size(B)", task.copy->bytes));
+      args.push_back({"bandwidth(GB/s)", static_cast<double>(task.copy->bytes) / task.duration_ns});
+      args.push_back({"operation", CopyDirectionName(task.copy->direction)});
+    }
+    AddStack(task.launch.stack, args);
+    // A collective's arrow ends at the collective.
+    const TraceFlow flow = task.collective_type.empty() ? FlowFrom(task.launch) : TraceFlow{};
+    canvas_.Draw(
+        {LaneGroup::kHardware, task.device, task.stream},
+        [&] { return absl::StrCat("Stream ", task.stream); },
+        {task.name().empty() ? kind : task.name(), task.start_ns, task.end_ns, args, flow});
+  }
+
+  void OnCollective(const Collective& op) override {
+    const uint32_t base = GroupLane(op);
+    Args args = {Whole("rank_size", op.ranks),       Whole("connection_id", op.launch.connection),
+                 Whole("model id", op.model),        {"data_type", HcclDataTypeName(op.data_type)},
+                 {"alg_type", op.algorithm},         Whole("count", op.count),
+                 {"relay", op.relay ? "yes" : "no"}, {"retry", op.retry ? "yes" : "no"}};
+    AddStack(op.launch.stack, args);
+    const auto lane_name = [&]() -> std::string {
+      if (op.group == 0) return "Communication";
+      const std::string id = std::to_string(op.group);
+      return absl::StrCat("Group ", op.group_name.empty() ? id : Absl(op.group_name),
+                          " Communication");
+    };
+    canvas_.Draw({LaneGroup::kCommunication, op.device, base}, lane_name,
+                 {op.DisplayName(), op.start_ns, op.end_ns, args, FlowFrom(op.launch)});
+    for (const CollectiveTask& task : op.tasks) {
+      if (task.plane != kUnset) DrawOnPlane(op, task, base);
+    }
+  }
+
+  void OnUserRange(const UserRange& range) override {
+    Args args = {{"event_type", RangeKindName(range)}};
+    if (IsExtended(range)) {
+      args.push_back({"domain", DomainName(range)});
+    } else {
+      args.push_back(Whole("Category", range.label.category));
+      args.push_back(Whole("Payload_type", static_cast<uint32_t>(range.label.payload_type)));
+      args.push_back(Whole("Payload_value", range.label.payload));
+      args.push_back(Whole("Message_type", 0));
+    }
+    if (range.open) args.push_back({"end", "not seen"});
+    if (range.end_thread != 0 && range.end_thread != range.thread) {
+      args.push_back(Whole("end thread", range.end_thread));
+    }
+    AddStack(range.label.stack, args);
+    TraceFlow flow;
+    if (range.device != kNoDevice) flow = {TraceFlow::Kind::kMark, true, canvas_.FlowId(++marks_)};
+    const bool nested = range.kind != UserRange::Kind::kStartStop && !range.open;
+    canvas_.Draw({LaneGroup::kApplication, kNoDevice, range.thread, nested},
+                 [&] { return absl::StrCat("Thread ", range.thread, nested ? "" : " ranges"); },
+                 {range.label.message, range.start_ns, range.end_ns, args, flow});
+    if (range.device == kNoDevice) return;
+    flow.starts = false;
+    canvas_.Draw({LaneGroup::kHardware, range.device, kMarkLanes + range.stream},
+                 [&] { return absl::StrCat("Stream ", range.stream, " marks"); },
+                 {range.label.message, range.device_start_ns, range.device_end_ns, args, flow});
+  }
+
+  void OnStep(const Step& step) override {
+    const auto source = static_cast<uint32_t>(step.source);
+    const TraceArg args[] = {Whole("Step", step.index),
+                             {"Computing(us)", Us(step.time.computing_ns)},
+                             {"Communication(Not Overlapped)(us)", Us(step.time.exposed_ns)},
+                             {"Free(us)", Us(step.time.free_ns)}};
+    const LaneGroup group =
+        step.device == kNoDevice ? LaneGroup::kApplication : LaneGroup::kHardware;
+    canvas_.Draw({group, step.device, kStepLanes + source},
+                 [&] { return std::string(kStepLaneNames[source]); },
+                 {absl::StrCat("Step ", step.index), step.start_ns, step.end_ns, args});
+  }
+
+  void OnIteration(const Iteration& run) override {
+    const uint32_t lane =
+        iteration_lanes_.try_emplace(run.model, kIterationLanes + iteration_lanes_.size())
+            .first->second;
+    const auto draw = [&](const char* name, std::optional<int64_t> from,
+                          std::optional<int64_t> to) {
+      if (!from || !to) return;
+      const TraceArg args[] = {Whole("Iteration ID", run.index),
+                               {"Time(us)", Us(ElapsedNs(*from, *to))}};
+      canvas_.Draw({LaneGroup::kHardware, run.device, lane},
+                   [&] { return absl::StrCat("Step Trace(Model ID:", run.model, ")"); },
+                   {absl::StrCat(name, " ", run.index), *from, *to, args});
+    };
+    for (const Iteration::Span& span : run.data_fetches)
+      draw("GetNext", span.start_ns, span.end_ns);
+    for (const Iteration::Span& span : run.all_reduces) draw("Reduce", span.start_ns, span.end_ns);
+    draw("FP_BP Time", run.forward_start_ns, run.backward_end_ns);
+    draw("Iteration Refresh", run.backward_end_ns, run.end_ns);
+    draw("Iteration", run.start_ns, run.end_ns);
+    draw("Data_aug Bound", run.previous_end_ns, run.forward_start_ns);
+  }
+
+  void OnOverlap(const OverlapInterval& interval) override {
+    const auto lane = static_cast<uint32_t>(interval.lane);
+    canvas_.Draw({LaneGroup::kOverlap, interval.device, lane, /*nested=*/true},
+                 [&] { return std::string(kOverlapNames[lane]); },
+                 {kOverlapNames[lane], interval.start_ns, interval.end_ns});
+  }
+
+  void OnFrequency(const FrequencyChange& change) override {
+    // One from before the capture is the starting value.
+    canvas_.Count(LaneGroup::kFrequency, change.device, "AI Core Freq", "MHz",
+                  std::max(change.host_ns, capture_.start_ns), change.mhz);
+  }
+
+  void OnCoreSample(const CoreSample& sample) override {
+    const char* core = sample.side == CoreSide::kCube ? "Core " : "Vector Core ";
+    canvas_.Count(LaneGroup::kCoreUsage, sample.device, absl::StrCat(core, sample.core),
+                  "Utilization(%)", sample.host_ns, sample.utilization);
+  }
+
+  void OnAllocation(const Allocation& block) override {
+    for (const auto& moment : {block.allocated, block.released}) {
+      if (!moment) continue;
+      canvas_.Count(LaneGroup::kMemory, block.device, "Operators Allocated", "KB", moment->host_ns,
+                    static_cast<double>(moment->total_allocated) / 1024);
+    }
+  }
+
+  void OnHostSample(const HostSample& sample) override {
+    const HostUsage::Reading reading = host_usage_.Read(sample);
+    if (reading.busy_cpus) {
+      canvas_.Count(LaneGroup::kHostUsage, kNoDevice, "CPU Usage", "Usage(%)", sample.host_ns,
+                    100 * *reading.busy_cpus);
+    }
+    if (reading.memory_bytes) {
+      canvas_.Count(LaneGroup::kHostUsage, kNoDevice, "Memory Usage", "KB", sample.host_ns,
+                    static_cast<double>(*reading.memory_bytes) / 1024);
+    }
+  }
+
+  absl::Status Close() override { return absl::OkStatus(); }
+
+ private:
+  static double Us(int64_t ns) { return static_cast<double>(ns) / 1000; }
+
+  // The call that built a graph did not launch its runs.
+  TraceFlow FlowFrom(const Launch& launch) const {
+    if (launch.connection == 0 || launch.in_graph) return {};
+    return {TraceFlow::Kind::kLaunch, false, canvas_.FlowId(launch.connection)};
+  }
+
+  void AddStack(uint64_t id, Args& args) const {
+    if (id == 0) return;
+    if (const auto stack = stacks_.find(id); stack != stacks_.end()) {
+      args.push_back({"Call stack", stack->second});
+    }
+  }
+
+  uint32_t GroupLane(const Collective& op) {
+    auto& groups = group_lanes_[op.device];
+    return groups.try_emplace({op.group, op.fused}, groups.size() * kLanesPerGroup).first->second;
+  }
+
+  void DrawOnPlane(const Collective& op, const CollectiveTask& task, uint32_t base) {
+    const std::string notify_id = std::to_string(task.notify_id);
+    const TraceArg args[] = {{"notify_id", notify_id},
+                             {"duration estimated(us)", task.estimated_us},
+                             Whole("stream id", task.stream),
+                             Whole("task id", task.id),
+                             Whole("context id", task.context),
+                             {"task type", task.type},
+                             Whole("src rank", task.local_rank),
+                             Whole("dst rank", task.remote_rank),
+                             {"transport type", HcclTransportName(task.transport)},
+                             Whole("size(Byte)", task.bytes),
+                             {"data type", HcclDataTypeName(task.data_type)},
+                             {"link type", HcclLinkName(task.link)},
+                             {"bandwidth(GB/s)", task.gigabytes_per_second},
+                             Whole("model id", op.model)};
+    const uint32_t plane = std::min(task.plane, kLanesPerGroup - 2);
+    canvas_.Draw({LaneGroup::kCommunication, op.device, base + plane + 1},
+                 [&] { return absl::StrCat("Plane ", plane); },
+                 {task.type, task.start_ns, task.end_ns, args});
+  }
+
+  Canvas canvas_;
+  const CaptureInfo& capture_;
+  std::string text_;
+  absl::flat_hash_map<uint64_t, std::string> stacks_;
+  std::map<uint32_t, std::map<std::pair<uint64_t, bool>, uint32_t>> group_lanes_;  // By device.
+  std::map<uint32_t, uint32_t> iteration_lanes_;                                   // By model.
+  uint64_t marks_ = 0;
+  HostUsage host_usage_;
+};
+
+}  // namespace
+
+std::unique_ptr<Exporter> Timeline::Add(const ExportTarget& target) {
+  return std::make_unique<TimelineEvents>(*this, target.capture);
+}
+
+}  // namespace aclprof

@@ -1,0 +1,39 @@
+#include "export/wording.h"
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "format/names.h"
+
+namespace aclprof {
+
+bool IsSummarized(const Task& task) {
+  using enum reporter::NodeKind;
+  if (task.op == nullptr) return false;
+  const reporter::NodeKind kind = task.op->kind;
+  if (task.op->detailed ? kind == kHccl : task.communicates) {
+    return task.op->name.ends_with("AivKernel");
+  }
+  return !task.op->detailed || (kind != kWriteBack && kind < kInvalid);
+}
+
+std::string_view TaskKindName(const Task& task) {
+  return task.op != nullptr && task.op->detailed ? NodeKindName(task.op->kind) : task.device_type;
+}
+
+TensorTexts DescribeTensors(const Operator& op, bool outputs) {
+  TensorTexts texts;
+  for (const reporter::Tensor& tensor : op.tensors) {
+    if ((tensor.is_output != 0) != outputs) continue;
+    std::vector<uint32_t> shape;
+    for (size_t i = 0; i < std::size(tensor.shape); ++i) shape.push_back(uint32_t{tensor.shape[i]});
+    while (!shape.empty() && shape.back() == 0) shape.pop_back();
+    const char* separator = std::exchange(texts.any, true) ? ";" : "";
+    absl::StrAppend(&texts.shapes, separator, absl::StrJoin(shape, ","));
+    absl::StrAppend(&texts.data_types, separator, TensorTypeName(tensor.data_type));
+    absl::StrAppend(&texts.formats, separator, TensorFormatName(tensor.format));
+  }
+  texts.shapes = absl::StrCat("\"", texts.shapes, "\"");
+  return texts;
+}
+
+}  // namespace aclprof

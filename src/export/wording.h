@@ -1,0 +1,50 @@
+// How the vendor's outputs describe events.
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "analysis/events.h"
+
+namespace aclprof {
+
+inline std::string_view OrNa(std::string_view text) { return text.empty() ? "N/A" : text; }
+
+// Whether a task gets a row in op_summary. A collective's tasks do not: it has one of its own.
+bool IsSummarized(const Task& task);
+
+// "AI_CORE" and the like; empty if nobody said.
+std::string_view TaskKindName(const Task& task);
+
+// Each joins its tensors with semicolons.
+struct TensorTexts {
+  bool any = false;
+  std::string shapes;  // In double quotes.
+  std::string data_types;
+  std::string formats;
+};
+TensorTexts DescribeTensors(const Operator& op, bool outputs);
+
+// By OverlapInterval::Lane.
+inline constexpr std::array<std::string_view, 4> kOverlapNames = {
+    "Computing", "Communication", "Communication(Not Overlapped)", "Free"};
+
+// By UserRange::Kind.
+inline constexpr std::array<std::string_view, 4> kRangeKindNames = {"marker", "push/pop",
+                                                                    "start/end", "marker_ex"};
+
+inline std::string_view RangeKindName(const UserRange& range) {
+  return kRangeKindNames[static_cast<size_t>(range.kind)];
+}
+
+// An mstx range or a mark on a stream: it has a domain in place of a category and a payload.
+inline bool IsExtended(const UserRange& range) {
+  return range.label.domain != 0 || range.kind == UserRange::Kind::kStreamMark;
+}
+
+inline std::string_view DomainName(const UserRange& range) {
+  return range.domain.empty() ? "default" : range.domain;
+}
+
+}  // namespace aclprof

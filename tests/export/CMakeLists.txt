@@ -1,0 +1,1 @@
+aclprof_test(export_test aclprof_export ${CMAKE_DL_LIBS})

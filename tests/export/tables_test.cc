@@ -1,0 +1,193 @@
+// Events in, text out. The expected rows are worked out by hand from the vendor's column rules.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "absl/strings/str_split.h"
+#include "base/text.h"
+#include "export/communication_json.h"
+#include "export/csv_table.h"
+#include "export/csv_tables.h"
+#include "export/event_router.h"
+#include "export/timeline.h"
+#include "support/files.h"
+
+namespace aclprof {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+class Tables : public ::testing::Test {
+ protected:
+  EventSink& Open() {
+    for (const auto make : kCsvTableMakers) exporters_.push_back(make(target_));
+    exporters_.push_back(MakeCommunicationJson(target_, dir_.path()));
+    exporters_.push_back(timeline_.Add(target_));
+    for (const auto& exporter : exporters_) router_.Add(*exporter);
+    return router_;
+  }
+
+  void Close() {
+    for (const auto& exporter : exporters_) EXPECT_TRUE(exporter->Close().ok());
+    EXPECT_TRUE(timeline_.Close().ok());
+  }
+
+  std::string Text(const std::string& name) const {
+    const absl::StatusOr<MappedFile> file = MappedFile::Open(dir_.path() / name);
+    return file.ok() ? std::string(file->text()) : "no file";
+  }
+
+  // Without the header.
+  std::vector<std::string> Rows(const std::string& name) const {
+    const std::string text = Text(name);
+    return absl::StrSplit(text.substr(text.find('\n') + 1), '\n', absl::SkipEmpty());
+  }
+
+  test::TempDir dir_;
+  ExportTarget target_{
+      dir_.path(),
+      "T",
+      {.pid = 9, .epoch_ns = 1'000'000, .host_cpus = 8, .host_memory_bytes = 1 << 20},
+      {{.id = 0, .cube_cores = 2, .vector_cores = 4, .core_mhz = 1000}}};
+  Timeline timeline_{MakeJsonTrace(dir_.path() / "trace.json"), false};
+  std::vector<std::unique_ptr<Exporter>> exporters_;
+  EventRouter router_;
+};
+
+TEST_F(Tables, LongTablesAreCutIntoSlices) {
+  CsvTable table(target_, "long", "h");
+  for (uint64_t row = 0; row <= CsvTable::kSliceRows; ++row) table.Row() << row % 7 << '\n';
+  ASSERT_TRUE(table.Close().ok());
+  EXPECT_EQ(Text("long_T.csv"), "no file");
+  EXPECT_EQ(Text("long_slice_0_T.csv").size(), 2 + 2'000'000);
+  EXPECT_EQ(Text("long_slice_1_T.csv"), "h\n1\n");
+}
+
+TEST_F(Tables, AFullDiskIsAnError) {
+  TextFile file("/dev/full");
+  file.text() << std::string(1 << 20, 'x');
+  file.Spill();
+  EXPECT_THAT(std::string(file.Close().message()), HasSubstr("No space left"));
+}
+
+TEST_F(Tables, TaskDetails) {
+  const Operator op{.name = "Sort"};
+  EventSink& sink = Open();
+  sink.OnCallStack({5, {{"/gone/app", 16}}});
+  sink.OnTask({.stream = 3,
+               .id = 4,
+               .start_ns = 1000,
+               .end_ns = 9000,
+               .duration_ns = 8000,
+               .op = &op,
+               .launch = {.stack = 5},
+               .aicpu = AicpuDetails{2000, 5, 1, 2, 9},
+               .l2 = L2Counters{8, 6, 1}});
+  Close();
+  EXPECT_THAT(Rows("l2_cache_T.csv"), ElementsAre("0,3,4,0.750,0.125,Sort"));
+  EXPECT_THAT(Rows("aicpu_T.csv"), ElementsAre("0,1002.000\t,Sort,5,1,8.000,2,9,3,4"));
+  EXPECT_THAT(
+      Rows("op_summary_T.csv"),
+      ElementsAre("0,4294967295,4,3,Sort,N/A,N/A,N/A,1001.000\t,8.000,0,0,0,N/A,N/A,N/A,N/A,"
+                  "N/A,N/A,N/A,N/A"));
+  EXPECT_EQ(Text("op_statistic_T.csv"), "no file");
+  EXPECT_THAT(Text("trace.json"), HasSubstr(R"("Call stack":"app+0x10")"));
+}
+
+TEST_F(Tables, Collectives) {
+  Collective op{
+      .name = "hcom_allReduce_", .type = "hcom_allReduce_", .group = 1271, .end_ns = 3'000'000};
+  op.tasks = {
+      {.type = "Notify_Wait", .end_ns = 1'000'000, .duration_ns = 1e6, .main = true, .plane = 0},
+      {.type = "Memcpy",
+       .start_ns = 1'000'000,
+       .end_ns = 3'000'000,
+       .duration_ns = 2e6,
+       .main = true,
+       .plane = 0,
+       .local_rank = 0,
+       .remote_rank = 1,
+       .transport = 0,
+       .link = 1,
+       .bytes = 5'000'000}};
+  Open().OnCollective(op);
+  Close();
+  EXPECT_THAT(
+      Rows("op_summary_T.csv"),
+      ElementsAre("0,4294967295,N/A,N/A,hcom_allReduce__271_0_1,hcom_allReduce_,N/A,"
+                  "COMMUNICATION,1000.000\t,3000.000,0,0,N/A,N/A,N/A,N/A,N/A,N/A,N/A,N/A,N/A"));
+  EXPECT_THAT(Rows("communication_statistic_T.csv"),
+              ElementsAre("0,hcom_allReduce_,1,3000.000,3000.000,3000.000,3000.000,100.000"));
+  EXPECT_THAT(Text("communication.json"),
+              HasSubstr(R"j("Elapse Time(ms)":3,"Transit Time(ms)":2,"Wait Time(ms)":1,)j"));
+  EXPECT_THAT(Text("communication_matrix.json"),
+              HasSubstr(R"j({"hcom_allReduce__271_0_1@1271":{"0-1":{"Transport Type":"HCCS",)j"
+                        R"j("Transit Size(MB)":5,"Transit Time(ms)":2,"Bandwidth(GB/s)":2.5}},)j"));
+  EXPECT_THAT(Text("trace.json"), HasSubstr(R"("tid":1,"ph":"M","args":{"name":"Plane 0"})"));
+}
+
+TEST_F(Tables, IterationsArePaddedAndOnlyTheBestStepsCount) {
+  EventSink& sink = Open();
+  sink.OnIteration({.model = 1, .index = 1, .end_ns = 9000});
+  sink.OnIteration({.model = 1,
+                    .index = 2,
+                    .start_ns = 10000,
+                    .end_ns = 20000,
+                    .forward_start_ns = 11000,
+                    .backward_end_ns = 17000,
+                    .previous_end_ns = 9000,
+                    .all_reduces = {{12000, 15000}}});
+  sink.OnStep({.source = Step::Source::kModelCall, .index = 1, .device = 0});
+  sink.OnStep({.source = Step::Source::kStepMarks,
+               .index = 7,
+               .device = 0,
+               .time = {8000, 7000, 4000, 2000, 1000, 500}});
+  Close();
+  EXPECT_THAT(
+      Rows("step_trace_T.csv"),
+      ElementsAre(
+          "0,1,N/A,N/A,1009.000\t,9.000,N/A,N/A,N/A,1,N/A,N/A",
+          "0,2,1011.000\t,1017.000\t,1020.000\t,10.000,6.000,3.000,2.000,1,1012.000\t,3.000"));
+  EXPECT_THAT(Rows("step_trace_time.csv"),
+              ElementsAre("0,7,8.000,4.000,3.000,7.000,2.000,13.000,1.000,3.000,0.500"));
+}
+
+TEST_F(Tables, Memory) {
+  EventSink& sink = Open();
+  sink.OnModelName(1, "net");
+  sink.OnFusion({1, "ab", {"a", "b"}, 1024, 2048, 512, 0, 3584});
+  sink.OnAllocation({0, "b", 1, 1024, {{2000, 3072, 4096}}, {{5000, 2048, 4096}}});
+  sink.OnAllocation({0, "a", 2, 2048, {{1000, 2048, 4096}}, std::nullopt});
+  Close();
+  EXPECT_THAT(Rows("fusion_op_T.csv"), ElementsAre("host,net,1,ab,a;b,1.000,2.000,0.500,0,3.500"));
+  EXPECT_THAT(Rows("operator_memory_T.csv"),
+              ElementsAre("0,a,2.000,1001.000\t,N/A,2.000,4.000,N/A,N/A,NPU:0",
+                          "0,b,1.000,1002.000\t,3.000,3.000,4.000,2.000,4.000,NPU:0"));
+  EXPECT_THAT(Rows("memory_record_T.csv"),
+              ElementsAre("0,GE,1001.000\t,2.000,4.000,NPU:0", "0,GE,1002.000\t,3.000,4.000,NPU:0",
+                          "0,GE,1005.000\t,2.000,4.000,NPU:0"));
+}
+
+TEST_F(Tables, Samples) {
+  DeviceInfo& device = target_.devices.front();
+  device.metric_group = "ResourceConflictRatio";
+  device.cube_events = device.vector_events = {0x64, 0x65, 0x66};
+  device.sample_period_ms = 10;
+  EventSink& sink = Open();
+  sink.OnCoreSample({.side = CoreSide::kVector, .core = 0, .counters = {1000, {100}}});
+  sink.OnCoreSample({.side = CoreSide::kVector, .core = 0, .counters = {3000, {700}}});
+  sink.OnCoreSample({.side = CoreSide::kVector, .core = 1, .counters = {2000, {800}}});
+  constexpr uint32_t kBoth = HostSample::kCpu | HostSample::kMemory;
+  sink.OnHostSample({.host_ns = 0, .process = kBoth, .process_resident_bytes = 2048});
+  sink.OnHostSample(
+      {.host_ns = 1000, .process = kBoth, .process_cpu_ns = 2500, .process_resident_bytes = 1024});
+  Close();
+  EXPECT_THAT(Rows("ai_vector_core_utilization_T.csv"),
+              ElementsAre("0,Core0,4.000,4000.000,0.200,0,0", "0,Core1,2.000,2000.000,0.400,0,0",
+                          "0,Average,3.000,3000.000,0.300,0,0"));
+  EXPECT_THAT(Rows("host_cpu_usage_T.csv"), ElementsAre("host,8,3,3"));
+  EXPECT_THAT(Rows("host_mem_usage_T.csv"), ElementsAre("host,1024,2.000,2.000"));
+}
+
+}  // namespace
+}  // namespace aclprof
