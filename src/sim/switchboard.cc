@@ -198,12 +198,14 @@ uint64_t IdOf(std::string_view text) {
   return id;
 }
 
-uint64_t Timestamp() {
+bool UsesCpuCounter() {
   static const bool use_counter = [] {
     auto* hook = HookOf<int8_t()>(Hook::kUseCpuCounter);
     return hook == nullptr || hook() != 0;
   }();
-  return use_counter ? CpuCounter() : HostNow();
+  return use_counter;
 }
+
+uint64_t Timestamp() { return UsesCpuCounter() ? CpuCounter() : HostNow(); }
 
 }  // namespace aclprof::sim::switchboard

@@ -47,6 +47,7 @@ void NameType(uint16_t level, uint32_t type, const char* name);
 uint64_t IdOf(std::string_view text);
 
 // The CPU counter, unless a hook declines it at the first call; then CLOCK_MONOTONIC_RAW.
+bool UsesCpuCounter();
 uint64_t Timestamp();
 
 }  // namespace aclprof::sim::switchboard

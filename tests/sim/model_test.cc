@@ -166,7 +166,8 @@ TEST_F(Models, ErrorsNameTheTask) {
       {R"(task { name: "k" })", "it needs a kind"},
       {R"(task { hccl { devices: [1, 2] } })", "this device is not in the group"},
       {"\ntask { colour: 1 }", "line 2"},
-      {"", "no tasks"},
+      {"input {}", "no tasks"},
+      {"Name,Time\na,1", "nor a table with a \"Duration(us)\""},
       {std::string("IMOD\0\0\1", 7), ".om files"}};
   for (const auto& [text, message] : cases) {
     uint32_t model = 0;

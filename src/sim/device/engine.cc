@@ -48,8 +48,7 @@ Engine::Engine(const Settings& settings)
   }
 }
 
-void Engine::Submit(Queue& queue, std::vector<Work>& work) {
-  const Nanos now = HostNow();
+void Engine::Submit(Queue& queue, std::vector<Work>& work, Nanos now) {
   const std::lock_guard lock(inbox_mutex_);
   for (Work& item : work) inbox_.emplace_back(&queue, Queue::Entry{std::move(item), now});
   work.clear();

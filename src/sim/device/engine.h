@@ -55,7 +55,7 @@ class Engine {
   Device& device(uint32_t id) { return devices_[id]; }
 
   // Takes the contents of `work`.
-  void Submit(Queue& queue, std::vector<Work>& work);
+  void Submit(Queue& queue, std::vector<Work>& work, Nanos now);
 
   // Returns once the signal's time has come and the records up to it have been sent.
   absl::Status Wait(Device& device, const Signal& signal);

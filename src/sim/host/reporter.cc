@@ -9,16 +9,10 @@
 namespace aclprof::sim {
 namespace {
 
-struct ThreadState {
-  uint32_t id;
-  uint64_t last_time;
-};
-constinit thread_local ThreadState this_thread{};
-
 constexpr int kRuntimeRank = 0;
 
 int RankOf(reporter::Call call, const reporter::Head& head, bool first) {
-  using namespace reporter;  // NOLINT(google-build-using-namespace)
+  using namespace reporter;
   if (call == Call::kEvent) return first ? 1 : 8;
   if (call == Call::kApi) return 4;
   if (head.level == kLevelRuntime) return kRuntimeRank;
@@ -66,18 +60,17 @@ void Tape::Play(uint64_t switches, bool at_start) const {
   }
 }
 
-uint64_t Reporter::Now() {
-  const uint64_t now = switchboard::Timestamp();
-  uint64_t& last = this_thread.last_time;
-  return last = std::max(now, last + 1);
+Reporter::Thread& Reporter::ThisThread() {
+  static constinit thread_local Thread thread{};
+  if (thread.id == 0) thread.id = gettid();
+  return thread;
 }
 
-uint64_t Reporter::Next() { return ++this_thread.last_time; }
-
-reporter::Head Reporter::Head(uint16_t level, uint32_t type) {
-  uint32_t& thread = this_thread.id;
-  if (thread == 0) thread = gettid();
-  return {reporter::kMagic, level, type, thread};
+uint64_t Reporter::Now() {
+  const uint64_t now = switchboard::Timestamp();
+  if (!switchboard::UsesCpuCounter()) host_time_ = static_cast<Nanos>(now);
+  uint64_t& last = thread().last_time;
+  return last = std::max(now, last + 1);
 }
 
 void Reporter::ModelEvent(uint32_t type, uint32_t request, uint32_t model) {

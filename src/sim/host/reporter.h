@@ -6,6 +6,7 @@
 
 #include "base/bytes.h"
 #include "format/reporter.h"
+#include "sim/clock.h"
 #include "sim/switchboard.h"
 
 namespace aclprof::sim {
@@ -86,7 +87,10 @@ class Reporter {
 
   // A thread's timestamps always rise, so its ranges nest without doubt. Next() spares the clock.
   uint64_t Now();
-  uint64_t Next();
+  uint64_t Next() { return ++thread().last_time; }
+
+  // The time of the last Now(), if that read the host's clock: a launch need not read it again.
+  Nanos RecentHostTime() const { return host_time_ != 0 ? host_time_ : HostNow(); }
 
   void Range(uint64_t needs, uint16_t level, uint32_t type, uint64_t begin, uint64_t end,
              uint64_t item) {
@@ -116,7 +120,16 @@ class Reporter {
   void FlagPersistent(bool persistent) { persistent_ = persistent; }
 
  private:
-  static reporter::Head Head(uint16_t level, uint32_t type);
+  struct Thread {
+    uint32_t id;
+    uint64_t last_time;
+  };
+  static Thread& ThisThread();
+  Thread& thread() { return thread_ != nullptr ? *thread_ : *(thread_ = &ThisThread()); }
+
+  reporter::Head Head(uint16_t level, uint32_t type) {
+    return {reporter::kMagic, level, type, thread().id};
+  }
 
   template <size_t kBytes, typename Payload>
   void Info(uint64_t needs, reporter::Call call, uint16_t level, uint64_t time,
@@ -141,6 +154,8 @@ class Reporter {
 
   uint64_t switches_;
   Tape* tape_ = nullptr;
+  Thread* thread_ = nullptr;
+  Nanos host_time_ = 0;
   bool persistent_ = false;
 };
 

@@ -30,6 +30,7 @@ absl::Status Stream::Launch(const TaskRef& task) {
   RETURN_IF_ERROR(launcher_.Prepare(*task));
   Reporter reporter = device_.reporter();
   batch.Add({launcher_.Describe(task, {}, reporter)});
+  batch.Submit(reporter.RecentHostTime());
   return absl::OkStatus();
 }
 
@@ -78,7 +79,7 @@ void Stream::Close() {
   if (std::exchange(closed_, true)) return;
   const auto drain = [&] {
     const SignalRef done = batch.AddSignal();
-    device_.engine().Submit(queue_, pending_);
+    batch.Submit(HostNow());
     Wait(*done).IgnoreError();
   };
   drain();
@@ -89,7 +90,11 @@ void Stream::Close() {
 }
 
 Stream::Batch::~Batch() {
-  if (!stream_.pending_.empty()) stream_.device_.engine().Submit(stream_.queue_, stream_.pending_);
+  if (!stream_.pending_.empty()) Submit(HostNow());
+}
+
+void Stream::Batch::Submit(Nanos now) {
+  stream_.device_.engine().Submit(stream_.queue_, stream_.pending_, now);
 }
 
 absl::Status Stream::Batch::Admit(size_t tasks) {

@@ -50,6 +50,8 @@ class Stream {
     // A signal for the end of everything added so far.
     SignalRef AddSignal();
 
+    void Submit(Nanos now);
+
    private:
     Stream& stream_;
     std::lock_guard<std::mutex> lock_;

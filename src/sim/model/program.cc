@@ -113,6 +113,10 @@ absl::StatusOr<Program> ReadProgram(std::string_view text, const Target& target)
   pb::Model model;
   Program program;
   const bool replay = Table::IsOne(text);
+  if (!replay && text.find('{') == std::string_view::npos) {
+    return absl::InvalidArgumentError(
+        "neither a model with tasks nor a table with a \"Duration(us)\" column");
+  }
   RETURN_IF_ERROR(replay ? ReadReplay(text, target, &model, &program.steps)
                          : ParseText(text, &model));
   if (model.task().empty()) return absl::InvalidArgumentError("the model has no tasks");

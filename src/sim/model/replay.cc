@@ -1,5 +1,6 @@
 // Makes a dynamic-shape model from an op_summary or kernel_details table.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <queue>
@@ -101,10 +102,16 @@ absl::Status ReadKernel(const Table& row, const std::string& core, uint32_t mhz,
 
 // A table shows the last three digits of the group's id, so find a name that gives them again.
 std::string GroupEndingIn(uint32_t digits) {
-  for (uint32_t i = 0;; ++i) {
-    std::string name = absl::StrCat("replayed_group_", i);
-    if (reporter::Hash(name) % 1000 == digits % 1000) return name;
-  }
+  constexpr char kPrefix[] = "replayed_group_";
+  static const auto suffixes = [&] {
+    std::array<uint32_t, 1000> found{};
+    for (uint32_t suffix = 1, missing = found.size(); missing != 0; ++suffix) {
+      uint32_t& slot = found[reporter::Hash(absl::StrCat(kPrefix, suffix)) % found.size()];
+      missing -= std::exchange(slot, suffix) == 0;
+    }
+    return found;
+  }();
+  return absl::StrCat(kPrefix, suffixes[digits % suffixes.size()]);
 }
 
 // The name is "<operator>_<group digits>_<index>", and in newer tables "_<execution>".
@@ -128,7 +135,8 @@ absl::StatusOr<Row> ReadRow(const Table& table, uint32_t mhz) {
   ASSIGN_OR_RETURN(const auto duration, table.Number({"duration(us)", "taskduration(us)"}));
   const std::string_view name = table.Text({"name", "opname"});
   if (name.empty() || !start || !duration) {
-    return absl::InvalidArgumentError("it needs a Name, a Start Time(us) and a Duration(us)");
+    const char* column = name.empty() ? "Name" : !start ? "Start Time(us)" : "Duration(us)";
+    return absl::InvalidArgumentError(absl::StrCat(column, " is empty, or the table lacks it"));
   }
   if (absl::StrContains(Upper(Absl(table.Text(start_column))), "E") || std::abs(*start) > 4e15L) {
     return absl::InvalidArgumentError("its start time is rounded, or is not in microseconds");

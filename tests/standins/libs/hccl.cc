@@ -12,7 +12,7 @@
 
 namespace {
 
-using namespace aclprof::reporter;  // NOLINT(google-build-using-namespace)
+using namespace aclprof::reporter;
 
 constexpr uint32_t kHcclModule = 3;
 constexpr uint32_t kAllReduceRange = 0x70002;

@@ -2,7 +2,7 @@
 #include "absl/strings/str_cat.h"
 #include "sim/api/ascendcl/call.h"
 
-using namespace aclprof::sim;  // NOLINT(google-build-using-namespace)
+using namespace aclprof::sim;
 
 namespace {
 

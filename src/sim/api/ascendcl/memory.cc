@@ -4,7 +4,7 @@
 
 #include "sim/api/ascendcl/call.h"
 
-using namespace aclprof::sim;  // NOLINT(google-build-using-namespace)
+using namespace aclprof::sim;
 
 struct aclDataBuffer {
   void* data;

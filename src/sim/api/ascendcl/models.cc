@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "sim/api/ascendcl/call.h"
 
-using namespace aclprof::sim;  // NOLINT(google-build-using-namespace)
+using namespace aclprof::sim;
 
 struct aclmdlDesc {
   std::vector<size_t> inputs;
