@@ -46,8 +46,14 @@ class Description : public ChunkSink {
  public:
   void OnCapture(const CaptureInfo& capture) override { info = capture; }
   void OnDevice(const DeviceInfo& device) override {
-    std::erase_if(devices, [&](const DeviceInfo& known) { return known.id == device.id; });
-    devices.push_back(device);
+    const auto known = std::find_if(devices.begin(), devices.end(),
+                                    [&](const DeviceInfo& other) { return other.id == device.id; });
+    // Counters can come and go while a device serves several consumers.
+    if (known == devices.end()) {
+      devices.push_back(device);
+    } else if (!device.metric_group.empty()) {
+      *known = device;
+    }
   }
   void OnEnd() override { ended = true; }
 

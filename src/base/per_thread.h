@@ -1,0 +1,91 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <atomic>
+#include <cstdint>
+#include <new>
+
+namespace aclprof {
+
+// One T per thread, made on first use and destroyed when the thread ends.
+//
+// `thread_local` will not do. A library loaded by dlopen has no static TLS, so each access calls
+// into the loader, which can allocate and lock again whenever the host loads another library. Here
+// the thread pointer picks a slot in a table instead: a multiplication, a load and a comparison.
+template <typename T>
+class PerThread {
+ public:
+  // Null before the thread's first Get(), and for the rare thread whose slot another one has.
+  static T* Peek() {
+    const uintptr_t self = Self();
+    const Slot& slot = SlotOf(self);
+    // Relaxed: only this thread ever stores `self` there.
+    if (slot.owner.load(std::memory_order_relaxed) != self) [[unlikely]]
+      return nullptr;
+    if (slot.value == nullptr) __builtin_unreachable();
+    return slot.value;
+  }
+
+  // Null only if memory has run out.
+  static T* Get() noexcept {
+    if (T* value = Peek()) return value;
+    auto* value = static_cast<T*>(pthread_getspecific(Key()));
+    if (value == nullptr) {
+      value = new (std::nothrow) T;
+      if (value == nullptr) return nullptr;
+      pthread_setspecific(Key(), value);
+    }
+    Slot& slot = SlotOf(Self());
+    uintptr_t owner = slot.owner.load(std::memory_order_relaxed);
+    // This acquire pairs with the release in Destroy: the previous owner is done with `value`.
+    if (owner == 0 &&
+        slot.owner.compare_exchange_strong(owner, Self(), std::memory_order_acquire)) {
+      slot.value = value;
+    }
+    return value;
+  }
+
+  // For a forked child, where every T describes the parent. They are leaked, not destroyed.
+  static void ForgetAll() {
+    for (Slot& slot : slots_) {
+      if (slot.owner.load(std::memory_order_relaxed) != 0) {
+        slot.owner.store(0, std::memory_order_relaxed);
+      }
+    }
+    pthread_setspecific(Key(), nullptr);
+  }
+
+  // Creates the key if need be. Call it before any fork can interrupt that.
+  static pthread_key_t Key() {
+    static const pthread_key_t key = [] {
+      pthread_key_t made{};
+      pthread_key_create(&made, Destroy);
+      return made;
+    }();
+    return key;
+  }
+
+ private:
+  static constexpr int kSlotBits = 12;
+
+  struct Slot {
+    std::atomic<uintptr_t> owner;
+    T* value;
+  };
+
+  static uintptr_t Self() { return reinterpret_cast<uintptr_t>(__builtin_thread_pointer()); }
+
+  static Slot& SlotOf(uintptr_t self) {
+    return slots_[static_cast<uint32_t>(self >> 6) * 0x9E3779B1U >> (32 - kSlotBits)];
+  }
+
+  static void Destroy(void* value) {
+    if (Peek() != nullptr) SlotOf(Self()).owner.store(0, std::memory_order_release);
+    delete static_cast<T*>(value);
+  }
+
+  static inline Slot slots_[1 << kSlotBits];
+};
+
+}  // namespace aclprof

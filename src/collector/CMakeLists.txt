@@ -1,0 +1,1 @@
+aclprof_module(collector aclprof_capture aclprof_hal)

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+
+#include "absl/status/statusor.h"
+#include "format/record_sink.h"
+
+namespace aclprof {
+
+// Makes a new PROF_* directory under `parent`, named as the vendor names its own, and any parents.
+absl::StatusOr<std::filesystem::path> MakeCaptureDirectory(const std::filesystem::path& parent);
+
+// Describes this process, as of now.
+CaptureInfo DescribeProcess(Backend backend, uint64_t flags);
+
+}  // namespace aclprof

@@ -1,0 +1,78 @@
+#include "collector/capture_recorder.h"
+
+#include <algorithm>
+
+namespace aclprof {
+namespace {
+
+// Large enough to compress well, small enough to stay in the cache and to lose if it is corrupted.
+constexpr size_t kChunkPages = 32;
+constexpr int64_t kChunkNs = kSecond;
+
+}  // namespace
+
+CaptureRecorder::CaptureRecorder(const std::filesystem::path& directory, CaptureInfo info,
+                                 uint64_t limit_bytes, PoolRef pool, const Collector& collector)
+    : info_(std::move(info)),
+      pool_(std::move(pool)),
+      collector_(collector),
+      cut_ns_(info_.start_ns),
+      writer_(directory, limit_bytes, pool_) {
+  Add(encoder_);
+  encoder_.OnCapture(info_);
+}
+
+void CaptureRecorder::OnNote(std::string_view note) {
+  notes_.emplace_back(note);
+  Consumer::OnNote(note);
+}
+
+void CaptureRecorder::OnPageRead(const PageMark& mark, size_t new_bytes) {
+  if (held_.insert_or_assign(mark.page, mark).second) pool_->Hold(mark.page);
+  gathered_bytes_ += new_bytes;
+  // Threads that come and go fill few bytes of many pages.
+  const size_t most_pages = pool_->page_count() / 8;
+  if (held_.size() > most_pages ||
+      gathered_bytes_ >= std::min(kChunkPages, most_pages) * rings::kPageBytes) {
+    Cut();
+  }
+}
+
+int64_t CaptureRecorder::OnPass(int64_t now_ns) {
+  if (now_ns - cut_ns_ >= kChunkNs) {
+    Cut();
+  } else if (encoder_.has_state()) {
+    // Names are not in the rings, so they must not wait for the records that will need them.
+    writer_.Submit({.chunks = {.state = encoder_.CutState()}});
+  }
+  return kUnhurried;
+}
+
+void CaptureRecorder::Cut() {
+  SegmentWriter::Job job;
+  if (!closing_ && writer_.TakeWantsNewSegment()) {
+    ChunkEncoder preamble;
+    preamble.OnCapture(info_);
+    for (const std::string& note : notes_) preamble.OnNote(note);
+    collector_.Introduce(preamble);
+    collector_.ReplayAnchors(preamble);
+    job.preamble = preamble.CutState();
+  }
+  for (const auto& [page, mark] : held_) {
+    encoder_.AddPageMark(mark);
+    job.pages.push_back(mark);
+  }
+  job.chunks = encoder_.Cut();
+  writer_.Submit(std::move(job));
+  held_.clear();
+  gathered_bytes_ = 0;
+  cut_ns_ = HostNs();
+}
+
+absl::Status CaptureRecorder::Close() {
+  closing_ = true;
+  Cut();
+  return writer_.Close();
+}
+
+}  // namespace aclprof

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+
+#include "absl/container/flat_hash_map.h"
+#include "collector/collector.h"
+#include "collector/consumer.h"
+#include "collector/segment_writer.h"
+#include "format/capture/chunk_encoder.h"
+
+namespace aclprof {
+
+// The consumer that writes a capture. It holds each page until that page's records are on disk, so
+// that at any moment every record is in the rings, in a segment, or counted as lost.
+class CaptureRecorder : public Consumer {
+ public:
+  // `pool` must be the collector's for as long as this is its consumer.
+  CaptureRecorder(const std::filesystem::path& directory, CaptureInfo info, uint64_t limit_bytes,
+                  PoolRef pool, const Collector& collector);
+
+  void OnNote(std::string_view note) override;
+  void OnPageRead(const PageMark& mark, size_t new_bytes) override;
+  int64_t OnPass(int64_t now_ns) override;
+
+  // Hands what has gathered to the writer. Like the calls above, it needs the collector's lock.
+  void Cut();
+
+  absl::Status Sync() { return writer_.Sync(); }
+  // After it has left the collector.
+  absl::Status Close();
+
+ private:
+  const CaptureInfo info_;
+  const PoolRef pool_;
+  const Collector& collector_;
+  ChunkEncoder encoder_;
+  std::vector<std::string> notes_;
+  absl::flat_hash_map<uint64_t, PageMark> held_;
+  size_t gathered_bytes_ = 0;
+  int64_t cut_ns_;
+  bool closing_ = false;
+  SegmentWriter writer_;
+};
+
+}  // namespace aclprof

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/clock.h"
+#include "format/capture/chunk.h"
+#include "format/forwarding_sink.h"
+
+namespace aclprof {
+
+// Something that the collector feeds: a capture, subscriptions, statistics. It passes records on to
+// the sinks that it has added to itself. Every call comes with the collector's lock held, so none
+// may block.
+class Consumer : public ForwardingSink {
+ public:
+  static constexpr int64_t kUnhurried = 10 * kMillisecond;
+
+  // The page's records up to the mark have been given; `new_bytes` of them just now.
+  virtual void OnPageRead(const PageMark& /*mark*/, size_t /*new_bytes*/) {}
+
+  // After each pass over the rings. Returns how soon it wants the next.
+  virtual int64_t OnPass(int64_t /*now_ns*/) { return kUnhurried; }
+
+  // Whether device records should wake the collector.
+  virtual bool is_urgent() const { return false; }
+};
+
+}  // namespace aclprof

@@ -1,0 +1,19 @@
+// Where producers find the pool to record into. A closed gate is all that "off" costs them.
+#pragma once
+
+#include "collector/page_pool.h"
+
+namespace aclprof {
+
+// Collector stores to these, and PoolRef::Acquire pairs with that. Fast paths load them relaxed,
+// only to compare with a pool that their thread already holds.
+struct alignas(64) Gates {
+  PoolGate stamps;
+  PoolGate fast_stamps;  // The same, but closed where the CPU counter cannot be trusted.
+  PoolGate reports;
+  PoolGate channels;
+};
+
+inline constinit Gates g_gates{};
+
+}  // namespace aclprof

@@ -1,0 +1,130 @@
+// Every hook returns 0, even when it drops a record: HCCL turns anything else into a failed
+// collective, and the graph engine into a failed load.
+#include "collector/report_hooks.h"
+
+#include <algorithm>
+
+#include "collector/process_dictionary.h"
+#include "collector/thread_ring.h"
+
+namespace aclprof {
+namespace {
+
+using reporter::Call;
+
+[[gnu::noinline]] void RecordSlowly(Call call, bool persistent, const void* record, size_t bytes) {
+  const auto head = Load<reporter::Head>(record);
+  ThreadRing* ring = ThisThreadRing::Get();
+  if (ring == nullptr) return;
+  if (call == Call::kCompact && reporter::Is<reporter::TaskTrack>(head)) {
+    ring->building_graph = persistent;
+  }
+  // HCCL marks its task records as persistent even in eager mode; they would pile up for ever.
+  if (head.level == reporter::kLevelHccl && !ring->building_graph) persistent = false;
+  if (persistent) {
+    ProcessDictionary::Get().AddReport(call, {static_cast<const uint8_t*>(record), bytes});
+  } else {
+    ring->Report(call, record, bytes);
+  }
+}
+
+[[gnu::always_inline]] inline int32_t Record(Call call, uint32_t flag, const void* record,
+                                             size_t bytes) {
+  const PagePool* pool = g_gates.reports.load(std::memory_order_relaxed);
+  if (flag != 0) [[likely]] {
+    if (pool == nullptr) return 0;
+    ThreadRing* ring = ThisThreadRing::Peek();
+    if (ring != nullptr && !ring->building_graph && bytes <= reporter::kAdditionalBytes &&
+        ring->TryReport(pool, call, record, bytes)) [[likely]] {
+      return 0;
+    }
+  }
+  RecordSlowly(call, flag == 0, record, bytes);
+  return 0;
+}
+
+int32_t OnApi(uint32_t flag, const reporter::Api* api) {
+  if (api == nullptr) return 0;
+  Record(Call::kApi, flag, api, sizeof(*api));
+  auto* observer = g_launch_observer.load(std::memory_order_relaxed);
+  if (observer != nullptr && flag != 0 && api->head.level == reporter::kLevelNode &&
+      api->head.type == reporter::kNodeLaunch) [[unlikely]] {
+    observer(api->item);
+  }
+  return 0;
+}
+
+int32_t OnEvent(uint32_t flag, const reporter::Event* event) {
+  return event == nullptr ? 0 : Record(Call::kEvent, flag, event, sizeof(*event));
+}
+
+// It says how to decode every device record of the run, so it must never be dropped or skipped.
+[[gnu::noinline]] int32_t KeepStreamExpansion(const uint8_t* record) {
+  uint8_t timeless[sizeof(reporter::InfoHead) + sizeof(reporter::StreamExpansion)];
+  std::memcpy(timeless, record, sizeof(timeless));
+  auto head = Load<reporter::InfoHead>(record);
+  head.head.thread = head.time = 0;  // Each Start repeats it, and one copy will do.
+  Store(timeless, head);
+  ProcessDictionary::Get().AddReport(Call::kCompact, timeless);
+  return 0;
+}
+
+int32_t OnCompact(uint32_t flag, const void* record, uint32_t length) {
+  if (record == nullptr || length <= sizeof(reporter::InfoHead)) return 0;
+  if (reporter::Is<reporter::StreamExpansion>(Load<reporter::Head>(record))) [[unlikely]] {
+    return KeepStreamExpansion(static_cast<const uint8_t*>(record));
+  }
+  // Apart, so that the usual copy has a constant size.
+  if (length < reporter::kCompactBytes) [[unlikely]] {
+    RecordSlowly(Call::kCompact, flag == 0, record, length);
+    return 0;
+  }
+  return Record(Call::kCompact, flag, record, reporter::kCompactBytes);
+}
+
+// The unused end of a list is most of its record, and can be uninitialised.
+size_t UsedBytes(const uint8_t* record, size_t length) {
+  constexpr size_t kCount = sizeof(reporter::InfoHead) + offsetof(reporter::TensorInfo, count);
+  constexpr size_t kList = kCount + sizeof(uint32_t);
+  static_assert(offsetof(reporter::TensorInfo, count) == offsetof(reporter::ContextIds, count));
+  if (length < kList) return length;
+  const auto head = Load<reporter::Head>(record);
+  const size_t count = Load<uint32_t>(record + kCount);
+  if (reporter::Is<reporter::TensorInfo>(head)) {
+    return std::min(length, kList + count * sizeof(reporter::Tensor));
+  }
+  if (reporter::Is<reporter::ContextIds>(head)) {
+    return std::min(length, kList + count * sizeof(uint32_t));
+  }
+  return length;
+}
+
+int32_t OnAdditional(uint32_t flag, const void* record, uint32_t length) {
+  if (record == nullptr || length < sizeof(reporter::InfoHead)) return 0;
+  return Record(Call::kAdditional, flag, record,
+                UsedBytes(static_cast<const uint8_t*>(record), length));
+}
+
+// HCCL declares lengths as 32 bits, so the upper half of the register can hold anything.
+std::string_view TextOf(const char* text, size_t length) {
+  return text == nullptr ? std::string_view()
+                         : std::string_view(text, static_cast<uint32_t>(length));
+}
+
+int32_t OnTypeName(uint16_t level, uint32_t type, const char* name, size_t length) {
+  ProcessDictionary::Get().AddTypeName(level, type, TextOf(name, length));
+  return 0;
+}
+
+uint64_t OnHash(const char* text, size_t length) {
+  return ProcessDictionary::Get().AddString(TextOf(text, length));
+}
+
+}  // namespace
+
+const ReportHooks& GetReportHooks() {
+  static constexpr ReportHooks kHooks{OnApi, OnEvent, OnCompact, OnAdditional, OnTypeName, OnHash};
+  return kHooks;
+}
+
+}  // namespace aclprof

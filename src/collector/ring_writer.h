@@ -1,0 +1,74 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <cstring>
+
+#include "collector/page_pool.h"
+
+namespace aclprof {
+
+// The producer's end of one ring. For one thread at a time.
+class RingWriter {
+ public:
+  // The end of each page is kept for pops, so that a range that was recorded also gets its end.
+  static constexpr uint32_t kPopReserve = 128 * sizeof(rings::StampRecord);
+  static constexpr uint32_t kMaxRecord = sizeof(rings::Page::records) - kPopReserve;
+
+  enum class Room : uint8_t { kThere, kOnNewPage, kFull, kClosed };
+
+  explicit RingWriter(uint32_t thread) : thread_(thread) {}
+  RingWriter(const RingWriter&) = delete;
+  ~RingWriter() { Seal(); }
+
+  // A ring without a page looks full, so these need no other test.
+  bool Fits(const PagePool* pool, uint32_t bytes) const {
+    return pool == pool_.get() && used_ + bytes <= kMaxRecord;
+  }
+  bool FitsPop(const PagePool* pool) const {
+    return pool == pool_.get() && used_ + sizeof(rings::StampRecord) <= kMaxRecord + kPopReserve;
+  }
+
+  // Follows `gate` to its pool, and turns to a new page unless `bytes` fit.
+  Room MakeRoom(const PoolGate& gate, uint32_t bytes);
+
+  // After kFull.
+  void CountLoss(Loss cause, uint64_t count) { pool_->CountLoss(cause, count); }
+  const PagePool* pool() const { return pool_.get(); }
+
+  // These need room.
+
+  void Write(const rings::StampRecord& stamp) {
+    rings::Page* page = page_;
+    const uint32_t used = used_;
+    Store(page->records + used, stamp);
+    Commit(page, used + sizeof(stamp));
+  }
+
+  void Write(rings::Head head, const void* body) {
+    rings::Page* page = page_;
+    const uint32_t used = used_;
+    Store(page->records + used, head);
+    std::memcpy(page->records + used + sizeof(head), body, head.bytes);
+    Commit(page, used + rings::RecordSize(head.bytes));
+  }
+
+ private:
+  static constexpr uint32_t kNoPage = sizeof(rings::Page);
+
+  // Invariant: the bytes below `committed` are whole records, and never change while the page is
+  // lent. This release pairs with the acquire load in Collector::Snapshot().
+  void Commit(rings::Page* page, uint32_t used) {
+    used_ = used;
+    std::atomic_ref(page->header.committed).store(used, std::memory_order_release);
+  }
+
+  void Seal();
+
+  PoolRef pool_;
+  rings::Page* page_ = nullptr;
+  uint32_t used_ = kNoPage;
+  const uint32_t thread_;
+};
+
+}  // namespace aclprof

@@ -1,0 +1,83 @@
+#include "collector/thread_ring.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "collector/stamp_clock.h"
+
+namespace aclprof {
+
+ThreadRing::ThreadRing() : writer_(gettid()) {}
+
+bool ThreadRing::MakeRoom(const PoolGate& gate, uint32_t bytes, Loss otherwise) {
+  switch (writer_.MakeRoom(gate, bytes)) {
+    case RingWriter::Room::kOnNewPage:
+      if (label_count_ != 0) labels_ = {};
+      label_count_ = 0;
+      return true;
+    case RingWriter::Room::kThere:
+      return true;
+    case RingWriter::Room::kFull:
+      writer_.CountLoss(otherwise, 1);
+      return false;
+    case RingWriter::Room::kClosed:
+      break;
+  }
+  return false;
+}
+
+bool ThreadRing::Stamp(StampKind kind, uint32_t id, const StampLabel& label) {
+  const uint32_t bytes = rings::RecordSize(label.head().bytes) + sizeof(rings::StampRecord);
+  if (!MakeRoom(g_gates.stamps, bytes, Loss::kStampsDropped)) return false;
+  uint64_t number = LabelNumber(label);
+  if (number > UINT16_MAX) {
+    number = label_count_++;
+    labels_[label.key() % labels_.size()] = (label.key() & ~uint64_t{UINT16_MAX}) | number;
+    writer_.Write(label.head(), label.body());
+  }
+  writer_.Write({kind, 0, static_cast<uint16_t>(number), id, StampTicks()});
+  return true;
+}
+
+void ThreadRing::End(StampKind kind, uint32_t id) {
+  const PagePool* pool = g_gates.stamps.load(std::memory_order_relaxed);
+  if (pool == nullptr) return;
+  const uint64_t ticks = StampTicks();  // Before any wait for room.
+  if (writer_.FitsPop(pool) ||
+      MakeRoom(g_gates.stamps, sizeof(rings::StampRecord), Loss::kRangeEndsDropped)) {
+    writer_.Write({kind, 0, 0, id, ticks});
+  }
+}
+
+void ThreadRing::Push(const StampLabel& label) {
+  ++depth_;
+  if (Stamp(StampKind::kPush, depth_ & kDepthMask, label)) return;
+  if (outer_count_ == outer_unrecorded_.size()) return;
+  outer_unrecorded_[outer_count_++] = std::exchange(unrecorded_depth_, depth_);
+}
+
+bool ThreadRing::Pop() {
+  if (depth_ == 0) return false;
+  if (depth_ == unrecorded_depth_) {
+    unrecorded_depth_ = outer_unrecorded_[--outer_count_];
+  } else {
+    End(StampKind::kPop, depth_ & kDepthMask);
+  }
+  --depth_;
+  return true;
+}
+
+void ThreadRing::Report(reporter::Call call, const void* record, size_t bytes) {
+  const auto size =
+      static_cast<uint16_t>(std::min<size_t>(bytes, RingWriter::kMaxRecord - sizeof(rings::Head)));
+  if (MakeRoom(g_gates.reports, rings::RecordSize(size), Loss::kReportsDropped)) {
+    writer_.Write({rings::Kind::kReport, static_cast<uint8_t>(call), size, 0}, record);
+  }
+}
+
+void ThreadRing::JoinSession(uint32_t session) {
+  if (std::exchange(session_, session) != session) depth_ = unrecorded_depth_ = outer_count_ = 0;
+}
+
+}  // namespace aclprof

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "base/clock.h"
+#include "base/per_thread.h"
+#include "collector/gates.h"
+#include "collector/ring_writer.h"
+#include "collector/stamp_label.h"
+
+namespace aclprof {
+
+// Everything that one of the host's threads records. Each Try* method is the common case, and does
+// nothing if it returns false; the method of the same name without Try handles every case.
+class ThreadRing {
+ public:
+  ThreadRing();
+
+  bool TryPush(const PagePool* pool, const StampLabel& label) {
+    const uint32_t depth = depth_ + 1;
+    if (!TryStamp(pool, StampKind::kPush, depth & kDepthMask, label)) return false;
+    depth_ = depth;
+    return true;
+  }
+
+  bool TryPop(const PagePool* pool) {
+    const uint32_t depth = depth_;
+    if (depth == unrecorded_depth_ || !writer_.FitsPop(pool)) [[unlikely]]
+      return false;
+    depth_ = depth - 1;
+    writer_.Write({StampKind::kPop, 0, 0, depth & kDepthMask, CpuCounter()});
+    return true;
+  }
+
+  bool TryStamp(const PagePool* pool, StampKind kind, uint32_t id, const StampLabel& label) {
+    const uint64_t number = LabelNumber(label);
+    if (number > UINT16_MAX || !writer_.Fits(pool, sizeof(rings::StampRecord))) [[unlikely]] {
+      return false;
+    }
+    writer_.Write({kind, 0, static_cast<uint16_t>(number), id, CpuCounter()});
+    return true;
+  }
+
+  bool TryReport(const PagePool* pool, reporter::Call call, const void* record, uint16_t bytes) {
+    if (!writer_.Fits(pool, rings::RecordSize(bytes))) [[unlikely]]
+      return false;
+    writer_.Write({rings::Kind::kReport, static_cast<uint8_t>(call), bytes, 0}, record);
+    return true;
+  }
+
+  // While nothing records, only the depth is kept. A pop that is recorded later is one of the
+  // strays.
+  bool PushUnrecorded() {
+    ++depth_;
+    return true;
+  }
+
+  bool TryPopUnrecorded() {
+    if (depth_ == unrecorded_depth_) return false;
+    --depth_;
+    return true;
+  }
+
+  void Push(const StampLabel& label);
+  // Returns false if nothing is pushed.
+  bool Pop();
+  // A mark, or the start of a range. Returns whether it was recorded.
+  bool Stamp(StampKind kind, uint32_t id, const StampLabel& label);
+  // A pop, or the stop of a range.
+  void End(StampKind kind, uint32_t id);
+  void Report(reporter::Call call, const void* record, size_t bytes);
+
+  // Empties the stack of pushes if it dates from another session.
+  void JoinSession(uint32_t session);
+  uint32_t session() const { return session_; }
+
+  // Whether the last task that this thread reported is part of a graph.
+  bool building_graph = false;
+
+ private:
+  static constexpr uint32_t kDepthMask = 0xFFFF;
+
+  // Above UINT16_MAX unless the current page has the label.
+  uint64_t LabelNumber(const StampLabel& label) const {
+    return labels_[label.key() % labels_.size()] ^ (label.key() & ~uint64_t{UINT16_MAX});
+  }
+
+  bool MakeRoom(const PoolGate& gate, uint32_t bytes, Loss otherwise);
+
+  RingWriter writer_;
+  uint32_t depth_ = 0;
+  // The innermost push that was not recorded, whose pop must not be either. With none it is 0,
+  // where a pop finds the stack empty: so the fast path tests for both at once.
+  uint32_t unrecorded_depth_ = 0;
+  uint32_t label_count_ = 0;
+  uint32_t session_ = 0;
+  // The labels in the current page, direct-mapped: a key's high 48 bits, then the label's number.
+  // It starts empty with each page, so messages that never repeat cannot make anything grow.
+  std::array<uint64_t, 512> labels_{};
+  // What `unrecorded_depth_` was before. Beyond this nesting, a reader discards the stray pops.
+  std::array<uint32_t, 128> outer_unrecorded_;
+  uint32_t outer_count_ = 0;
+};
+
+using ThisThreadRing = PerThread<ThreadRing>;
+
+}  // namespace aclprof

@@ -1,0 +1,1 @@
+aclprof_module(hal aclprof_format ${CMAKE_DL_LIBS})

@@ -1,0 +1,35 @@
+// From what the user asked for to what producers are told and which channels run.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "hal/driver_device.h"
+
+namespace aclprof {
+
+struct MetricRequest {
+  uint32_t value = 0;  // As aclprofAicoreMetrics; used if `name` is empty.
+  std::string name;
+  uint32_t sample_period_ms = 0;  // 0: per task.
+
+  bool operator==(const MetricRequest&) const = default;
+};
+
+struct DevicePlan {
+  DeviceInfo info;  // With the metric group and its events.
+  uint64_t switches = 0;
+  uint64_t switches_hi = 0;
+  // Without these there would be no data: failing to start one is an error.
+  std::vector<ChannelSetup> required;
+  // Started once the device lists them, which for the AI CPU's can take a while.
+  std::vector<ChannelSetup> optional;
+};
+
+// `flags` is an effective ACL_PROF_* mask.
+absl::StatusOr<DevicePlan> PlanDevice(DeviceInfo info, const ChannelSet& listed, uint64_t flags,
+                                      const std::optional<MetricRequest>& metrics);
+
+}  // namespace aclprof

@@ -1,0 +1,129 @@
+#include "hal/driver_device.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+
+namespace aclprof {
+namespace {
+
+// What to assume where the driver does not say.
+struct ChipDefaults {
+  driver::Chip chip;
+  const char* name;
+  int64_t counter_khz;
+  int64_t core_mhz;
+};
+constexpr ChipDefaults kChips[] = {
+    {driver::Chip::k910B, "Ascend910B", 50'000, 800},
+    {driver::Chip::k310P, "Ascend310P", 38'400, 1150},
+    {driver::Chip::k910A, "Ascend910A", 100'000, 800},
+};
+
+std::string StartFailure(int result) {
+  switch (result) {
+    case driver::kChannelHeld:
+    case driver::kVirtualChannelHeld:
+      return "another process is profiling this device";
+    case driver::kWrongState:
+      return "another profiler in this process has started it";
+    case driver::kDeviceNotOpen:
+      return "this process has not opened the device";
+    case driver::kNotSupported:
+      return "the device does not support it";
+    case driver::kTimedOut:
+      return "the device did not answer";
+    default:
+      return absl::StrCat("the driver gave error ", result);
+  }
+}
+
+}  // namespace
+
+std::optional<int64_t> DriverDevice::Query(driver::Query query) const {
+  int64_t value = 0;
+  const int result = symbols_->device_info(id_, query.module, query.info, &value);
+  return result == driver::kOk && value > 0 ? std::optional(value) : std::nullopt;
+}
+
+absl::StatusOr<DeviceInfo> DriverDevice::Describe() const {
+  const std::optional<int64_t> version = Query(driver::kVersion);
+  if (!version) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("device ", id_, " does not say what chip it is"));
+  }
+  const auto chip = static_cast<driver::Chip>(*version >> 8 & 0xFF);
+  const auto* defaults = std::find_if(std::begin(kChips), std::end(kChips),
+                                      [&](const ChipDefaults& c) { return c.chip == chip; });
+  if (defaults == std::end(kChips)) {
+    return absl::UnimplementedError(
+        absl::StrCat("device ", id_, " has the unknown chip id ", static_cast<int>(chip),
+                     "; aclprof decodes 910B and 910_93 (5), 310P (4) and 910A (1)"));
+  }
+  char name[64] = {};
+  if (symbols_->soc_name != nullptr) symbols_->soc_name(id_, name, sizeof(name) - 1);
+  const auto count = [&](driver::Query query, int64_t fallback = 0) {
+    return static_cast<uint32_t>(Query(query).value_or(fallback));
+  };
+  return DeviceInfo{
+      .id = id_,
+      .chip = chip,
+      .name = name[0] != 0 ? name : defaults->name,
+      .counter_hz = 1e3 * count(driver::kCounterKhz, defaults->counter_khz),
+      .cube_cores = count(driver::kCubeCores),
+      .vector_cores = chip == driver::Chip::k910B ? count(driver::kVectorCores) : 0,
+      .ai_cpu_cores = count(driver::kAiCpuCores),
+      .core_mhz = count(driver::kCubeMhz, defaults->core_mhz),
+  };
+}
+
+std::optional<uint64_t> DriverDevice::ReadCounter() const { return Query(driver::kCounter); }
+
+absl::StatusOr<ChannelSet> DriverDevice::ListChannels() const {
+  driver::ChannelList list{};
+  if (const int result = symbols_->list_channels(id_, &list); result != driver::kOk) {
+    return absl::FailedPreconditionError(absl::StrCat("cannot list the channels of device ", id_,
+                                                      ": the driver gave error ", result));
+  }
+  ChannelSet channels;
+  for (uint32_t i = 0; i < std::min(list.count, driver::kMaxChannels); ++i) {
+    if (list.entries[i].id < channels.size()) channels.set(list.entries[i].id);
+  }
+  return channels;
+}
+
+absl::Status DriverDevice::Start(const ChannelSetup& setup) const {
+  driver::StartParameters parameters{
+      .peripheral = setup.peripheral ? 1U : 0U,
+      .period_ms = setup.period_ms,
+      .real_time = 1,
+      .config = setup.config.empty() ? nullptr : setup.config.data(),
+      .config_bytes = static_cast<uint32_t>(setup.config.size()),
+  };
+  const auto channel = static_cast<uint32_t>(setup.channel);
+  const int result = symbols_->start_channel(id_, channel, &parameters);
+  if (result == driver::kOk) return absl::OkStatus();
+  return {result == driver::kDeviceNotOpen ? absl::StatusCode::kUnavailable
+                                           : absl::StatusCode::kFailedPrecondition,
+          absl::StrCat("cannot start channel ", channel, " of device ", id_, ": ",
+                       StartFailure(result))};
+}
+
+void DriverDevice::Flush(driver::Channel channel) const {
+  uint32_t unread = 0;
+  if (symbols_->flush_channel != nullptr) {
+    symbols_->flush_channel(id_, static_cast<uint32_t>(channel), &unread);
+  }
+}
+
+void DriverDevice::Stop(driver::Channel channel) const {
+  symbols_->stop_channel(id_, static_cast<uint32_t>(channel));
+}
+
+Bytes DriverDevice::Read(driver::Channel channel, std::span<uint8_t> buffer) const {
+  const int size =
+      symbols_->read_channel(id_, static_cast<uint32_t>(channel), buffer.data(), buffer.size());
+  return buffer.first(std::clamp<int64_t>(size, 0, buffer.size()));
+}
+
+}  // namespace aclprof

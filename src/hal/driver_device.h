@@ -1,0 +1,51 @@
+// The driver's half of a backend: one device and its channels.
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "format/record_sink.h"
+#include "hal/symbols.h"
+
+namespace aclprof {
+
+struct ChannelSetup {
+  driver::Channel channel;
+  bool peripheral = false;
+  uint32_t period_ms = 0;
+  std::string config;
+
+  bool operator==(const ChannelSetup&) const = default;
+};
+
+using ChannelSet = std::bitset<driver::kMaxChannels>;
+
+class DriverDevice {
+ public:
+  DriverDevice(const Symbols& symbols, uint32_t id) : symbols_(&symbols), id_(id) {}
+
+  // Fails for a chip whose records we cannot decode.
+  absl::StatusOr<DeviceInfo> Describe() const;
+  std::optional<uint64_t> ReadCounter() const;
+
+  absl::StatusOr<ChannelSet> ListChannels() const;
+  // Unavailable means that this process has not opened the device.
+  absl::Status Start(const ChannelSetup& setup) const;
+  // Makes the device send what it holds.
+  void Flush(driver::Channel channel) const;
+  // Another thread must keep reading meanwhile: the driver frees what is unread after a second.
+  void Stop(driver::Channel channel) const;
+  // Never blocks. Empty if there is nothing, or the channel is not started.
+  Bytes Read(driver::Channel channel, std::span<uint8_t> buffer) const;
+
+ private:
+  std::optional<int64_t> Query(driver::Query query) const;
+
+  const Symbols* symbols_;
+  uint32_t id_;
+};
+
+}  // namespace aclprof

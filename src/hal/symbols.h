@@ -1,0 +1,58 @@
+// The vendor's entry points, bound at run time. This is all that tells the two backends apart.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "format/driver.h"
+#include "format/record_sink.h"
+
+namespace aclprof {
+
+struct Symbols {
+  using ControlCallback = int32_t (*)(uint32_t kind, void* data, uint32_t length);
+  using ReportCallback = int32_t (*)(uint32_t module, uint32_t kind, void* data, uint32_t length);
+
+  Backend backend = Backend::kNone;
+  std::vector<std::string> libraries;  // The files that they came from.
+
+  // The driver.
+  int (*device_count)(uint32_t* count);
+  int (*device_info)(uint32_t device, int32_t module, int32_t info, int64_t* value);
+  int (*list_channels)(uint32_t device, driver::ChannelList* list);
+  int (*start_channel)(uint32_t device, uint32_t channel, driver::StartParameters* parameters);
+  int (*stop_channel)(uint32_t device, uint32_t channel);
+  int (*read_channel)(uint32_t device, uint32_t channel, void* buffer, uint32_t size);
+  int (*poll_channels)(driver::PollEntry* ready, int capacity, int timeout_seconds);
+
+  // CANN's switchboard and runtime.
+  int32_t (*install_hook)(int32_t which, void* hook, uint32_t pointer_bytes);
+  int32_t (*send_command)(void* command, uint32_t length);
+  uint64_t (*reporter_time)();
+  int (*mark_stream)(uint64_t index, uint64_t model, uint16_t tag, void* stream);
+
+  // Any of these can be null.
+  int (*flush_channel)(uint32_t device, uint32_t channel, uint32_t* unread);
+  int (*driver_version)(int* version);
+  int (*soc_name)(uint32_t device, char* name, uint32_t capacity);
+  int (*to_driver_id)(int32_t user, int32_t* driver);
+  int32_t (*register_producer)(uint32_t module, ControlCallback callback);
+  char* (*string_of)(uint64_t id);               // CANN 9.1 and later.
+  int32_t (*register_control)(ControlCallback);  // CANN 8.5 only.
+  int32_t (*register_reporter)(ReportCallback);  // CANN 8.5 only.
+};
+
+// Binds to the simulator if the program has loaded it, and else to the Ascend driver and CANN.
+// NotFound means that this machine has no driver; any other error, that it has one we cannot use.
+absl::StatusOr<Symbols> BindSymbols();
+
+// Asks AscendCL, if the program has loaded it, whether a model with this id is loaded.
+bool IsModelLoaded(Backend backend, uint32_t model);
+
+// Whether the program has loaded the library with this soname.
+bool IsLibraryLoaded(const char* soname);
+
+}  // namespace aclprof

@@ -1,0 +1,13 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_library(aclprof SHARED ${sources})
+add_library(aclprof::aclprof ALIAS aclprof)
+target_include_directories(aclprof PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_definitions(aclprof PRIVATE ACLPROF_VERSION="${PROJECT_VERSION}")
+target_link_libraries(aclprof PRIVATE aclprof_subscribe)
+
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(aclprof PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1
+                      LINK_DEPENDS ${exports})
+# nodelete: CANN keeps our hooks, and threads our key's destructor, past any dlclose.
+target_link_options(aclprof PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete
+                    LINKER:--as-needed LINKER:-Bsymbolic-functions)

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "collector/capture_recorder.h"
+#include "collector/host_sampler.h"
+#include "runtime/engine.h"
+
+namespace aclprof {
+
+struct CaptureSpec {
+  std::filesystem::path parent;
+  uint64_t mask = 0;  // Effective.
+  DeviceRequest request;
+  uint64_t storage_limit = 0;  // 0: that of the options.
+  HostSampling host;
+  std::vector<std::string> notes;  // For stderr and for the capture.
+};
+
+// One PROF_* directory, from Start to Stop.
+class Capture {
+ public:
+  // On return the directory is a readable capture, whatever then happens to the process.
+  static absl::StatusOr<std::unique_ptr<Capture>> Start(Engine& engine, CaptureSpec spec);
+
+  absl::Status AddDevices(DeviceSet devices);
+  // The capture has stopped even after an error, which says what it lacks.
+  absl::Status Stop();
+
+  const CaptureSpec& spec() const { return spec_; }
+  const std::filesystem::path& directory() const { return directory_; }
+
+ private:
+  Capture(Engine& engine, CaptureSpec spec, std::filesystem::path directory)
+      : engine_(engine), spec_(std::move(spec)), directory_(std::move(directory)) {}
+
+  absl::Status Begin();
+
+  Engine& engine_;
+  CaptureSpec spec_;
+  const std::filesystem::path directory_;
+  std::optional<CaptureRecorder> recorder_;
+  std::optional<HostSampler> host_sampler_;
+  LossCounts losses_before_;
+};
+
+}  // namespace aclprof

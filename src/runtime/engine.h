@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "collector/collector.h"
+#include "collector/device_collection.h"
+#include "runtime/options.h"
+#include "runtime/stamp_session.h"
+
+namespace aclprof {
+
+inline constexpr DeviceSet kEveryDevice = ~DeviceSet{0};
+
+// Collects the union of what its consumers ask for, and gives each of them all of it. With no
+// consumer, it has no thread and no ring. Any thread.
+class Engine {
+ public:
+  // Binds the backend if that has not succeeded yet.
+  absl::StatusOr<Cann*> Attach();
+  Backend backend();
+
+  Options options();
+  absl::Status SetOption(absl::string_view name, absl::string_view value);
+  // The rings of a capture. Fails if the file system cannot hold them safely.
+  absl::StatusOr<PoolRef> MakeFilePool(const std::filesystem::path& path);
+  absl::StatusOr<PoolRef> MakeMemoryPool();
+
+  // ACL_PROF_MSPROFTX among the flags asks for stamps. A consumer that brings a pool has the rings
+  // there until it leaves, and then retires the pool itself. After an error, nothing has changed.
+  absl::Status Add(Consumer& consumer, const DeviceRequest& request, PoolRef pool = {});
+  absl::Status Change(Consumer& consumer, const DeviceRequest& request);
+  // The consumer gets the records of all finished work first, and has left even after an error.
+  absl::Status Remove(Consumer& consumer);
+
+  // Gives the consumers the records of all finished work, then runs `then` while none can come.
+  absl::Status Flush(absl::FunctionRef<void()> then);
+
+  void PauseStamps(bool paused);
+  void FollowDevices();
+
+  // For Drain and Publish, which are safe at any time.
+  Collector& collector() { return collector_; }
+
+ private:
+  absl::StatusOr<Cann*> AttachLocked();
+  PagePool::Options PoolOptionsLocked() const;
+  absl::StatusOr<DeviceRequest> Union() const;
+  absl::Status Reconfigure();
+  absl::Status Leave(Consumer& consumer);
+  void SwitchPool(PoolRef pool, Consumer* leaving = nullptr);
+
+  std::mutex mutex_;
+  Options options_ = Options::FromEnvironment();
+  Collector collector_;
+  std::map<Consumer*, DeviceRequest> requests_;
+  Consumer* pool_owner_ = nullptr;
+  std::unique_ptr<DeviceCollection> devices_;
+  std::optional<StampSession> stamps_;
+  bool stamps_paused_ = false;
+  bool warned_late_ = false;
+};
+
+}  // namespace aclprof

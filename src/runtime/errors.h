@@ -1,0 +1,60 @@
+// The C boundary: statuses become the vendor's codes here, and no exception gets past.
+#pragma once
+
+#include <exception>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "acl/acl_prof_base.h"
+#include "base/per_thread.h"
+
+namespace aclprof {
+
+inline constexpr aclError kStampFailure = -1;
+
+// An error that maps to `code`. Of the others, InvalidArgument maps to ACL_ERROR_INVALID_PARAM and
+// the rest to ACL_ERROR_PROFILING_FAILURE.
+absl::Status AclError(aclError code, absl::string_view message);
+
+struct LastError {
+  const char* text = "";
+  std::string storage;
+};
+
+// Both keep the text for aclprofxGetLastError, and return the code.
+aclError Report(const char* function, const absl::Status& status) noexcept;
+aclError FailSlowly(aclError code, const char* literal) noexcept;
+
+// Cheap enough for calls that fail all the time, as stamps do while profiling is off.
+inline aclError Fail(aclError code, const char* literal) noexcept {
+  LastError* error = PerThread<LastError>::Peek();
+  if (error == nullptr) [[unlikely]]
+    return FailSlowly(code, literal);
+  error->text = literal;
+  return code;
+}
+
+template <typename Body>
+aclError AbiCall(const char* function, Body body) noexcept {
+  try {
+    return Report(function, body());
+  } catch (const std::bad_alloc&) {
+    return Fail(ACL_ERROR_BAD_ALLOC, "out of memory");
+  } catch (const std::exception& error) {
+    return Report(function, absl::InternalError(error.what()));
+  }
+}
+
+// For a function that makes an object, and gives null on failure.
+template <typename T, typename Body>
+T* AbiCreate(const char* function, Body body) noexcept {
+  T* made = nullptr;
+  AbiCall(function, [&] {
+    absl::StatusOr<T> value = body();
+    if (value.ok()) made = new T(*std::move(value));
+    return value.status();
+  });
+  return made;
+}
+
+}  // namespace aclprof

@@ -1,0 +1,100 @@
+#include "runtime/lifecycle.h"
+
+#include <pthread.h>
+
+#include <cstdlib>
+
+#include "base/thread.h"
+#include "collector/process_dictionary.h"
+#include "collector/loss_totals.h"
+#include "collector/stamp_clock.h"
+#include "collector/thread_ring.h"
+#include "runtime/errors.h"
+#include "runtime/op_getters.h"
+#include "runtime/runtime.h"
+#include "runtime/stamp.h"
+#include "subscribe/op_catalog.h"
+
+namespace aclprof {
+namespace {
+
+// If closing takes longer, the process exits anyway, and a reader recovers the capture's rings.
+constexpr int64_t kExitPatienceNs = 1500 * kMillisecond;
+
+// Set when the library loads and in a forked child, both of which are single-threaded for us.
+Runtime* g_runtime = nullptr;
+bool g_exit_handler_registered = false;
+std::atomic<bool> g_has_recorded = false;  // Relaxed: it only spares idle processes a thread.
+
+void OnExit() {
+  if (!g_has_recorded.load(std::memory_order_relaxed)) return;
+  AbiCall("exit", [] {
+    Thread("aclprof-exit", [] { Runtime::Get().Shutdown(); }).Join(kExitPatienceNs);
+    return absl::OkStatus();
+  });
+}
+
+// The two tables that a child keeps. Nothing is called with either lock held, so this cannot hang.
+void BeforeFork() {
+  ProcessDictionary::Get().mutex().lock();
+  OpCatalog::Get().mutex().lock();
+}
+
+void AfterFork() {
+  OpCatalog::Get().mutex().unlock();
+  ProcessDictionary::Get().mutex().unlock();
+}
+
+// The child has none of our threads and none of the rings, and any of our locks can be held. So it
+// leaves all of that where it lies, and starts out switched off.
+void AfterForkInChild() {
+  AfterFork();
+  for (PoolGate* gate :
+       {&g_gates.stamps, &g_gates.fast_stamps, &g_gates.reports, &g_gates.channels}) {
+    *gate = nullptr;
+  }
+  StampSession::ForgetAll();
+  PagePool::ForgetAll();
+  ThisThreadRing::ForgetAll();
+  PerThread<SpareStamps>::ForgetAll();
+  PerThread<LastError>::ForgetAll();
+  g_loss_totals.Clear();
+  g_has_recorded.store(false, std::memory_order_relaxed);
+  g_runtime = new Runtime(g_runtime);
+}
+
+// As early as possible: CANN hashes each string once, and 8.5 takes hooks only before aclInit.
+[[gnu::constructor]] void OnLoad() {
+  AbiCall("load", [] {
+    ChooseStampClock();
+    ThisThreadRing::Key();
+    PerThread<SpareStamps>::Key();
+    PerThread<LastError>::Key();
+    ProcessDictionary::Get();
+    OpCatalog::Get();
+    g_runtime = new Runtime(nullptr);
+    SetOpTimesInMicroseconds(g_runtime->engine().options().op_times_in_us);
+    pthread_atfork(BeforeFork, AfterFork, AfterForkInChild);
+    // Whoever needs a device gets this error again.
+    g_runtime->engine().Attach().IgnoreError();
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace
+
+Runtime& Runtime::Get() { return *g_runtime; }
+
+void OnDevicesChanged() noexcept {
+  AbiCall("following a device", [] {
+    Runtime::Get().engine().FollowDevices();
+    return absl::OkStatus();
+  });
+}
+
+void ArmExitHandler() {
+  g_has_recorded.store(true, std::memory_order_relaxed);
+  if (!std::exchange(g_exit_handler_registered, true)) std::atexit(OnExit);
+}
+
+}  // namespace aclprof

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "runtime/capture.h"
+#include "runtime/engine.h"
+#include "runtime/settings.h"
+#include "runtime/subscriptions.h"
+
+namespace aclprof {
+
+struct Config {
+  DeviceSet devices = 0;
+  uint64_t mask = 0;  // Effective.
+  uint32_t metrics = 0;
+};
+
+// The vendor's state machine, over the engine. Calls take turns, and may come from any thread.
+//
+//         Init         Start                   Subscribe
+//   OFF <------> INIT <-----> RUN        OFF <-------------> SUB
+//       Finalize       Stop                last UnSubscribe
+//
+// In CMD, where profiling was switched on from outside the program, it refuses them all.
+class Runtime {
+ public:
+  // Never destroyed. A forked child gets a new one.
+  static Runtime& Get();
+
+  // `parent` is the runtime that a forked child has abandoned, if any.
+  explicit Runtime(const Runtime* parent) : parent_(parent) {}
+
+  Engine& engine() { return engine_; }
+
+  absl::Status Init(const std::filesystem::path& path);
+  absl::Status Finalize();
+  absl::Status SetConfig(int key, absl::string_view value);
+
+  absl::StatusOr<Config> MakeConfig(std::span<const uint32_t> user_ids, uint32_t metrics,
+                                    uint64_t flags);
+  // Null stands for the defaults on every open device, and in Stop for whatever is running.
+  absl::Status Start(const Config* config);
+  absl::Status Stop(const Config* config);
+  absl::Status Warmup(const Config& config);
+  void FollowNewDevices();
+  std::filesystem::path capture_path();
+
+  absl::Status Subscribe(const Topic& topic, const SubscribeConfig* config);
+  absl::Status Unsubscribe(const Topic& topic);
+
+  // The process is ending.
+  void Shutdown();
+
+ private:
+  absl::Status CheckNotCommanded() const;
+  absl::Status CheckMayCapture();
+  absl::Status CheckMaySubscribe();
+  absl::Status CheckLoaded(const Topic& topic);
+  absl::Status SetPath(const std::filesystem::path& path);
+  DeviceRequest RequestFor(const Config& config) const;
+  absl::Status StopLocked();
+  void EndWarmup();
+
+  [[maybe_unused]] const Runtime* parent_;  // So that leak checkers still find it.
+  std::mutex mutex_;
+  Engine engine_;
+  bool initialised_ = false;
+  std::filesystem::path path_ = ".";
+  Settings settings_;
+  bool follow_new_devices_ = false;
+  std::optional<StampSession> stamps_;
+  std::optional<Consumer> warmup_;
+  std::unique_ptr<Capture> capture_;
+  std::filesystem::path capture_path_;
+  Subscriptions subscriptions_{engine_};
+};
+
+}  // namespace aclprof

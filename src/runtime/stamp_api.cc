@@ -1,0 +1,219 @@
+// The calls that a program makes millions of times a second. Each is a few loads and a store, with
+// everything else moved out of line, and none can throw.
+#include <cstring>
+
+#include "acl/acl_prof.h"
+#include "collector/thread_ring.h"
+#include "hal/cann.h"
+#include "runtime/errors.h"
+#include "runtime/open_ranges.h"
+#include "runtime/stamp.h"
+#include "runtime/stamp_session.h"
+
+namespace aclprof {
+namespace {
+
+constinit OpenRanges g_open_ranges;
+
+aclError StampsAreOff() {
+  return Fail(kStampFailure, "stamps are off until an aclprofStart with ACL_PROF_MSPROFTX");
+}
+
+aclError NullStamp(aclError code) { return Fail(code, "the stamp is null"); }
+
+const StampLabel& LabelOf(const void* stamp) {
+  return static_cast<const StampObject*>(stamp)->label;
+}
+
+// Runs the first of these that applies: `recording` if it can, `paused` if it can, then `general`.
+template <typename Recording, typename Paused, typename General>
+[[gnu::always_inline]] inline aclError Dispatch(Recording recording, Paused paused,
+                                                General general) {
+  if (const PagePool* pool = g_gates.fast_stamps.load(std::memory_order_relaxed)) [[likely]] {
+    ThreadRing* ring = ThisThreadRing::Peek();
+    if (ring != nullptr && recording(*ring, pool)) [[likely]]
+      return ACL_SUCCESS;
+  } else if (const uint32_t session = StampSession::Current(); session == 0) {
+    return StampsAreOff();
+  } else if (g_gates.stamps.load(std::memory_order_relaxed) == nullptr) {
+    ThreadRing* ring = ThisThreadRing::Peek();
+    if (ring != nullptr && ring->session() == session && paused(*ring)) return ACL_SUCCESS;
+  }
+  return general();
+}
+
+// Null while stamps are off.
+ThreadRing* RingInSession() {
+  const uint32_t session = StampSession::Current();
+  ThreadRing* ring = session != 0 ? ThisThreadRing::Get() : nullptr;
+  if (ring != nullptr) ring->JoinSession(session);
+  return ring;
+}
+
+aclError MarkStream(uint32_t id, uint16_t tag, aclrtStream stream) {
+  if (stream == nullptr || g_gates.stamps.load(std::memory_order_relaxed) == nullptr) {
+    return ACL_SUCCESS;
+  }
+  return AbiCall("marking a stream", [&] {
+    const Cann* cann = Cann::Attached();
+    if (cann == nullptr) return AclError(kStampFailure, "there is no device");
+    const absl::Status status = cann->MarkStream(id, tag, stream);
+    return status.ok() ? status : AclError(kStampFailure, status.message());
+  });
+}
+
+[[gnu::noinline]] aclError PushSlowly(const StampLabel& label) {
+  ThreadRing* ring = RingInSession();
+  if (ring == nullptr) return StampsAreOff();
+  ring->Push(label);
+  return ACL_SUCCESS;
+}
+
+[[gnu::noinline]] aclError PopSlowly() {
+  ThreadRing* ring = RingInSession();
+  if (ring == nullptr) return StampsAreOff();
+  return ring->Pop() ? ACL_SUCCESS : Fail(kStampFailure, "this thread has no range pushed");
+}
+
+[[gnu::noinline]] aclError MarkSlowly(const StampLabel& label, aclrtStream stream) {
+  ThreadRing* ring = RingInSession();
+  if (ring == nullptr) return StampsAreOff();
+  const uint32_t id = stream != nullptr ? g_open_ranges.NextId() : 0;
+  const StampKind kind = stream != nullptr ? StampKind::kStreamMark : StampKind::kMark;
+  return ring->Stamp(kind, id, label) ? MarkStream(id, reporter::kTagMark, stream) : ACL_SUCCESS;
+}
+
+[[gnu::always_inline]] inline aclError Push(const StampLabel& label) {
+  return Dispatch([&](ThreadRing& ring, const PagePool* pool) { return ring.TryPush(pool, label); },
+                  [](ThreadRing& ring) { return ring.PushUnrecorded(); },
+                  [&] { return PushSlowly(label); });
+}
+
+[[gnu::always_inline]] inline aclError Pop() {
+  return Dispatch([](ThreadRing& ring, const PagePool* pool) { return ring.TryPop(pool); },
+                  [](ThreadRing& ring) { return ring.TryPopUnrecorded(); }, PopSlowly);
+}
+
+[[gnu::always_inline]] inline aclError Mark(const StampLabel& label) {
+  return Dispatch(
+      [&](ThreadRing& ring, const PagePool* pool) {
+        return ring.TryStamp(pool, StampKind::kMark, 0, label);
+      },
+      [](ThreadRing&) { return true; }, [&] { return MarkSlowly(label, nullptr); });
+}
+
+[[gnu::noinline]] StampObject* CreateStampSlowly() {
+  SpareStamps* spare = PerThread<SpareStamps>::Get();
+  StampObject* stamp = spare != nullptr && spare->count != 0 ? spare->stamps[--spare->count]
+                                                             : new (std::nothrow) StampObject;
+  if (stamp == nullptr) {
+    Fail(kStampFailure, "out of memory");
+    return nullptr;
+  }
+  return stamp->Reuse();
+}
+
+[[gnu::noinline]] void DestroyStampSlowly(StampObject* stamp) {
+  SpareStamps* spare = PerThread<SpareStamps>::Get();
+  if (spare != nullptr && spare->count < spare->stamps.size()) {
+    spare->stamps[spare->count++] = stamp;
+  } else {
+    delete stamp;
+  }
+}
+
+}  // namespace
+
+aclError PushLabel(const StampLabel& label) { return Push(label); }
+
+aclError PopLabel() { return Pop(); }
+
+aclError MarkLabel(const StampLabel& label, aclrtStream stream) {
+  return stream == nullptr ? Mark(label) : MarkSlowly(label, stream);
+}
+
+aclError StartRange(const StampLabel& label, uint32_t& id, aclrtStream stream) {
+  ThreadRing* ring = RingInSession();
+  if (ring == nullptr) return StampsAreOff();
+  id = g_open_ranges.Open();
+  const bool recorded = ring->Stamp(StampKind::kRangeStart, id, label);
+  // A range whose stream refuses the mark is still a range on the host.
+  if (!recorded || MarkStream(id, reporter::kTagRangeEdge, stream) != ACL_SUCCESS) stream = nullptr;
+  g_open_ranges.Describe(id, {recorded, stream});
+  return ACL_SUCCESS;
+}
+
+aclError StopRange(uint32_t id) {
+  ThreadRing* ring = RingInSession();
+  if (ring == nullptr) return StampsAreOff();
+  const auto range = g_open_ranges.Close(id);
+  if (!range) return Fail(kStampFailure, "no range with this id is open");
+  if (range->recorded) ring->End(StampKind::kRangeStop, id);
+  return MarkStream(id, reporter::kTagRangeEdge, range->stream);
+}
+
+}  // namespace aclprof
+
+using namespace aclprof;
+
+void* aclprofCreateStamp() {
+  if (StampSession::Current() == 0) {
+    StampsAreOff();
+    return nullptr;
+  }
+  SpareStamps* spare = PerThread<SpareStamps>::Peek();
+  if (spare == nullptr || spare->count == 0) [[unlikely]]
+    return CreateStampSlowly();
+  return spare->stamps[--spare->count]->Reuse();
+}
+
+void aclprofDestroyStamp(void* stamp) {
+  auto* object = static_cast<StampObject*>(stamp);
+  if (object == nullptr || !std::exchange(object->in_use, false)) return;
+  SpareStamps* spare = PerThread<SpareStamps>::Peek();
+  if (spare == nullptr || spare->count == spare->stamps.size()) [[unlikely]] {
+    return DestroyStampSlowly(object);
+  }
+  spare->stamps[spare->count++] = object;
+}
+
+aclError aclprofSetStampTraceMessage(void* stamp, const char* msg, uint32_t msgLen) {
+  if (stamp == nullptr) return NullStamp(kStampFailure);
+  if (msg == nullptr) return Fail(kStampFailure, "the message is null");
+  if (msgLen > rings::kMaxMessageBytes)
+    return Fail(kStampFailure, "a message has at most 1,024 bytes");
+  static_cast<StampObject*>(stamp)->label.SetMessage({msg, strnlen(msg, msgLen)});
+  return ACL_SUCCESS;
+}
+
+aclError aclprofPush(void* stamp) {
+  return stamp != nullptr ? Push(LabelOf(stamp)) : NullStamp(ACL_ERROR_INVALID_PARAM);
+}
+
+aclError aclprofPop() { return Pop(); }
+
+aclError aclprofMark(void* stamp) {
+  return stamp != nullptr ? Mark(LabelOf(stamp)) : NullStamp(kStampFailure);
+}
+
+aclError aclprofRangeStart(void* stamp, uint32_t* rangeId) {
+  if (stamp == nullptr) return NullStamp(ACL_ERROR_INVALID_PARAM);
+  if (rangeId == nullptr) return Fail(ACL_ERROR_INVALID_PARAM, "rangeId is null");
+  return StampSession::Current() != 0 ? StartRange(LabelOf(stamp), *rangeId) : StampsAreOff();
+}
+
+aclError aclprofRangeStop(uint32_t rangeId) {
+  return StampSession::Current() != 0 ? StopRange(rangeId) : StampsAreOff();
+}
+
+aclError aclprofMarkEx(const char* msg, size_t msgLen, aclrtStream stream) {
+  if (StampSession::Current() == 0) return StampsAreOff();
+  if (msg == nullptr || stream == nullptr)
+    return Fail(kStampFailure, "the message or stream is null");
+  if (msgLen == 0 || msgLen > rings::kMaxMessageBytes || strnlen(msg, msgLen + 1) != msgLen) {
+    return Fail(kStampFailure, "msgLen must be the message's length, from 1 to 1,024");
+  }
+  StampLabel label;
+  label.SetMessage({msg, msgLen});
+  return MarkSlowly(label, stream);
+}

@@ -1,0 +1,1 @@
+aclprof_module(subscribe aclprof_analysis aclprof_collector)
