@@ -144,9 +144,7 @@ class Database final : public Exporter {
     if (!is_new) return entry->second;
     const TensorTexts in = DescribeTensors(op, false);
     const TensorTexts out = DescribeTensors(op, true);
-    const auto shapes = [&](const TensorTexts& t) {
-      return Id(t.any ? t.shapes : "N/A");
-    };
+    const auto shapes = [&](const TensorTexts& t) { return Id(t.any ? t.shapes : "N/A"); };
     const auto detail = [&](std::string_view text) { return Id(op.detailed ? OrNa(text) : "N/A"); };
     return entry->second = {Id(op.name),
                             detail(NodeKindName(op.kind)),

@@ -1,4 +1,4 @@
-// The vendor's dialect of Chrome's trace events. A time is a string, so that no reader rounds it.
+// The vendor's dialect of Chrome's trace events. Times are strings, to keep every digit.
 #include <cmath>
 
 #include "export/escape.h"
@@ -23,6 +23,14 @@ void WriteArg(TextBuffer& out, const TraceArg& arg) {
 class JsonTrace final : public TraceWriter {
  public:
   explicit JsonTrace(const std::filesystem::path& path) : file_(path) { file_.text() << '['; }
+
+  // It reads microseconds into a double, which resolves a quarter of one, and scales that.
+  std::optional<int64_t> ViewedStart(int64_t start_ns) const override {
+    const int64_t whole_us = start_ns / 1000;
+    const double us = static_cast<double>(whole_us) + static_cast<double>(start_ns % 1000) / 1000;
+    if (std::abs(us) > 9e15) return start_ns;
+    return us == std::trunc(us) ? static_cast<int64_t>(us) * 1000 : std::llround(us * 1000);
+  }
 
   void AddProcess(const TraceProcess& process) override {
     const TraceLane lane{process.pid, 0, 0};

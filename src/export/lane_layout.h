@@ -15,16 +15,30 @@ class LaneLayout {
   // Beyond so many lanes, slices overlap in the last.
   static constexpr size_t kMaxLanes = 1 << 14;
 
-  size_t Place(int64_t start_ns, int64_t end_ns);
-
- private:
   struct Span {
     int64_t start_ns;
     int64_t end_ns;
   };
-  using Lane = std::deque<Span>;  // Its outermost slices, in order.
 
-  static bool TryAdd(Lane& lane, Span span);
+  // The slice must fit both as it is and as a viewer that rounds times will see it.
+  size_t Place(Span exact, Span viewed);
+
+ private:
+  // The outermost slices of a lane, in order.
+  class Outline {
+   public:
+    bool Admits(Span span) const;
+    void Add(Span span);
+
+   private:
+    using Spans = std::deque<Span>;
+    std::pair<Spans::const_iterator, Spans::const_iterator> Overlapping(Span span) const;
+    Spans spans_;
+  };
+  struct Lane {
+    Outline exact;
+    Outline viewed;
+  };
 
   std::vector<Lane> lanes_;
 };

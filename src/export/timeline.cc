@@ -46,10 +46,15 @@ void Canvas::Draw(const Place& place, absl::FunctionRef<std::string()> name, Tra
   slice.start_ns = UnixNs(capture_, slice.start_ns);
   slice.end_ns = std::max(slice.start_ns, UnixNs(capture_, slice.end_ns));
   Lanes& lanes = lanes_[{place.nested, place.group, place.device, place.tid}];
-  const size_t index = place.nested ? 0 : lanes.layout.Place(slice.start_ns, slice.end_ns);
-  if (index == lanes.lanes.size()) {
+  const std::optional<int64_t> viewed_start = writer_.ViewedStart(slice.start_ns);
+  const int64_t shift = ElapsedNs(viewed_start.value_or(slice.start_ns), slice.start_ns);
+  const LaneLayout::Span viewed{ElapsedNs(shift, slice.start_ns), ElapsedNs(shift, slice.end_ns)};
+  const bool safe = place.nested && !viewed_start;
+  const size_t index = safe ? 0 : lanes.layout.Place({slice.start_ns, slice.end_ns}, viewed);
+  while (index >= lanes.lanes.size()) {
     // An application's thread keeps its own id for the ranges that it pushes.
-    const bool own_tid = index == 0 && (place.nested || place.group != LaneGroup::kApplication);
+    const bool own_tid =
+        lanes.lanes.empty() && (place.nested || place.group != LaneGroup::kApplication);
     lanes.lanes.push_back(
         {Pid(place.group, place.device), own_tid ? place.tid : ++last_extra_tid_, place.tid});
     writer_.AddLane(lanes.lanes.back(), name());

@@ -53,7 +53,13 @@ std::string_view ApiMode(const ApiRange& range) {
 bool Launches(const ApiRange& range) {
   if (range.level == reporter::kLevelNode) return range.type == reporter::kNodeLaunch;
   return range.name == "aclrtRecordEvent" || range.name == "aclrtStreamWaitEvent" ||
-         range.name.ends_with("Async");
+         range.name.ends_with("Async") || range.name.find("Launch") != std::string_view::npos;
+}
+
+// Whether one of those calls made the task. A collective's arrow ends at the collective.
+bool WasLaunched(const Task& task) {
+  return task.collective_type.empty() && (task.op != nullptr || task.copy ||
+                                          task.host_type.find("EVENT") != std::string_view::npos);
 }
 
 class TimelineEvents final : public Exporter {
@@ -97,8 +103,7 @@ class TimelineEvents final : public Exporter {
       args.push_back({"operation", CopyDirectionName(task.copy->direction)});
     }
     AddStack(task.launch.stack, args);
-    // A collective's arrow ends at the collective.
-    const TraceFlow flow = task.collective_type.empty() ? FlowFrom(task.launch) : TraceFlow{};
+    const TraceFlow flow = WasLaunched(task) ? FlowFrom(task.launch) : TraceFlow{};
     canvas_.Draw(
         {LaneGroup::kHardware, task.device, task.stream},
         [&] { return absl::StrCat("Stream ", task.stream); },

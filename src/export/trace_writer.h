@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -61,6 +62,10 @@ struct TraceCount {
 class TraceWriter {
  public:
   virtual ~TraceWriter() = default;
+
+  // Where Perfetto's UI will put the start of a slice, if it reads the format's times inexactly.
+  // It keeps the duration, so slices that only touch can come to overlap.
+  virtual std::optional<int64_t> ViewedStart(int64_t /*start_ns*/) const { return std::nullopt; }
 
   virtual void AddProcess(const TraceProcess& process) = 0;
   virtual void AddLane(const TraceLane& lane, std::string_view name) = 0;

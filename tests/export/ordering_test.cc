@@ -35,15 +35,25 @@ TEST(RowSorter, IsStableAcrossRunsOnDiskAndLeavesNoFile) {
   EXPECT_TRUE(std::filesystem::is_empty(dir.path()));
 }
 
+size_t Place(LaneLayout& layout, int64_t start, int64_t end) {
+  return layout.Place({start, end}, {start, end});
+}
+
+TEST(LaneLayout, SlicesThatAViewerWouldSeeCrossAreKeptApart) {
+  LaneLayout layout;
+  EXPECT_EQ(layout.Place({150, 1000}, {256, 1106}), 0);
+  EXPECT_EQ(layout.Place({1000, 2000}, {1000, 2000}), 1);
+}
+
 TEST(LaneLayout, NestedSlicesInOrderOfEndNeedOneLane) {
   LaneLayout layout;
   for (int64_t at = 0; at < 200'000; at += 10) {
-    ASSERT_EQ(layout.Place(at, at + 3), 0);
-    ASSERT_EQ(layout.Place(at + 3, at + 10), 0);
-    ASSERT_EQ(layout.Place(at, at + 10), 0);
+    ASSERT_EQ(Place(layout, at, at + 3), 0);
+    ASSERT_EQ(Place(layout, at + 3, at + 10), 0);
+    ASSERT_EQ(Place(layout, at, at + 10), 0);
   }
-  EXPECT_EQ(layout.Place(15, 200'000), 1);  // It cuts a slice that is long forgotten.
-  EXPECT_EQ(layout.Place(0, 200'000), 0);
+  EXPECT_EQ(Place(layout, 15, 200'000), 1);  // It cuts a slice that is long forgotten.
+  EXPECT_EQ(Place(layout, 0, 200'000), 0);
 }
 
 TEST(LaneLayout, NoTwoSlicesOfALaneCrossInAnyOrder) {
@@ -53,7 +63,7 @@ TEST(LaneLayout, NoTwoSlicesOfALaneCrossInAnyOrder) {
   for (int i = 0; i < 2000; ++i) {
     const auto start = static_cast<int64_t>(random() % 1000);
     const auto end = start + static_cast<int64_t>(random() % 60);
-    auto& lane = lanes[layout.Place(start, end)];
+    auto& lane = lanes[Place(layout, start, end)];
     for (const auto& [from, to] : lane) {
       ASSERT_FALSE((from < start && start < to && to < end) ||
                    (start < from && from < end && end < to));
