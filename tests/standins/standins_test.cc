@@ -31,7 +31,7 @@ std::vector<std::string> type_names;
 // Later libraries find the earlier ones by soname, as they would through LD_LIBRARY_PATH.
 void Install(const std::string& folder) {
   for (const std::string name : {"ascend_hal", "profapi", "ascendcl", "hccl"}) {
-    const auto path = test::BuildPath("tests/standins/" + folder + "/lib" + name + ".so");
+    const auto path = test::BuildPath("tests/standins") / folder / ("lib" + name + ".so");
     ASSERT_NE(dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL), nullptr) << dlerror();
   }
 }

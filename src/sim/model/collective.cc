@@ -145,7 +145,6 @@ absl::Status CheckCollective(const Source& source, const Collective& plan) {
                         : source.root() >= ranks        ? "the root is not a rank of the group"
                         : source.count() > kMaxElements ? "count is at most 2^37"
                         : source.streams() > kMaxPlanes ? "streams is at most 8"
-                        : source.group().empty()        ? "the group needs a name"
                         : pairwise && ranks != 2        ? "a send or receive needs a group of two"
                                                         : nullptr;
   return problem == nullptr ? absl::OkStatus() : absl::InvalidArgumentError(problem);
@@ -165,13 +164,13 @@ absl::StatusOr<Task> CompileCollective(const std::string& name, const Source& so
                : target.settings.ffts_collectives ? Mode::kSubtasks
                                                   : Mode::kTasks;
   plan->command = source.collective();
-  plan->group = source.group();
+  plan->group = source.group().empty() ? "hccl_world_group" : source.group();
   const uint32_t wanted = source.streams() != 0 ? source.streams() : kMaxPlanes;
   plan->planes = std::clamp<uint32_t>(devices.size() - 1, 1, wanted);
   plan->info = {.data_type = static_cast<uint8_t>(source.data_type()),
                 .algorithm = switchboard::IdOf("MESH"),
                 .count = source.count(),
-                .group = switchboard::IdOf(source.group())};
+                .group = switchboard::IdOf(plan->group)};
   if (source.has_duration_us()) {
     ASSIGN_OR_RETURN(const Nanos duration, ToNanos(source.duration_us(), "duration_us"));
     Planner(source, *plan).PlanMeasured(duration);

@@ -88,10 +88,11 @@ uint64_t Scaled(uint64_t count, double factor) {
   return std::llround(static_cast<double>(std::min(count, kMaxCount)) * factor);
 }
 
-Counts GivenEvents(const google::protobuf::Map<uint32_t, uint64_t>& events, double slowdown) {
+Counts GivenEvents(const google::protobuf::RepeatedPtrField<pb::EventCount>& events,
+                   double slowdown) {
   Counts counts;
   for (const auto& event : events) {
-    counts.given.emplace_back(event.first, Scaled(event.second, slowdown));
+    counts.given.emplace_back(event.key(), Scaled(event.value(), slowdown));
   }
   return counts;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
@@ -90,7 +91,7 @@ constexpr MetricColumn kMetricColumns[] = {
 uint64_t Whole(long double count) { return std::llround(std::clamp(count, -1e18L, 1e18L)); }
 
 // Fills in what the columns give only as a sum, a difference or a rate.
-void Complete(google::protobuf::Map<uint32_t, uint64_t>& events) {
+void Complete(std::map<uint32_t, uint64_t>& events) {
   if (events.contains(0x55)) events[0x54] = 100'000;
   if (events.contains(0x416)) events[0x417] = 0;
   if (events.contains(0x4c)) events[0x4d] = 0;
@@ -110,7 +111,7 @@ absl::Status RecoverSide(const Table& row, const std::string& prefix, std::strin
   if (*cycles < 0) return absl::InvalidArgumentError("its total cycles are negative");
   counters.set_cycles(Whole(*cycles));
   if (*cycles == 0) return absl::OkStatus();
-  auto& events = *counters.mutable_events();
+  std::map<uint32_t, uint64_t> events;
   for (const MetricColumn& column : kMetricColumns) {
     ASSIGN_OR_RETURN(const auto value, row.Number({prefix + column.name}));
     if (!value || (column.unit == Unit::kTime && time.value_or(0) == 0)) continue;
@@ -128,6 +129,11 @@ absl::Status RecoverSide(const Table& row, const std::string& prefix, std::strin
     events[0x49] = Whole(*operations / 8192);
   }
   Complete(events);
+  for (const auto& [event, count] : events) {
+    pb::EventCount& entry = *counters.add_events();
+    entry.set_key(event);
+    entry.set_value(count);
+  }
   return absl::OkStatus();
 }
 

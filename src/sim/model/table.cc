@@ -92,7 +92,7 @@ absl::Status Table::EndRow(const std::function<absl::Status(const Table&)>& visi
                     std::all_of(cells_.begin() + header_.size(), cells_.end(), is_empty);
   if (fits && std::equal(header_.begin(), header_.end(), cells_.begin())) return absl::OkStatus();
   ++row_;
-  const absl::Status status =
+  absl::Status status =
       fits ? visit(*this)
            : absl::InvalidArgumentError(
                  absl::StrCat("it has ", cells_.size(), " cells, and the header ", header_.size()));
