@@ -213,7 +213,9 @@ void ChannelReader::ReadTrack(Device& device,
     const auto flip = Load<wire::TrackFlip>(record.data());
     Stream& stream = device.streams[stream_of(flip.stream)];
     if (stream.flips.size() < kMaxFlips) stream.flips.Push(+head.ticks);
-    if (flip.number == wire::kDestroyFlip) stream.destroyed_ticks = head.ticks;
+    if (flip.number == wire::kDestroyFlip) {
+      stream.destructions.OnDevice(head.ticks, context_.patience);
+    }
   } else if (head.type == wire::TrackType::kBlocks) {
     const auto blocks = Load<wire::TrackBlocks>(record.data());
     device.streams[stream_of(blocks.stream)].block_dims.Add(blocks.task, +blocks.block_dim);

@@ -20,13 +20,15 @@ bool CompleteCollective(Collective& collective) {
 
 // A collective in a graph can have several runs under way here, because streams are matched one
 // after another. A track joins the first that lacks it, unless that run has lost it.
-Collectives::Run& Collectives::RunOf(const TaskParts& parts, uint32_t device, int64_t start_ns) {
+Collectives::Run& Collectives::RunOf(const TaskParts& parts, uint32_t device, int64_t start_ns,
+                                     int64_t end_ns) {
   HostCollective& host = *parts.collective;
   std::vector<Run*>& runs = runs_of_[&host];
   const auto has_track = [&](const Run* run) {
     return parts.track < run->ended.size() && run->ended[parts.track];
   };
   auto next = std::find_if(runs.rbegin(), runs.rend(), has_track).base();
+  if (next != runs.begin() && end_ns <= next[-1]->end_ns) return *next[-1];
   // Runs follow one another, so one that began before this track ends the claim of those before it.
   while (runs.end() - next > 1 && next[1]->start_ns <= start_ns) ++next;
   if (next != runs.end()) return **next;
@@ -41,27 +43,35 @@ Collectives::Run& Collectives::RunOf(const TaskParts& parts, uint32_t device, in
   return run;
 }
 
-void Collectives::Add(const TaskParts& parts, const Task& task, const CollectiveTask& detail) {
-  Run& run = RunOf(parts, task.device, task.start_ns);
-  run.start_ns = std::min(run.start_ns, task.start_ns);
-  run.end_ns = std::max(run.end_ns, task.end_ns);
+Collectives::Run& Collectives::Extend(const TaskParts& parts, uint32_t device, int64_t start_ns,
+                                      int64_t end_ns) {
+  Run& run = RunOf(parts, device, start_ns, end_ns);
+  run.start_ns = std::min(run.start_ns, start_ns);
+  run.end_ns = std::max(run.end_ns, end_ns);
   run.since = context_.patience.now();
-  run.collective.tasks.push_back(detail);
+  return run;
 }
 
-void Collectives::EndTrack(const TaskParts& parts, uint32_t device, int64_t start_ns) {
-  Run& run = RunOf(parts, device, start_ns);
+void Collectives::Add(const TaskParts& parts, uint32_t device, const CollectiveTask& task) {
+  Extend(parts, device, task.start_ns, task.end_ns).collective.tasks.push_back(task);
+}
+
+void Collectives::EndTrack(const TaskParts& parts, uint32_t device, int64_t start_ns,
+                           int64_t end_ns) {
+  Run& run = Extend(parts, device, start_ns, end_ns);
   if (run.ended.size() <= parts.track) run.ended.resize(parts.collective->tracks);
+  if (run.ended[parts.track]) return;
   run.ended[parts.track] = true;
   ++run.tracks_ended;
   run.main_tracks_ended += parts.plain.main;
-  run.since = context_.patience.now();
 }
 
 bool Collectives::IsOver(const Run& run, int64_t busy_since_ns) const {
   // What the device logs between the end of one task and the start of the next.
   constexpr int64_t kHandOverNs = 1'000'000;
-  if (run.tracks_ended >= run.host->tracks || context_.patience.flushing()) return true;
+  if (run.tracks_ended >= run.host->tracks || context_.patience.flushing()) {
+    return context_.patience.Waited(run.since, Patience::kBrief);
+  }
   // A collective can wait for another rank for any length of time, but then a task is running.
   const bool may_be_running =
       run.main_tracks_ended < run.host->main_tracks && busy_since_ns <= run.end_ns + kHandOverNs;

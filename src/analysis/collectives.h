@@ -19,9 +19,9 @@ class Collectives {
   Collectives(Context& context, DeviceOutput& output) : context_(context), output_(output) {}
 
   // A task, or a subtask, of the track that `parts` describes.
-  void Add(const TaskParts& parts, const Task& task, const CollectiveTask& detail);
-  // That track, which started at `start_ns`, has ended.
-  void EndTrack(const TaskParts& parts, uint32_t device, int64_t start_ns);
+  void Add(const TaskParts& parts, uint32_t device, const CollectiveTask& task);
+  // That track has ended. The end of its last subtask can still follow.
+  void EndTrack(const TaskParts& parts, uint32_t device, int64_t start_ns, int64_t end_ns);
 
   // Gives the collectives that are complete or have waited long enough, and returns the earliest
   // start among the rest. `busy_since_ns` is the earliest start of a task that is still to come.
@@ -41,7 +41,8 @@ class Collectives {
     Patience::Time since = 0;
   };
 
-  Run& RunOf(const TaskParts& parts, uint32_t device, int64_t start_ns);
+  Run& RunOf(const TaskParts& parts, uint32_t device, int64_t start_ns, int64_t end_ns);
+  Run& Extend(const TaskParts& parts, uint32_t device, int64_t start_ns, int64_t end_ns);
   bool IsOver(const Run& run, int64_t busy_since_ns) const;
 
   Context& context_;

@@ -76,7 +76,8 @@ void DeviceJoin::Drain(Device& device, Stream& stream) {
     match.whole_seen = true;
     stream.counters.DropBefore(execution.end, context_.losses);
     if (const TaskParts* parts = match.task.parts.get(); parts != nullptr && parts->collective) {
-      device.collectives.EndTrack(*parts, device.id, context_.HostNs(device.id, execution.start));
+      device.collectives.EndTrack(*parts, device.id, context_.HostNs(device.id, execution.start),
+                                  context_.HostNs(device.id, execution.end));
     }
   }
 }
@@ -87,10 +88,12 @@ bool DeviceJoin::DetailsHaveCome(const Device& device, Stream& stream, const Ope
   const Patience& patience = context_.patience;
   // A channel that was asked for but has never spoken may not work on this device.
   const auto wait_for = [&](bool has_spoken, bool asked) {
+    const bool hopeful = has_spoken || context_.options.ordered;
     return (has_spoken || asked) &&
-           !patience.Waited(execution.since, has_spoken ? Patience::kLong : Patience::kShort);
+           !patience.Waited(execution.since, hopeful ? Patience::kLong : Patience::kShort);
   };
-  const uint64_t flags = context_.capture.flags;
+  // Live, these two are not worth a delay until they have been heard from.
+  const uint64_t flags = context_.options.ordered ? context_.capture.flags : 0;
   if (RunsOnAiCpu(op)) {
     return stream.aicpu.Decided(executions) ||
            !wait_for(device.has_aicpu, (flags & reporter::kSwitchAicpu) != 0);
@@ -170,7 +173,7 @@ void DeviceJoin::AttachDetails(Device& device, Stream& stream, Task& task) {
       task.counters = TaskCounters{.cube = *counters, .cube_blocks = BlocksOf(task.op).main};
     }
   }
-  if (device.has_counters && !task.counters) {
+  if (!task.counters) {
     task.counters = stream.counters.Take(executions[0], BlocksOf(task.op), losses);
   }
   if (task.counters) {
@@ -187,7 +190,7 @@ void DeviceJoin::AttachCollective(Device& device, Stream& stream, Task& task) {
     const CollectiveTask detail = WithExecution(found != nullptr ? *found : parts->plain, task);
     task.collective_type = detail.type;
     task.communicates = true;
-    device.collectives.Add(*parts, task, detail);
+    device.collectives.Add(*parts, device.id, detail);
   } else if (task.op != nullptr) {
     const bool drives = task.op->kind != reporter::NodeKind::kAiCore &&
                         AicpuCollectives::IsKernelName(task.op->name);

@@ -30,9 +30,9 @@ std::string_view Dictionary::Find(uint64_t id) const {
 }
 
 std::string_view Dictionary::Name(uint64_t id) {
+  if (id == 0 || id == reporter::Hash("")) return {};
   const std::string_view text = Find(id);
-  const bool no_text = id == 0 || id == reporter::Hash("");
-  return !text.empty() || no_text ? text : Keep(absl::StrCat(id));
+  return text.empty() ? Keep(absl::StrCat(id)) : text;
 }
 
 std::string_view Dictionary::TypeName(uint16_t level, uint32_t type) {

@@ -1,12 +1,6 @@
 #include "analysis/graph_tasks.h"
 
 namespace aclprof {
-namespace {
-
-// The two ends of a comparison can come from different clocks, or from one that was re-anchored.
-constexpr int64_t kGraphClockErrorNs = 20'000;
-
-}  // namespace
 
 bool GraphTasks::Has(uint16_t id, int64_t reported_ns) const {
   const auto found = versions_.find(id);
@@ -36,11 +30,12 @@ void GraphTasks::Add(HostTask&& task, int64_t reported_ns) {
 
 void GraphTasks::Sweep(int64_t host_ns, const Patience& patience) {
   oldest_live_ns_ = kNever;
-  absl::erase_if(versions_, [&](const auto& entry) {
-    const Version& last = entry.second.back();
-    return last.retired_ns != kNever && patience.now() - last.retired_at > Patience::kDeviceLag;
-  });
+  const auto is_recent = [&](const Version& version) {
+    return version.retired_ns == kNever ||
+           patience.now() - version.retired_at <= Patience::kDeviceLag;
+  };
   for (auto& [id, versions] : versions_) {
+    versions.erase(versions.begin(), std::find_if(versions.begin(), versions.end(), is_recent));
     for (Version& version : versions) {
       if (version.retired_ns != kNever) continue;
       if (version.reported_ns < host_ns) {
@@ -51,15 +46,16 @@ void GraphTasks::Sweep(int64_t host_ns, const Patience& patience) {
       }
     }
   }
+  absl::erase_if(versions_, [](const auto& entry) { return entry.second.empty(); });
 }
 
-const GraphTasks::Version* GraphTasks::At(uint16_t id, int64_t host_ns) const {
+const GraphTasks::Version* GraphTasks::At(uint16_t id, int64_t host_ns, int64_t error_ns) const {
   const auto found = versions_.find(id);
   if (found == versions_.end()) return nullptr;
   const auto& versions = found->second;
   // Nothing runs before it is reported, so the oldest version also stands for all earlier times.
   auto version = versions.end() - 1;
-  while (version != versions.begin() && version->reported_ns > host_ns + kGraphClockErrorNs) {
+  while (version != versions.begin() && version->reported_ns > host_ns + error_ns) {
     --version;
   }
   return host_ns < version->retired_ns ? &*version : nullptr;

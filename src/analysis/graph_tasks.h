@@ -38,12 +38,12 @@ class GraphTasks {
     if (host_ns > oldest_live_ns_) Sweep(host_ns, patience);
   }
 
-  // The version that was in force at `host_ns`.
-  const Version* At(uint16_t id, int64_t host_ns) const;
+  // The version that was in force at `host_ns`, which can be early by `error_ns`.
+  const Version* At(uint16_t id, int64_t host_ns, int64_t error_ns) const;
   const Version* LastRetired(uint16_t id) const;
 
  private:
-  static constexpr size_t kMaxVersions = 4;
+  static constexpr size_t kMaxVersions = 64;
 
   void Sweep(int64_t host_ns, const Patience& patience);
 

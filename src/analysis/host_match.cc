@@ -6,24 +6,19 @@ namespace {
 // Whether `execution` is a further part of the task that was matched last.
 bool SharesMatch(const Stream::Match& match, const Execution& execution) {
   if (!match.valid || match.task.id() != execution.id) return false;
-  if (match.whole_seen) return !execution.whole() && execution.start < match.end;
+  if (match.whole_seen) return !execution.whole() && execution.end <= match.end;
   return !execution.whole() || execution.start <= match.end;
 }
 
-// The device's own record of the stream's destruction outranks any comparison of clocks.
-const GraphTasks::Version* FindVersion(const GraphTasks& tasks, const Stream& stream,
-                                       const Execution& execution, int64_t start_ns) {
-  if (tasks.empty()) return nullptr;
-  const GraphTasks::Version* version = tasks.At(execution.id, start_ns);
-  if (execution.end > stream.destroyed_ticks) return version;
-  if (version != nullptr && version->retired_ns != GraphTasks::kNever) return version;
-  const GraphTasks::Version* retired = tasks.LastRetired(execution.id);
-  return retired != nullptr ? retired : version;
-}
+// When an execution ran, for comparing with the times of the host's reports.
+struct HostTime {
+  int64_t ns;
+  int64_t error_ns;
+};
 
-bool MatchGraphTask(Stream& stream, const Execution& execution, int64_t start_ns) {
-  const auto* track = FindVersion(stream.graph, stream, execution, start_ns);
-  const auto* captured = FindVersion(stream.captured_operators, stream, execution, start_ns);
+bool MatchGraphTask(Stream& stream, const Execution& execution, HostTime ran) {
+  const auto* track = stream.graph.At(execution.id, ran.ns, ran.error_ns);
+  const auto* captured = stream.captured_operators.At(execution.id, ran.ns, ran.error_ns);
   if (track == nullptr && captured == nullptr) return false;
   HostTask& task = stream.match.task;
   task = (track != nullptr ? track : captured)->task;
@@ -56,25 +51,29 @@ void TakeEagerTask(Context& context, Stream& stream, HostTask& task) {
 }
 
 bool WorthWaiting(const Context& context, Stream& stream, const Execution& execution) {
-  if (context.patience.flushing() || !stream.device_made.empty()) return false;
+  if (stream.device_made.Decided(stream.executions.ended().items())) return false;
   if (stream.unplaced_eager == 0 && stream.eager.Passed(execution.id)) return false;
   // A graph is reported before it runs, so what it lacks by now will not come.
   const bool settled = stream.unplaced_eager == 0 && !stream.graph.empty();
   return !context.patience.Waited(execution.since, settled ? Patience::kBrief : Patience::kLong);
 }
 
-bool MatchReportedTask(Context& context, Stream& stream, const Execution& execution) {
-  const int64_t start_ns = context.HostNs(stream.device, execution.start);
-  const int64_t latest_launch_ns = start_ns + kMaxClockErrorNs;
+bool MatchReportedTask(Context& context, Stream& stream, const Execution& execution,
+                       std::optional<int64_t> destroyed_ns) {
+  // The usual error of the clocks, which is well below the time that it takes to load a model.
+  constexpr int64_t kClockErrorNs = 20'000;
+  HostTime ran{context.HostNs(stream.device, execution.start), kClockErrorNs};
+  if (destroyed_ns && *destroyed_ns <= ran.ns + ran.error_ns) ran = {*destroyed_ns - 1, 0};
+
+  const int64_t latest_launch_ns = ran.ns + kMaxClockErrorNs;
   HostTask* eager = stream.eager.Find({execution.id, latest_launch_ns, stream.flips_passed});
   if (eager != nullptr && eager->launch.host_ns > latest_launch_ns &&
       eager != &stream.eager.queue().front()) {
     eager = nullptr;
   }
   // The stream's id may have passed from a graph to eager work since this execution.
-  const bool certain = eager != nullptr && eager->launch.host_ns <= start_ns &&
-                       execution.end > stream.destroyed_ticks;
-  if (!certain && MatchGraphTask(stream, execution, start_ns)) return true;
+  const bool certain = eager != nullptr && eager->launch.host_ns <= ran.ns;
+  if (!certain && MatchGraphTask(stream, execution, ran)) return true;
   if (eager == nullptr) return stream.unplaced_eager == 0 && MatchRetiredTask(stream, execution);
   TakeEagerTask(context, stream, *eager);
   return true;
@@ -91,7 +90,9 @@ bool MatchHostTask(Context& context, Stream& stream) {
   for (; !stream.flips.empty() && stream.flips.front() < execution.start; stream.flips.Pop()) {
     ++stream.flips_passed;
   }
-  const bool known = MatchReportedTask(context, stream, execution);
+  const std::optional<int64_t> destroyed_ns = stream.destructions.After(execution);
+  if (!destroyed_ns && stream.destructions.Awaited(context.patience)) return false;
+  const bool known = MatchReportedTask(context, stream, execution, destroyed_ns);
   if (!known) {
     if (WorthWaiting(context, stream, execution)) return false;
     stream.eager.MoveTo(execution.id, std::nullopt);

@@ -12,7 +12,7 @@ namespace aclprof {
 // The meaning of a task track's type.
 struct TrackType {
   // Those from kControl on are never part of a launch.
-  enum class Role : uint8_t { kOther, kKernel, kFfts, kCopy, kFlip, kControl, kMark };
+  enum class Role : uint8_t { kOther, kKernel, kFfts, kCopy, kControl, kFlip, kMark };
   std::string_view name;
   Role role = Role::kOther;
   reporter::NodeKind kind = reporter::NodeKind::kInvalid;  // Of a kernel.

@@ -28,7 +28,7 @@ void HostThread::Run() {
   AttachStacks();
   PlaceEagerTracks();
   ForgetOldRecords();
-  if (graph_.size() + loads_.size() != 0) PlaceGraphTracks();
+  if (graph_.size() + loads_.size() != 0) RunGraphs();
 }
 
 // A stamp follows its launch's end. Comparing it with the launches' middles leaves the most room
@@ -41,7 +41,7 @@ void HostThread::AttachStacks() {
     });
     if (next != launches.begin()) std::prev(next)->stack = stamp.stack;
   }
-  stacks_.Clear();
+  stacks_.Pop(stacks_.size());
 }
 
 void HostThread::PlaceEagerTracks() {
@@ -50,7 +50,7 @@ void HostThread::PlaceEagerTracks() {
     const Nest nest = eager_.NestOf(track);
     if (!CanPlace(track, nest) && held <= kMaxEagerRecords) return false;
     --held;
-    if (IsKernel(track)) launches_bare_kernels_ = nest.launch == nullptr;
+    if (IsKernel(track) && nest.hccl == nullptr) launches_bare_kernels_ = nest.launch == nullptr;
     if (nest.hccl != nullptr && nest.launch != nullptr) BorrowHcclTasks(*nest.launch);
     Stream& stream = *track.stream;
     --stream.unplaced_eager;
@@ -64,32 +64,41 @@ void HostThread::PlaceEagerTracks() {
 }
 
 bool HostThread::CanPlace(const Track& track, const Nest& nest) {
-  if (nest.launch != nullptr && eager_.latest > nest.launch->end) return true;
+  // The tracks of one launch go together, so that a collective never seems to have fewer.
+  if (nest.launch != nullptr &&
+      (eager_.latest > nest.launch->end || nest.launch->Contains(placed_))) {
+    return true;
+  }
   const Patience& patience = context_.patience;
   if (patience.Waited(track.since, Patience::kLong)) return true;
   if (nest.launch == nullptr) return CanPlaceWithoutLaunch(track, nest);
   if (takes_stacks_ && nest.launch->stack == 0 && !patience.Waited(track.since, Patience::kBrief)) {
     return false;
   }
+  // Live, either sign is enough. An export is in no hurry, and asks for both.
+  const bool waited = patience.Waited(track.since, Patience::kShort);
   if (context_.options.ordered)
-    return patience.Waited(track.since, Patience::kShort) &&
-           describer_.LooksComplete(track, nest, eager_, false);
-  return describer_.LooksComplete(track, nest, eager_, false) ||
-         (!nest.nodes.empty() && patience.Waited(track.since, Patience::kShort));
+    return waited && describer_.LooksComplete(track, nest, eager_, false);
+  return (waited && !nest.nodes.empty()) || describer_.LooksComplete(track, nest, eager_, false);
 }
 
 bool HostThread::CanPlaceWithoutLaunch(const Track& track, const Nest& nest) {
   // HCCL reports a task's range before its next task, so this many show that there is none.
-  constexpr size_t kEnoughLaterTracks = 64;
+  constexpr std::ptrdiff_t kEnoughLaterTracks = 64;
+  const auto waited = [&](Patience::Time wait) {
+    return context_.patience.Waited(track.since, wait);
+  };
+  const bool ordered = context_.options.ordered;
+  if (!eager_.launches.empty() && eager_.launches.back().begin > track.time) {
+    // HCCL's launches can nest, and are not reported at all without the ACL ranges.
+    return nest.hccl == nullptr || !ordered || waited(Patience::kShort);
+  }
   if (nest.hccl != nullptr) return false;
-  if (!eager_.launches.empty() && eager_.launches.back().begin > track.time) return true;
-  const bool may_be_launched =
-      IsKernel(track) ? !launches_bare_kernels_
-                      : context_.options.ordered && track.type->role < TrackType::Role::kControl;
-  if (!may_be_launched) return context_.patience.Waited(track.since, Patience::kBrief);
-  return !IsKernel(track) && eager_.hccl_ranges.empty() &&
-         &eager_.tracks.back() - &track >= static_cast<std::ptrdiff_t>(kEnoughLaterTracks) &&
-         context_.patience.Waited(track.since, Patience::kShort);
+  if (IsKernel(track))
+    return launches_bare_kernels_ && waited(ordered ? Patience::kShort : Patience::kBrief);
+  if (!ordered || track.type->role >= TrackType::Role::kControl) return waited(Patience::kBrief);
+  return eager_.hccl_ranges.empty() && &eager_.tracks.back() - &track >= kEnoughLaterTracks &&
+         waited(Patience::kShort);
 }
 
 // HCCL reports the subtasks of an FFTS+ task as persistent even when the task is not.
@@ -114,45 +123,42 @@ void HostThread::ForgetOldRecords() {
   checkpoint_since_ = context_.patience.now();
 }
 
-// The runtime reports a graph's tracks, and the graph engine everything else, at times of their
-// own. So a track waits for the end of its model's load for as long as no execution needs it.
-void HostThread::PlaceGraphTracks() {
+void HostThread::RunGraphs() {
   const Patience& patience = context_.patience;
-  const bool quiet = patience.Waited(graph_since_, Patience::kBrief) && !loads_.open();
   const bool full = graph_.size() > kMaxGraphRecords;
   const bool starved = std::any_of(graph_streams_.begin(), graph_streams_.end(),
                                    [&](Stream* stream) { return IsStarved(*stream, patience); });
-  if (graph_changed_ || starved || full) {
-    graph_changed_ = !quiet || patience.flushing();
-    std::vector<Track> left;
-    for (const Track& track : graph_.tracks.items()) {
-      Stream& stream = *track.stream;
-      const Nest nest = graph_.NestOf(track);
-      const bool described = nest.launch != nullptr || stream.captured_model.has_value();
-      if (!(loads_.EndedAround(track.time) != nullptr || (quiet && described) || full ||
-            IsStarved(stream, patience))) {
-        left.push_back(track);
-        continue;
-      }
-      --stream.unplaced_graph;
-      const int64_t reported_ns = context_.ReportNs(track.time);
-      if (stream.graph.Has(static_cast<uint16_t>(track.number), reported_ns)) continue;
-      stream.graph.Add(Describe(track, nest, true), reported_ns);
-    }
-    graph_.tracks.Clear();
-    graph_streams_.clear();
-    for (const Track& track : left) {
-      graph_.tracks.Push(track);
-      graph_streams_.push_back(track.stream);
-    }
-    std::sort(graph_streams_.begin(), graph_streams_.end());
-    graph_streams_.erase(std::unique(graph_streams_.begin(), graph_streams_.end()),
-                         graph_streams_.end());
-  }
+  if (graph_changed_ || starved || full) PlaceGraphTracks(full);
   if (full || (!loads_.open() && patience.now() - graph_since_ > Patience::kDeviceLag)) {
     graph_.Trim(UINT64_MAX);
     loads_.Trim(UINT64_MAX);
   }
+}
+
+// The runtime reports a graph's tracks, and the graph engine everything else, at times of their
+// own. So a track waits for the end of its model's load for as long as no execution needs it.
+void HostThread::PlaceGraphTracks(bool all) {
+  const Patience& patience = context_.patience;
+  const bool quiet = patience.Waited(graph_since_, Patience::kBrief);
+  graph_changed_ = !quiet || patience.flushing();
+  graph_streams_.clear();
+  graph_.tracks.EraseIf([&](const Track& track) {
+    Stream& stream = *track.stream;
+    const Nest nest = graph_.NestOf(track);
+    const bool captured = stream.captured_model || !stream.captured_operators.empty();
+    const bool described = loads_.EndedAround(track.time) != nullptr ||
+                           (quiet && !loads_.open() && (nest.launch != nullptr || captured));
+    if (!described && !all && !IsStarved(stream, patience)) {
+      graph_streams_.insert(&stream);
+      return false;
+    }
+    --stream.unplaced_graph;
+    const int64_t reported_ns = context_.ReportNs(track.time);
+    if (!stream.graph.Has(static_cast<uint16_t>(track.number), reported_ns)) {
+      stream.graph.Add(Describe(track, nest, true), reported_ns);
+    }
+    return true;
+  });
 }
 
 HostTask HostThread::Describe(const Track& track, const Nest& nest, bool in_graph) {

@@ -57,7 +57,8 @@ class HostThread {
   bool CanPlaceWithoutLaunch(const Track& track, const Nest& nest);
   void BorrowHcclTasks(const Range& launch);
   void ForgetOldRecords();
-  void PlaceGraphTracks();
+  void RunGraphs();
+  void PlaceGraphTracks(bool all);
   HostTask Describe(const Track& track, const Nest& nest, bool in_graph);
 
   uint32_t id_;
@@ -78,7 +79,7 @@ class HostThread {
   Timeline graph_;
   Patience::Time graph_since_ = 0;
   bool graph_changed_ = false;
-  std::vector<Stream*> graph_streams_;  // Those with tracks left in `graph_`.
+  absl::flat_hash_set<Stream*> graph_streams_;  // Those with tracks left in `graph_`.
 };
 
 }  // namespace aclprof

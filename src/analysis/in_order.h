@@ -12,7 +12,6 @@ namespace aclprof {
 template <typename Value>
 class InOrder {
  public:
-  bool empty() const { return records_.empty(); }
   size_t size() const { return records_.size(); }
 
   void Add(uint16_t id, const Value& value) {

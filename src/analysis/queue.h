@@ -46,7 +46,12 @@ class Queue {
     items_.erase(first, first + static_cast<std::ptrdiff_t>(some.size()));
   }
 
-  void Clear() { Pop(size()); }
+  // Asks about each item once, in order.
+  template <typename Predicate>
+  void EraseIf(Predicate predicate) {
+    const auto first = items_.begin() + static_cast<std::ptrdiff_t>(head_);
+    items_.erase(std::remove_if(first, items_.end(), predicate), items_.end());
+  }
 
  private:
   std::vector<T> items_;
@@ -93,11 +98,6 @@ class SortedQueue : public Queue<T> {
   }
 
   void PopBelow(Key key) { this->Pop(this->size() - From(key).size()); }
-
-  void Clear() {
-    unsorted_ = 0;
-    Queue<T>::Clear();
-  }
 
  private:
   static Key KeyOf(const T& item) { return std::invoke(kKey, item); }

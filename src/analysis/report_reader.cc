@@ -250,13 +250,12 @@ void ReportReader::ReadTrack(const reporter::InfoHead& info, bool persistent,
   const bool own_lane =
       device.info.chip == driver::Chip::k910A && type.kind == reporter::NodeKind::kAiCpu;
   Stream& stream = device.streams[track.stream + (own_lane ? Streams::kAicpuLane : 0)];
-  if (type.role == TrackType::Role::kFlip) {
-    if (track.task != wire::kDestroyFlip || track.flips != wire::kDestroyFlip) return;
-    Retire(stream, info.time);
+  if (type.role == TrackType::Role::kFlip && track.flips == wire::kDestroyFlip) {
     if (device.info.chip == driver::Chip::k910A) {
       Retire(device.streams[track.stream + Streams::kAicpuLane], info.time);
     }
-    return;
+    stream.destructions.OnHost(context_.ReportNs(info.time), context_.patience);
+    return Retire(stream, info.time);
   }
   if (type.role == TrackType::Role::kMark) user_ranges_.ExpectDeviceMarks();
 

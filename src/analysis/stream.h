@@ -5,6 +5,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "analysis/counter_records.h"
+#include "analysis/destructions.h"
 #include "analysis/eager_tasks.h"
 #include "analysis/graph_tasks.h"
 #include "analysis/in_order.h"
@@ -42,7 +43,8 @@ struct Stream {
   InOrder<DeviceMadeTask> device_made;
   Queue<uint64_t> flips;  // The ticks of those that no execution has passed yet.
   uint32_t flips_passed = 0;
-  uint64_t destroyed_ticks = 0;
+
+  Destructions destructions;
 
   // The task that was matched last. Its subtasks and the task itself share one match.
   struct Match {

@@ -85,11 +85,7 @@ void UserRanges::Close(Kept& kept, uint32_t thread, int64_t ns, bool open) {
 void UserRanges::Give(Kept& kept) {
   if (!context_.options.user_ranges) return;
   kept.range.label.message = kept.message;
-  if (const uint64_t domain = kept.range.label.domain; domain != 0) {
-    kept.range.domain = context_.names.Name(domain);
-  } else {
-    kept.range.domain = {};
-  }
+  kept.range.domain = context_.names.Name(kept.range.label.domain);
   context_.sink.OnUserRange(kept.range);
 }
 
@@ -130,7 +126,7 @@ void UserRanges::Unwind(Stack& stack, size_t size, int64_t ns) {
 UserRanges::Partial& UserRanges::PartialOf(Key key) {
   const auto [entry, added] = partials_.try_emplace(key);
   if (added) entry->second.kept.range.id = key.second;
-  entry->second.since = context_.patience.now();
+  entry->second.change = ++changes_;
   return entry->second;
 }
 
@@ -145,37 +141,41 @@ void UserRanges::Settle(Key key, Partial& partial) {
       return;
     }
   }
-  arrivals_.Push(std::pair(key, partial.since));
+  Enqueue(partial.started && !partial.stopped ? running_ : waiting_,
+          {key, partial.change, context_.patience.now()});
 }
 
-void UserRanges::Abandon(Partial& partial) {
-  if (!partial.started) return;
-  if (!partial.stopped) Close(partial.kept, partial.kept.range.thread, latest_ns_, true);
-  Give(partial.kept);
+bool UserRanges::IsCurrent(const Arrival& arrival) const {
+  const auto found = partials_.find(arrival.key);
+  return found != partials_.end() && found->second.change == arrival.change;
+}
+
+void UserRanges::Enqueue(Queue<Arrival>& queue, const Arrival& arrival) {
+  queue.Push(arrival);
+  if (queue.size() < 2 * kMaxStarted) return;
+  queue.EraseIf([&](const Arrival& other) { return !IsCurrent(other); });
+  while (queue.size() > kMaxStarted) AbandonFirst(queue);
+}
+
+void UserRanges::AbandonFirst(Queue<Arrival>& queue) {
+  if (IsCurrent(queue.front())) {
+    auto node = partials_.extract(queue.front().key);
+    Partial& partial = node.mapped();
+    if (!partial.stopped) Close(partial.kept, partial.kept.range.thread, latest_ns_, true);
+    if (partial.started) Give(partial.kept);
+  }
+  queue.Pop();
 }
 
 void UserRanges::Release() {
   constexpr size_t kMaxIdleThreads = 256;
-  if (stacks_.size() > kMaxIdleThreads) {
+  if (stacks_.size() > threads_in_ranges_ + kMaxIdleThreads) {
     absl::erase_if(stacks_, [](const auto& entry) { return entry.second.size == 0; });
+    threads_in_ranges_ = stacks_.size();
   }
   const Patience::Time wait = marks_expected_ ? Patience::kDeviceLag : Patience::kLong;
-  for (size_t left = arrivals_.size(); left > 0; --left) {
-    const auto [key, since] = arrivals_.front();
-    const auto found = partials_.find(key);
-    const bool current = found != partials_.end() && found->second.since == since;
-    const bool full = partials_.size() > kMaxStarted;
-    const bool running = current && found->second.started && !found->second.stopped;
-    if (current && !full && !running && !context_.patience.Waited(since, wait)) break;
-    // A range that is still running stays, and is looked at again only when room is short.
-    if (running && !full && arrivals_.size() <= 2 * partials_.size() + 64) break;
-    arrivals_.Pop();
-    if (running && !full) {
-      arrivals_.Push(std::pair(key, since));
-    } else if (current) {
-      Abandon(found->second);
-      partials_.erase(found);
-    }
+  while (!waiting_.empty() && context_.patience.Waited(waiting_.front().since, wait)) {
+    AbandonFirst(waiting_);
   }
 }
 
@@ -187,9 +187,7 @@ void UserRanges::Finish(int64_t host_ns) {
   for (const auto& [thread, stack] : stacks_) threads.push_back(thread);
   std::sort(threads.begin(), threads.end());
   for (const uint32_t thread : threads) Unwind(stacks_[thread], 0, latest_ns_);
-  for (const auto& [key, since] : arrivals_.items()) {
-    if (auto node = partials_.extract(key)) Abandon(node.mapped());
-  }
+  while (!running_.empty()) AbandonFirst(running_);
 }
 
 }  // namespace aclprof

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -13,7 +12,7 @@ namespace aclprof {
 // Pairs the user's stamps into ranges, and adds the times of their marks on a device.
 class UserRanges {
  public:
-  // Past these, the oldest range is given as open.
+  // Past these, a range is given as open, or without its marks, to make room.
   static constexpr size_t kMaxDepth = 4096;
   static constexpr size_t kMaxStarted = 1 << 14;
 
@@ -46,9 +45,14 @@ class UserRanges {
     bool started = false;
     bool stopped = false;
     int marks = 0;
-    Patience::Time since = 0;
+    uint64_t change = 0;
   };
   using Key = std::pair<UserRange::Kind, uint32_t>;
+  struct Arrival {
+    Key key;
+    uint64_t change;
+    Patience::Time since;
+  };
 
   void Open(Kept& kept, UserRange::Kind kind, uint32_t thread, const Label& label, int64_t ns);
   void Close(Kept& kept, uint32_t thread, int64_t ns, bool open);
@@ -61,15 +65,21 @@ class UserRanges {
 
   Partial& PartialOf(Key key);
   void Settle(Key key, Partial& partial);
-  void Abandon(Partial& partial);
+  bool IsCurrent(const Arrival& arrival) const;
+  void Enqueue(Queue<Arrival>& queue, const Arrival& arrival);
+  void AbandonFirst(Queue<Arrival>& queue);
 
   Context& context_;
   Steps& steps_;
   int64_t latest_ns_ = -Context::kEndOfTime;
   bool marks_expected_ = false;
   absl::flat_hash_map<uint32_t, Stack> stacks_;  // By thread.
+  size_t threads_in_ranges_ = 0;                 // When idle ones were last forgotten.
   absl::node_hash_map<Key, Partial> partials_;
-  Queue<std::pair<Key, Patience::Time>> arrivals_;  // Of partials_, some of them gone already.
+  // Of partials_, oldest first. Entries whose Partial has changed since are skipped.
+  Queue<Arrival> running_;  // Started and not stopped, which can last any time.
+  Queue<Arrival> waiting_;  // For their start, or for marks.
+  uint64_t changes_ = 0;
 };
 
 }  // namespace aclprof
