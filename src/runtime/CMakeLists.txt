@@ -3,7 +3,7 @@ add_library(aclprof SHARED ${sources})
 add_library(aclprof::aclprof ALIAS aclprof)
 target_include_directories(aclprof PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_definitions(aclprof PRIVATE ACLPROF_VERSION="${PROJECT_VERSION}")
-target_link_libraries(aclprof PRIVATE aclprof_subscribe)
+target_link_libraries(aclprof PRIVATE aclprof_live aclprof_subscribe)
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(aclprof PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1

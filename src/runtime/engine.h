@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "collector/collector.h"
 #include "collector/device_collection.h"
-#include "runtime/options.h"
+#include "live/options.h"
 #include "runtime/stamp_session.h"
 
 namespace aclprof {

@@ -1,4 +1,4 @@
-#include "runtime/options.h"
+#include "live/options.h"
 
 #include <unistd.h>
 

@@ -1,0 +1,2 @@
+aclprof_module(live aclprof_analysis aclprof_collector ${CMAKE_DL_LIBS})
+target_include_directories(aclprof_live PRIVATE ${PROJECT_SOURCE_DIR}/include)
