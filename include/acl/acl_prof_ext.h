@@ -25,6 +25,64 @@ MSVP_PROF_API aclError aclprofxSetOption(const char* name, const char* value);
  * until this thread calls it again. */
 MSVP_PROF_API const char* aclprofxGetCapturePath(void);
 
+/* ---- Captures that the options describe ---- */
+
+/* Starts what ACLPROF_OUTPUT would, at once: FLAGS, DEVICES and the other options stand in for a
+ * config. Null stands for the option OUTPUT, or without that the current directory. */
+MSVP_PROF_API aclError aclprofxStartCapture(const char* directory);
+MSVP_PROF_API aclError aclprofxStopCapture(void);
+
+/* ---- Live statistics ---- */
+
+/* They start from zero, run on through captures and subscriptions, and can be read after a stop. */
+MSVP_PROF_API aclError aclprofxStartStats(void);
+MSVP_PROF_API aclError aclprofxStopStats(void);
+
+/* Replaces the file, atomically, with the statistics in Prometheus's text format. */
+MSVP_PROF_API aclError aclprofxWriteStats(const char* path);
+
+#define ACLPROFX_STAT_OPERATOR 0
+#define ACLPROFX_STAT_RANGE 1
+#define ACLPROFX_STAT_STEP 2
+
+typedef struct aclprofxStat {
+  size_t size;
+  const char* name;    /* Valid as long as its snapshot. "" for steps, and for the overflow. */
+  uint32_t kind;       /* ACLPROFX_STAT_* */
+  uint32_t isOverflow; /* It stands for all the names of its kind that came after the limit. */
+  uint64_t count;
+  double meanNs;
+  double p50Ns; /* Quantiles are within 1%. */
+  double p99Ns;
+  double maxNs;
+} aclprofxStat;
+
+/* The statistics of one moment, by kind and then by name. Null if they were never started. */
+typedef struct aclprofxStatsSnapshot aclprofxStatsSnapshot;
+MSVP_PROF_API aclprofxStatsSnapshot* aclprofxCreateStatsSnapshot(void);
+MSVP_PROF_API void aclprofxDestroyStatsSnapshot(aclprofxStatsSnapshot* snapshot);
+MSVP_PROF_API size_t aclprofxGetStatCount(const aclprofxStatsSnapshot* snapshot);
+MSVP_PROF_API aclError aclprofxGetStat(const aclprofxStatsSnapshot* snapshot, size_t index,
+                                       aclprofxStat* stat);
+
+/* ---- The flight recorder ---- */
+
+/* Keeps the latest records in memory, as the FLIGHT_* options say, and saves them under
+ * `directory`. Null stands for the option FLIGHT_OUTPUT, or without that the current directory. */
+MSVP_PROF_API aclError aclprofxStartFlightRecorder(const char* directory);
+MSVP_PROF_API aclError aclprofxStopFlightRecorder(void);
+
+/* Writes what it holds as a capture. Unless `path` is null, sets it to the PROF_* directory, valid
+ * until this thread calls again. Within FLIGHT_INTERVAL of the last save, it saves nothing and
+ * gives ACL_ERROR_PROF_API_CONFLICT. */
+MSVP_PROF_API aclError aclprofxSaveFlightRecording(const char** path);
+
+/* ---- Control from outside ---- */
+
+/* Lets the same user run `aclprof ctl` on this process. Stamp calls succeed meanwhile. */
+MSVP_PROF_API aclError aclprofxStartControl(void);
+MSVP_PROF_API aclError aclprofxStopControl(void);
+
 /* ---- Loss ---- */
 
 typedef struct aclprofxLoss {

@@ -2,9 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
+#include "base/clock.h"
+#include "collector/host_sampler.h"
 
 namespace aclprof {
 
@@ -15,6 +20,40 @@ struct Options {
   bool lossless = false;
   bool subscribe_during_capture = false;
   std::string step_range;
+
+  // In place of an aclprofConfig, for what the vendor's calls do not start.
+  std::filesystem::path output;
+  std::optional<uint64_t> flags;
+  std::string aic_metrics = "PipeUtilization";
+  bool aic_sampled = false;
+  uint32_t aic_hz = 100;
+  std::vector<uint32_t> devices;  // The user's ids; empty for all.
+  uint32_t host_sys = 0;
+  uint32_t host_sys_usage = 0;
+  uint32_t host_sys_hz = HostSampling().hz;
+  int64_t delay_ns = 0;
+
+  // The bounds of any capture; 0 is none.
+  int64_t duration_ns = 0;
+  uint64_t skip_steps = 0;
+  uint64_t record_steps = 0;
+
+  bool stats = false;
+  std::filesystem::path stats_file;
+  int64_t stats_interval_ns = 10 * kSecond;
+
+  std::filesystem::path flight_output;
+  int64_t flight_window_ns = 10 * kSecond;
+  uint64_t flight_size = 16 << 20;
+  int64_t flight_threshold_ns = 0;  // 0 is none.
+  std::string flight_ranges;
+  int64_t flight_interval_ns = 10 * kSecond;
+  uint32_t flight_keep = 32;
+
+  bool control = false;
+
+  std::string stack_ranges;
+  std::string stack_launches;
 
   absl::Status Set(absl::string_view name, absl::string_view value);
   // Warns about a variable that is misspelt or has a bad value, and goes on without it.

@@ -28,19 +28,22 @@ std::string DescribeLosses(const LossCounts& before, const LossCounts& after) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Capture>> Capture::Start(Engine& engine, CaptureSpec spec) {
+absl::StatusOr<std::unique_ptr<Capture>> Capture::Start(Engine& engine, const Options& options,
+                                                        CaptureSpec spec) {
   absl::StatusOr<std::filesystem::path> directory = MakeCaptureDirectory(spec.parent);
   if (!directory.ok()) return AsFileError(directory.status());
   std::unique_ptr<Capture> capture(new Capture(engine, std::move(spec), *directory));
-  const absl::Status status = capture->Begin();
-  if (status.ok()) return capture;
+  const absl::Status status = capture->Begin(options);
+  if (status.ok()) {
+    engine.set_capture_path(*directory);
+    return capture;
+  }
   std::error_code ignored;
   std::filesystem::remove_all(*directory, ignored);
   return status;
 }
 
-absl::Status Capture::Begin() {
-  const Options options = engine_.options();
+absl::Status Capture::Begin(const Options& options) {
   absl::StatusOr<PoolRef> pool = engine_.MakeFilePool(directory_ / rings::kFileName);
   if (!pool.ok()) {
     spec_.notes.push_back(absl::StrCat("if this process is killed, its last second will be lost: ",

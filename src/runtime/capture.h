@@ -25,7 +25,8 @@ struct CaptureSpec {
 class Capture {
  public:
   // On return the directory is a readable capture, whatever then happens to the process.
-  static absl::StatusOr<std::unique_ptr<Capture>> Start(Engine& engine, CaptureSpec spec);
+  static absl::StatusOr<std::unique_ptr<Capture>> Start(Engine& engine, const Options& options,
+                                                        CaptureSpec spec);
 
   absl::Status AddDevices(DeviceSet devices);
   // The capture has stopped even after an error, which says what it lacks.
@@ -38,7 +39,7 @@ class Capture {
   Capture(Engine& engine, CaptureSpec spec, std::filesystem::path directory)
       : engine_(engine), spec_(std::move(spec)), directory_(std::move(directory)) {}
 
-  absl::Status Begin();
+  absl::Status Begin(const Options& options);
 
   Engine& engine_;
   CaptureSpec spec_;

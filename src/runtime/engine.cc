@@ -6,6 +6,7 @@
 #include "collector/report_hooks.h"
 #include "runtime/errors.h"
 #include "runtime/lifecycle.h"
+#include "runtime/settings.h"
 
 namespace aclprof {
 namespace {
@@ -40,6 +41,32 @@ Options Engine::options() {
 absl::Status Engine::SetOption(absl::string_view name, absl::string_view value) {
   const std::lock_guard lock(mutex_);
   return options_.Set(name, value);
+}
+
+absl::StatusOr<DeviceRequest> Engine::RequestFor(const Options& options, uint64_t default_flags) {
+  DeviceRequest request{.flags = ServedMask(EffectiveMask(options.flags.value_or(default_flags)))};
+  if (inherited_devices_) return request;
+  if (options.devices.empty()) request.devices = kEveryDevice;
+  for (const uint32_t user_id : options.devices) {
+    ASSIGN_OR_RETURN(const Cann* cann, Attach());
+    ASSIGN_OR_RETURN(const uint32_t id, cann->ToDriverId(user_id));
+    request.devices |= DeviceBit(id);
+  }
+  if ((request.flags & ACL_PROF_AICORE_METRICS) != 0) {
+    request.metrics = {.name = options.aic_metrics,
+                       .sample_period_ms = options.aic_sampled ? 1000 / options.aic_hz : 0};
+  }
+  return request;
+}
+
+std::filesystem::path Engine::capture_path() {
+  const std::lock_guard lock(mutex_);
+  return capture_path_;
+}
+
+void Engine::set_capture_path(std::filesystem::path path) {
+  const std::lock_guard lock(mutex_);
+  capture_path_ = std::move(path);
 }
 
 // The rings get half of the limit. The rest covers chunks on their way to disk, and threads' state.

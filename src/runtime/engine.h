@@ -26,6 +26,13 @@ class Engine {
 
   Options options();
   absl::Status SetOption(absl::string_view name, absl::string_view value);
+  // What the options ask of the devices; `default_flags` stand in if they name no flags.
+  absl::StatusOr<DeviceRequest> RequestFor(const Options& options, uint64_t default_flags);
+
+  // The directory of the capture that started last.
+  std::filesystem::path capture_path();
+  void set_capture_path(std::filesystem::path path);
+
   // The rings of a capture. Fails if the file system cannot hold them safely.
   absl::StatusOr<PoolRef> MakeFilePool(const std::filesystem::path& path);
   absl::StatusOr<PoolRef> MakeMemoryPool();
@@ -56,6 +63,10 @@ class Engine {
 
   std::mutex mutex_;
   Options options_ = Options::FromEnvironment();
+  // Only in a forked child. Those devices are its parent's, and so are their channels.
+  const bool inherited_devices_ =
+      Cann::Attached() != nullptr && Cann::Attached()->open_devices() != 0;
+  std::filesystem::path capture_path_;
   Collector collector_;
   std::map<Consumer*, DeviceRequest> requests_;
   Consumer* pool_owner_ = nullptr;

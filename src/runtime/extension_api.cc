@@ -31,7 +31,7 @@ aclError aclprofxSetOption(const char* name, const char* value) {
 const char* aclprofxGetCapturePath() {
   thread_local std::string path;
   AbiCall(__func__, [] {
-    path = Runtime::Get().capture_path();
+    path = Runtime::Get().engine().capture_path();
     return absl::OkStatus();
   });
   return path.c_str();

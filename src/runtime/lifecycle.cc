@@ -5,8 +5,8 @@
 #include <cstdlib>
 
 #include "base/thread.h"
-#include "collector/process_dictionary.h"
 #include "collector/loss_totals.h"
+#include "collector/process_dictionary.h"
 #include "collector/stamp_clock.h"
 #include "collector/thread_ring.h"
 #include "runtime/errors.h"
@@ -23,7 +23,7 @@ constexpr int64_t kExitPatienceNs = 1500 * kMillisecond;
 
 // Set when the library loads and in a forked child, both of which are single-threaded for us.
 Runtime* g_runtime = nullptr;
-bool g_exit_handler_registered = false;
+std::atomic<bool> g_exit_handler_registered = false;  // Relaxed: it publishes nothing.
 std::atomic<bool> g_has_recorded = false;  // Relaxed: it only spares idle processes a thread.
 
 void OnExit() {
@@ -76,7 +76,11 @@ void AfterForkInChild() {
     SetOpTimesInMicroseconds(g_runtime->engine().options().op_times_in_us);
     pthread_atfork(BeforeFork, AfterFork, AfterForkInChild);
     // Whoever needs a device gets this error again.
-    g_runtime->engine().Attach().IgnoreError();
+    const absl::StatusOr<Cann*> cann = g_runtime->engine().Attach();
+    // Loaded late. Not on this thread, which holds the loader's lock.
+    if (cann.ok() && (*cann)->open_devices() != 0 && g_runtime->extensions().is_armed()) {
+      Thread("aclprof-start", OnDevicesChanged);
+    }
     return absl::OkStatus();
   });
 }
@@ -87,14 +91,22 @@ Runtime& Runtime::Get() { return *g_runtime; }
 
 void OnDevicesChanged() noexcept {
   AbiCall("following a device", [] {
+    Runtime::Get().extensions().Awaken();
     Runtime::Get().engine().FollowDevices();
+    return absl::OkStatus();
+  });
+}
+
+void OnFirstStamp() noexcept {
+  AbiCall("starting to record", [] {
+    Runtime::Get().extensions().Awaken();
     return absl::OkStatus();
   });
 }
 
 void ArmExitHandler() {
   g_has_recorded.store(true, std::memory_order_relaxed);
-  if (!std::exchange(g_exit_handler_registered, true)) std::atexit(OnExit);
+  if (!g_exit_handler_registered.exchange(true, std::memory_order_relaxed)) std::atexit(OnExit);
 }
 
 }  // namespace aclprof

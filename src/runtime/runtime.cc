@@ -21,6 +21,10 @@ absl::Status OtherMaskError() {
 }  // namespace
 
 absl::Status Runtime::CheckNotCommanded() const {
+  if (extensions_.commands_capture()) {
+    return AclError(ACL_ERROR_PROF_ALREADY_RUN,
+                    "profiling is on already, since ACLPROF_OUTPUT is set");
+  }
   const absl::Status status = Cann::CheckNoOtherProfiler();
   return status.ok() ? status : AclError(ACL_ERROR_PROF_ALREADY_RUN, status.message());
 }
@@ -127,16 +131,15 @@ absl::Status Runtime::Start(const Config* config) {
   const DeviceRequest request = RequestFor(*config);
   if (warmup_) RETURN_IF_ERROR(engine_.Change(*warmup_, request));
   RETURN_IF_ERROR(SetPath(path_));
-  ASSIGN_OR_RETURN(capture_,
-                   Capture::Start(engine_, {.parent = path_,
-                                            .mask = config->mask,
-                                            .request = request,
-                                            .storage_limit = settings_.storage_limit,
-                                            .host = settings_.host,
-                                            .notes = UnservedNotes(config->mask, settings_)}));
+  ASSIGN_OR_RETURN(capture_, Capture::Start(engine_, engine_.options(),
+                                            {.parent = path_,
+                                             .mask = config->mask,
+                                             .request = request,
+                                             .storage_limit = settings_.storage_limit,
+                                             .host = settings_.host,
+                                             .notes = UnservedNotes(config->mask, settings_)}));
   EndWarmup();
   initialised_ = true;
-  capture_path_ = capture_->directory();
   if ((config->mask & ACL_PROF_MSPROFTX) != 0 && !stamps_) stamps_.emplace();
   return absl::OkStatus();
 }
@@ -183,11 +186,6 @@ void Runtime::FollowNewDevices() {
   if (capture_ != nullptr) capture_->AddDevices(RequestFor({}).devices).IgnoreError();
 }
 
-std::filesystem::path Runtime::capture_path() {
-  const std::lock_guard lock(mutex_);
-  return capture_path_;
-}
-
 absl::Status Runtime::CheckLoaded(const Topic& topic) {
   if (topic.kind != Topic::Kind::kModel) return absl::OkStatus();
   const absl::StatusOr<Cann*> cann = engine_.Attach();
@@ -218,6 +216,7 @@ absl::Status Runtime::Unsubscribe(const Topic& topic) {
 }
 
 void Runtime::Shutdown() {
+  extensions_.Shutdown();
   const std::lock_guard lock(mutex_);
   if (const absl::Status status = StopLocked(); !status.ok()) Warn(Std(status.message()));
 }

@@ -7,6 +7,7 @@
 
 #include "runtime/capture.h"
 #include "runtime/engine.h"
+#include "runtime/extensions.h"
 #include "runtime/settings.h"
 #include "runtime/subscriptions.h"
 
@@ -34,6 +35,7 @@ class Runtime {
   explicit Runtime(const Runtime* parent) : parent_(parent) {}
 
   Engine& engine() { return engine_; }
+  Extensions& extensions() { return extensions_; }
 
   absl::Status Init(const std::filesystem::path& path);
   absl::Status Finalize();
@@ -46,7 +48,6 @@ class Runtime {
   absl::Status Stop(const Config* config);
   absl::Status Warmup(const Config& config);
   void FollowNewDevices();
-  std::filesystem::path capture_path();
 
   absl::Status Subscribe(const Topic& topic, const SubscribeConfig* config);
   absl::Status Unsubscribe(const Topic& topic);
@@ -74,8 +75,8 @@ class Runtime {
   std::optional<StampSession> stamps_;
   std::optional<Consumer> warmup_;
   std::unique_ptr<Capture> capture_;
-  std::filesystem::path capture_path_;
   Subscriptions subscriptions_{engine_};
+  Extensions extensions_{engine_};
 };
 
 }  // namespace aclprof

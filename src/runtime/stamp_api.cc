@@ -6,6 +6,7 @@
 #include "collector/thread_ring.h"
 #include "hal/cann.h"
 #include "runtime/errors.h"
+#include "runtime/lifecycle.h"
 #include "runtime/open_ranges.h"
 #include "runtime/stamp.h"
 #include "runtime/stamp_session.h"
@@ -46,7 +47,10 @@ template <typename Recording, typename Paused, typename General>
 ThreadRing* RingInSession() {
   const uint32_t session = StampSession::Current();
   ThreadRing* ring = session != 0 ? ThisThreadRing::Get() : nullptr;
-  if (ring != nullptr) ring->JoinSession(session);
+  if (ring != nullptr && ring->session() != session) {
+    OnFirstStamp();
+    ring->JoinSession(session);
+  }
   return ring;
 }
 

@@ -1,0 +1,36 @@
+#include "runtime/outside_capture.h"
+
+#include "acl/acl_prof.h"
+#include "base/status_macros.h"
+#include "runtime/errors.h"
+#include "runtime/settings.h"
+
+namespace aclprof {
+
+absl::StatusOr<std::filesystem::path> OutsideCapture::Start(const Options& options) {
+  constexpr uint64_t kDefaultFlags =
+      ACL_PROF_ACL_API | ACL_PROF_TASK_TIME | ACL_PROF_AICORE_METRICS | ACL_PROF_MSPROFTX;
+  const std::lock_guard lock(mutex_);
+  if (capture_ != nullptr)
+    return AclError(ACL_ERROR_PROF_ALREADY_RUN, "another capture is running");
+  const uint64_t mask = EffectiveMask(options.flags.value_or(kDefaultFlags));
+  ASSIGN_OR_RETURN(const DeviceRequest request, engine_.RequestFor(options, kDefaultFlags));
+  CaptureSpec spec{
+      .parent = options.output.empty() ? std::filesystem::current_path() : options.output,
+      .mask = mask,
+      .request = request,
+      .host = {options.host_sys, options.host_sys_usage, options.host_sys_hz},
+      .notes = UnservedNotes(mask, {})};
+  ASSIGN_OR_RETURN(capture_, Capture::Start(engine_, options, std::move(spec)));
+  return capture_->directory();
+}
+
+absl::StatusOr<std::filesystem::path> OutsideCapture::Stop() {
+  const std::lock_guard lock(mutex_);
+  const std::unique_ptr<Capture> capture = std::move(capture_);
+  if (capture == nullptr) return std::filesystem::path();
+  RETURN_IF_ERROR(capture->Stop());
+  return capture->directory();
+}
+
+}  // namespace aclprof
