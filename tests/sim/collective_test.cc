@@ -96,6 +96,14 @@ TEST_F(Collectives, TheExampleRunsOnFourRanksWithStepMarks) {
   EXPECT_THAT(tags, ElementsAre(0, 2, 10000, 10001, 3, 10002, 10003, 4, 1));
 }
 
+TEST_F(Collectives, SubtasksAreLoggedInsideTheirTask) {
+  Begin();
+  Run("hccl { devices: 0 }");
+  std::vector<int> functions;
+  for (const Raw& record : Read(50, 64)) functions.push_back(record.U16(0) & 63);
+  EXPECT_THAT(functions, ElementsAre(0, 34, 35, 34, 35, 1));
+}
+
 TEST_F(Collectives, OutsideAGraphTheOperatorNeedsTheAclSwitch) {
   Begin();
   Run("hccl { devices: 0 }");

@@ -274,6 +274,9 @@ bool Engine::RetireOne(Nanos now) {
   } else {
     recorder.Begin(moment.span);
     moment.time = moment.span.end;
+    // A collective ends on the tick of its last part, and must be logged after it.
+    const Collective* plan = moment.span.launch.task->collective.get();
+    if (plan != nullptr && moment.span.part == Span::kWhole) moment.order += plan->parts.size() + 1;
     std::push_heap(moments_.begin(), moments_.end());
   }
   return true;
