@@ -1,4 +1,4 @@
-"""Fixtures for the tests that drive the built programs. ACLPROF_BUILD names the build folder."""
+"""Fixtures for the tests that drive the built programs. TEST_BUILD_DIR names the build folder."""
 
 import os
 from pathlib import Path
@@ -15,7 +15,7 @@ def root():
 
 @pytest.fixture(scope="session")
 def build():
-    return Path(os.environ.get("ACLPROF_BUILD", ROOT / "build")).resolve()
+    return Path(os.environ.get("TEST_BUILD_DIR", ROOT / "build")).resolve()
 
 
 @pytest.fixture(scope="session")

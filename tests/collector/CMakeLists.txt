@@ -1,0 +1,1 @@
+aclprof_test(collector_test aclprof_collector)

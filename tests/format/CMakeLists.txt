@@ -1,0 +1,1 @@
+aclprof_test(format_test aclprof_capture)

@@ -1,0 +1,1 @@
+aclprof_test(runtime_test aclprof aclsim aclprof_analysis aclprof_capture)
