@@ -90,6 +90,8 @@ absl::Status Engine::Add(Consumer& consumer, const DeviceRequest& request, PoolR
   if (brings_pool && pool_owner_ != nullptr) {
     return AclError(ACL_ERROR_PROF_ALREADY_RUN, "another capture is running");
   }
+  // Work that has finished belongs to those who were there for its launch.
+  if (devices_ != nullptr) RETURN_IF_ERROR(devices_->Flush());
   if (requests_.empty()) {
     if (!pool) {
       ASSIGN_OR_RETURN(pool, PagePool::InMemory(PoolOptionsLocked()));

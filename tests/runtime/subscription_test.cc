@@ -165,12 +165,17 @@ TEST_F(SubscriptionTest, GivesMetricsUntilTheyExpire) {
   ASSERT_OK(aclprofxDeviceUnSubscribe(0));
 
   const std::string& bytes = subscriber.bytes();
+  uint32_t mm = 0;
+  char name[16];
+  while (aclprofGetOpName(bytes.data(), bytes.size(), mm, name, sizeof(name)) == 0 &&
+         name[0] != 'm')
+    ++mm;
   aclprofxMetric metrics[32];
   size_t count = 0;
   EXPECT_EQ(aclprofxGetOpMetrics(bytes.data(), bytes.size(), 0, metrics, 32, &count), 100000);
   EXPECT_THAT(aclprofxGetLastError(), testing::HasSubstr("expired"));
   ASSERT_OK(aclprofxGetOpMetrics(bytes.data(), bytes.size(), 1, metrics, 32, &count));
-  ASSERT_OK(aclprofxGetOpMetrics(bytes.data(), bytes.size(), 65'536, metrics, 32, &count));
+  ASSERT_OK(aclprofxGetOpMetrics(bytes.data(), bytes.size(), mm, metrics, 32, &count));
   std::map<std::string, double> values;
   for (size_t i = 0; i < count; ++i) values[metrics[i].name] = metrics[i].value;
   EXPECT_EQ(values.at("aic_total_cycles"), 8000);
