@@ -64,11 +64,10 @@ const GraphTasks::Version* GraphTasks::At(uint16_t id, int64_t host_ns, int64_t 
 const GraphTasks::Version* GraphTasks::LastRetired(uint16_t id) const {
   const auto found = versions_.find(id);
   if (found == versions_.end()) return nullptr;
-  for (auto version = found->second.rbegin(); version != found->second.rend(); ++version) {
-    if (version->retired_ns == kNever) continue;
-    return &*version;
-  }
-  return nullptr;
+  const auto& versions = found->second;
+  const auto version = std::find_if(versions.rbegin(), versions.rend(),
+                                    [](const Version& v) { return v.retired_ns != kNever; });
+  return version == versions.rend() ? nullptr : &*version;
 }
 
 }  // namespace aclprof

@@ -43,10 +43,10 @@ bool MatchRetiredTask(Stream& stream, const Execution& execution) {
 }
 
 void TakeEagerTask(Context& context, Stream& stream, HostTask& task) {
-  stream.match.task = std::move(task);
-  stream.eager.MoveTo(task.id(), task.number);
   Queue<HostTask>& queue = stream.eager.queue();
+  stream.eager.MoveTo(task.id(), task.number);
   if (&task != &queue.front()) DropUnseenTasks(context, stream, &task - &queue.front());
+  stream.match.task = std::move(queue.front());
   queue.Pop();
 }
 
