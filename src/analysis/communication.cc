@@ -119,8 +119,8 @@ void AddTransfer(Breakdown& result, const CollectiveTask& task, const Stretch& s
   AddTraffic(link, stretch.traffic);
 }
 
-// The time covered by waits and not by transfers.
-double BlockedNs(const Collective& collective, const std::vector<bool>& moves_data) {
+void CoverPlanes(const Collective& collective, const std::vector<bool>& moves_data,
+                 Breakdown& result) {
   Coverage moving;
   Coverage either;
   for (size_t i = 0; i < collective.tasks.size(); ++i) {
@@ -128,7 +128,8 @@ double BlockedNs(const Collective& collective, const std::vector<bool>& moves_da
     if (moves_data[i]) moving.Add(task.start_ns, task.end_ns);
     if (moves_data[i] || IsWait(task)) either.Add(task.start_ns, task.end_ns);
   }
-  return static_cast<double>(either.covered_ns() - moving.covered_ns());
+  result.moving_ns = static_cast<double>(moving.covered_ns());
+  result.blocked_ns = static_cast<double>(either.covered_ns() - moving.covered_ns());
 }
 
 bool WaitsMuchLonger(const RankWaits::Rank& rank, const RankWaits::Rank& than) {
@@ -176,6 +177,7 @@ Breakdown& Breakdown::operator+=(const Breakdown& other) {
   wait_ns += other.wait_ns;
   synchronization_ns += other.synchronization_ns;
   blocked_ns += other.blocked_ns;
+  moving_ns += other.moving_ns;
   for (size_t i = 0; i < bandwidth.size(); ++i) {
     AddTraffic(bandwidth[i], other.bandwidth[i]);
     bandwidth[i].transfers += other.bandwidth[i].transfers;
@@ -214,7 +216,7 @@ Breakdown BreakDown(const Collective& collective) {
       if (!transferred) result.synchronization_ns += task.duration_ns;
     }
   });
-  result.blocked_ns = BlockedNs(collective, moves_data);
+  CoverPlanes(collective, moves_data, result);
   return result;
 }
 
@@ -242,6 +244,7 @@ void RankWaits::Add(const Collective& collective) {
   const Breakdown breakdown = BreakDown(collective);
   ++rank->collectives;
   rank->blocked_ns += breakdown.blocked_ns;
+  rank->moving_ns += breakdown.moving_ns;
   rank->elapsed_ns += breakdown.elapsed_ns;
 }
 

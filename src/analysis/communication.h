@@ -51,6 +51,7 @@ struct CommunicationBreakdown {
 
   // Of all planes.
   double blocked_ns = 0;  // While some plane was waiting and none was moving data.
+  double moving_ns = 0;   // While some plane was moving data.
   std::array<Bandwidth, kTransportNames.size()> bandwidth;
   std::map<std::pair<uint32_t, uint32_t>, Link> matrix;  // By source and destination rank.
 
@@ -75,6 +76,7 @@ class RankWaits {
     uint32_t device = 0;
     uint64_t collectives = 0;
     double blocked_ns = 0;
+    double moving_ns = 0;
     double elapsed_ns = 0;
   };
   struct Group {

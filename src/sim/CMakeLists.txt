@@ -1,5 +1,4 @@
 find_package(Protobuf REQUIRED)
-find_library(CSV_LIBRARY csv REQUIRED)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
@@ -15,7 +14,7 @@ add_library(aclsim_core OBJECT ${sources} ${generated}/sim/model/model.pb.cc)
 set_target_properties(aclsim_core PROPERTIES CXX_VISIBILITY_PRESET default)
 target_compile_options(aclsim_core PRIVATE -fno-semantic-interposition)
 target_include_directories(aclsim_core SYSTEM PRIVATE ${generated})
-target_link_libraries(aclsim_core PUBLIC aclprof_base PRIVATE protobuf::libprotobuf ${CSV_LIBRARY})
+target_link_libraries(aclsim_core PUBLIC aclprof_base PRIVATE protobuf::libprotobuf aclprof_csv)
 
 # The vendor's symbols, grouped by the library of CANN that has them.
 foreach(part ascendcl driver profapi profapi_9 runtime)

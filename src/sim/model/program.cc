@@ -8,10 +8,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "base/csv/operator_csv.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "sim/model/compile.h"
-#include "sim/model/table.h"
 
 namespace aclprof::sim {
 namespace {
@@ -112,7 +112,7 @@ absl::StatusOr<Program> ReadProgram(std::string_view text, const Target& target)
   }
   pb::Model model;
   Program program;
-  const bool replay = Table::IsOne(text);
+  const bool replay = OperatorCsv::IsOne(text);
   if (!replay && text.find('{') == std::string_view::npos) {
     return absl::InvalidArgumentError(
         "neither a model with tasks nor a table with a \"Duration(us)\" column");

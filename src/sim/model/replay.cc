@@ -11,11 +11,11 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "base/csv/operator_csv.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "sim/model/compile.h"
 #include "sim/model/replay_counters.h"
-#include "sim/model/table.h"
 
 namespace aclprof::sim {
 namespace {
@@ -61,7 +61,7 @@ absl::Status ReadTensor(absl::string_view shape, absl::string_view type, absl::s
   return absl::OkStatus();
 }
 
-absl::Status ReadTensors(const Table& row, const std::string& side,
+absl::Status ReadTensors(const OperatorCsv& row, const std::string& side,
                          google::protobuf::RepeatedPtrField<pb::Tensor>& tensors) {
   const auto items = [&](const char* column) -> std::vector<absl::string_view> {
     const absl::string_view text = Absl(row.Text({side + column}));
@@ -79,7 +79,8 @@ absl::Status ReadTensors(const Table& row, const std::string& side,
   return absl::OkStatus();
 }
 
-absl::Status ReadKernel(const Table& row, const std::string& core, uint32_t mhz, pb::Task& task) {
+absl::Status ReadKernel(const OperatorCsv& row, const std::string& core, uint32_t mhz,
+                        pb::Task& task) {
   pb::Kernel& kernel = core == "AI_CPU" ? *task.mutable_aicpu() : *task.mutable_tbe();
   pb::Kernel::Core core_value = pb::Kernel::AI_CORE;
   if (!core.empty() && !task.has_aicpu() && !pb::Kernel::Core_Parse(core, &core_value)) {
@@ -115,7 +116,7 @@ std::string GroupEndingIn(uint32_t digits) {
 }
 
 // The name is "<operator>_<group digits>_<index>", and in newer tables "_<execution>".
-void ReadCollective(const Table& row, pb::Task& task) {
+void ReadCollective(const OperatorCsv& row, pb::Task& task) {
   const std::string shown = task.name();
   pb::Collective& collective = *task.mutable_hccl();
   if (const size_t split = shown.rfind("__"); split != std::string::npos) {
@@ -129,26 +130,16 @@ void ReadCollective(const Table& row, pb::Task& task) {
   collective.set_type(type.empty() ? task.name() : std::string(type));
 }
 
-absl::StatusOr<Row> ReadRow(const Table& table, uint32_t mhz) {
-  const Table::Names start_column = {"starttime(us)", "taskstarttime(us)"};
-  ASSIGN_OR_RETURN(const auto start, table.Number(start_column));
-  ASSIGN_OR_RETURN(const auto duration, table.Number({"duration(us)", "taskduration(us)"}));
-  const std::string_view name = table.Text({"name", "opname"});
-  if (name.empty() || !start || !duration) {
-    const char* column = name.empty() ? "Name" : !start ? "Start Time(us)" : "Duration(us)";
-    return absl::InvalidArgumentError(absl::StrCat(column, " is empty, or the table lacks it"));
-  }
-  if (absl::StrContains(Upper(Absl(table.Text(start_column))), "E") || std::abs(*start) > 4e15L) {
-    return absl::InvalidArgumentError("its start time is rounded, or is not in microseconds");
-  }
+absl::StatusOr<Row> ReadRow(const OperatorCsv& table, uint32_t mhz) {
+  ASSIGN_OR_RETURN(const OperatorCsv::Run run, table.ReadRun());
   Row row{.device = std::string(table.Text({"device_id"})),
           .stream = std::string(table.Text({"streamid"})),
-          .start = std::llround(*start * kMicrosecond)};
-  const auto duration_us = static_cast<double>(*duration);
+          .start = run.start_ns};
+  const double duration_us = run.duration_us;
   ASSIGN_OR_RETURN(row.duration, ToNanos(duration_us, "its duration"));
-  row.task.set_name(std::string(name));
+  row.task.set_name(std::string(run.name));
   const std::string core = Upper(Absl(table.Text({"acceleratorcore", "tasktype"})));
-  if (core == "HCCL" || core == "COMMUNICATION") {
+  if (run.collective) {
     ReadCollective(table, row.task);
     row.task.mutable_hccl()->set_duration_us(duration_us);
   } else {
@@ -233,7 +224,7 @@ absl::Status Arrange(std::vector<Row>& rows, pb::Model& model, std::vector<Step>
 absl::Status ReadReplay(std::string_view csv, const Target& target, pb::Model* model,
                         std::vector<Step>* steps) {
   std::vector<Row> rows;
-  RETURN_IF_ERROR(Table::ForEachRow(csv, [&](const Table& table) -> absl::Status {
+  RETURN_IF_ERROR(OperatorCsv::ForEachRow(csv, [&](const OperatorCsv& table) -> absl::Status {
     if (rows.size() == kMaxSteps) return absl::InvalidArgumentError("too many rows");
     ASSIGN_OR_RETURN(Row row, ReadRow(table, target.settings.chip.mhz));
     rows.push_back(std::move(row));

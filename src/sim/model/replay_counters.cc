@@ -103,8 +103,8 @@ void Complete(std::map<uint32_t, uint64_t>& events) {
   }
 }
 
-absl::Status RecoverSide(const Table& row, const std::string& prefix, std::string_view time_column,
-                         uint32_t mhz, pb::Counters& counters) {
+absl::Status RecoverSide(const OperatorCsv& row, const std::string& prefix,
+                         std::string_view time_column, uint32_t mhz, pb::Counters& counters) {
   ASSIGN_OR_RETURN(const auto cycles, row.Number({prefix + "total_cycles"}));
   ASSIGN_OR_RETURN(const auto time, row.Number({time_column}));
   if (!cycles) return absl::OkStatus();
@@ -139,7 +139,7 @@ absl::Status RecoverSide(const Table& row, const std::string& prefix, std::strin
 
 }  // namespace
 
-absl::Status RecoverCounters(const Table& row, uint32_t mhz, pb::Kernel& kernel) {
+absl::Status RecoverCounters(const OperatorCsv& row, uint32_t mhz, pb::Kernel& kernel) {
   if (row.HasColumn({"total_cycles"})) {  // From a chip with one kind of core.
     const bool vector = kernel.core() == pb::Kernel::AI_VECTOR_CORE;
     return RecoverSide(row, "", "aicore_time(us)", mhz,

@@ -11,19 +11,27 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 
-namespace aclprof::sim {
+namespace aclprof {
 
-class Table {
+class OperatorCsv {
  public:
   // A column's names across versions, in lower case and without blanks.
   using Names = std::initializer_list<std::string_view>;
+
+  // What every row must say.
+  struct Run {
+    std::string_view name;
+    int64_t start_ns;
+    double duration_us;
+    bool collective;
+  };
 
   // Whether the text has a header row with a duration column near its top.
   static bool IsOne(std::string_view text);
 
   // Calls `visit` with the table placed on each row below the header that is not empty.
   static absl::Status ForEachRow(std::string_view text,
-                                 const std::function<absl::Status(const Table&)>& visit);
+                                 const std::function<absl::Status(const OperatorCsv&)>& visit);
 
   bool HasColumn(Names names) const { return Find(names).has_value(); }
 
@@ -33,9 +41,11 @@ class Table {
   // Wide enough for nanoseconds since 1970. Nothing for an empty cell.
   absl::StatusOr<std::optional<long double>> Number(Names names) const;
 
+  absl::StatusOr<Run> ReadRun() const;
+
  private:
   std::optional<size_t> Find(Names names) const;
-  absl::Status EndRow(const std::function<absl::Status(const Table&)>& visit);
+  absl::Status EndRow(const std::function<absl::Status(const OperatorCsv&)>& visit);
 
   char separator_ = ',';
   std::vector<std::string> header_;
@@ -44,4 +54,4 @@ class Table {
   size_t row_ = 0;
 };
 
-}  // namespace aclprof::sim
+}  // namespace aclprof

@@ -1,4 +1,4 @@
-#include "sim/model/table.h"
+#include "base/csv/operator_csv.h"
 
 #include <csv.h>
 
@@ -10,9 +10,10 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "base/status_macros.h"
 #include "base/text.h"
 
-namespace aclprof::sim {
+namespace aclprof {
 namespace {
 
 constexpr size_t kHeaderSearchBytes = 64 << 10;
@@ -45,13 +46,13 @@ char CommonestSeparator(std::string_view line) {
 
 }  // namespace
 
-bool Table::IsOne(std::string_view text) { return !HeaderLine(text).empty(); }
+bool OperatorCsv::IsOne(std::string_view text) { return !HeaderLine(text).empty(); }
 
-absl::Status Table::ForEachRow(std::string_view text,
-                               const std::function<absl::Status(const Table&)>& visit) {
+absl::Status OperatorCsv::ForEachRow(std::string_view text,
+                                     const std::function<absl::Status(const OperatorCsv&)>& visit) {
   struct Reading {
-    const std::function<absl::Status(const Table&)>& visit;
-    Table table;
+    const std::function<absl::Status(const OperatorCsv&)>& visit;
+    OperatorCsv table;
     absl::Status status;
   } reading{visit};
   const auto on_cell = [](void* data, size_t size, void* context) {
@@ -79,7 +80,7 @@ absl::Status Table::ForEachRow(std::string_view text,
   return whole ? reading.status : absl::ResourceExhaustedError("out of memory");
 }
 
-absl::Status Table::EndRow(const std::function<absl::Status(const Table&)>& visit) {
+absl::Status OperatorCsv::EndRow(const std::function<absl::Status(const OperatorCsv&)>& visit) {
   if (header_.empty()) {
     header_ = cells_;
     while (!header_.empty() && header_.back().empty()) header_.pop_back();
@@ -100,20 +101,20 @@ absl::Status Table::EndRow(const std::function<absl::Status(const Table&)>& visi
   return absl::InvalidArgumentError(absl::StrCat("data row ", row_, ": ", status.message()));
 }
 
-std::optional<size_t> Table::Find(Names names) const {
+std::optional<size_t> OperatorCsv::Find(Names names) const {
   for (const std::string_view name : names) {
     if (const auto found = columns_.find(Absl(name)); found != columns_.end()) return found->second;
   }
   return std::nullopt;
 }
 
-std::string_view Table::Text(Names names) const {
+std::string_view OperatorCsv::Text(Names names) const {
   const std::optional<size_t> column = Find(names);
   if (!column || absl::EqualsIgnoreCase(cells_[*column], "N/A")) return {};
   return cells_[*column];
 }
 
-absl::StatusOr<std::optional<long double>> Table::Number(Names names) const {
+absl::StatusOr<std::optional<long double>> OperatorCsv::Number(Names names) const {
   std::string text(Text(names));
   if (text.empty()) return std::nullopt;
   // Spreadsheets separate with semicolons exactly where the comma is the decimal sign.
@@ -128,4 +129,22 @@ absl::StatusOr<std::optional<long double>> Table::Number(Names names) const {
                                                  "\", which is not a plain number such as 1234.5"));
 }
 
-}  // namespace aclprof::sim
+absl::StatusOr<OperatorCsv::Run> OperatorCsv::ReadRun() const {
+  const Names start_column = {"starttime(us)", "taskstarttime(us)"};
+  ASSIGN_OR_RETURN(const auto start, Number(start_column));
+  ASSIGN_OR_RETURN(const auto duration, Number({"duration(us)", "taskduration(us)"}));
+  const std::string_view name = Text({"name", "opname"});
+  if (name.empty() || !start || !duration) {
+    const char* column = name.empty() ? "Name" : !start ? "Start Time(us)" : "Duration(us)";
+    return absl::InvalidArgumentError(absl::StrCat(column, " is empty, or the table lacks it"));
+  }
+  if (Text(start_column).find_first_of("eE") != std::string_view::npos ||
+      std::abs(*start) > 4e15L) {
+    return absl::InvalidArgumentError("its start time is rounded, or is not in microseconds");
+  }
+  const std::string core = ColumnKey(Absl(Text({"acceleratorcore", "tasktype"})));
+  return Run{name, std::llround(*start * 1000), static_cast<double>(*duration),
+             core == "hccl" || core == "communication"};
+}
+
+}  // namespace aclprof
