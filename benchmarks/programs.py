@@ -1,0 +1,74 @@
+"""Runs the Google Benchmark programs, ours and the peers', and reads their results."""
+
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+# By benchmark and then by counter; "real_time" is nanoseconds per iteration.
+Results = dict[str, dict[str, float]]
+
+
+def run(program: Path, repetitions: int, *flags: str, prefix: Sequence[str] = ()) -> Results:
+    """Gives medians. A benchmark that dropped records in any repetition has no result."""
+    command = [*prefix, str(program), "--benchmark_format=json", "--benchmark_min_time=0.3"]
+    command += [f"--benchmark_repetitions={repetitions}", *flags]
+    command += ["--benchmark_enable_random_interleaving=true"]
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    samples: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    failed = set()
+    for row in json.loads(output)["benchmarks"]:
+        name = "/".join(p for p in row["run_name"].split("/") if not p.startswith("iterations:"))
+        if row.get("error_occurred"):
+            failed.add(name)
+        elif row["run_type"] == "iteration":
+            for counter, value in row.items():
+                if isinstance(value, float):
+                    samples[name][counter].append(value)
+    return {
+        name: {counter: statistics.median(values) for counter, values in counters.items()}
+        for name, counters in samples.items()
+        if name not in failed
+    }
+
+
+def run_tracy(program: Path, repetitions: int) -> Results:
+    if not program.exists():
+        return {}
+    return run(program, repetitions, prefix=["unshare", "--map-root-user", "--net"])
+
+
+def lttng(*arguments: str) -> str:
+    command = ["lttng", "--no-sessiond", *arguments]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def run_lttng(program: Path, repetitions: int) -> Results:
+    """With a session that writes to disk, has as much buffer as we do, and may not drop."""
+    if not program.exists():
+        return {}
+    # It ends by itself if a daemon is running already, and that one serves as well.
+    daemon = subprocess.Popen(["lttng-sessiond", "--no-kernel", "--quiet"])
+    session = f"aclprof-peer-{os.getpid()}"
+    try:
+        time.sleep(1)
+        with tempfile.TemporaryDirectory() as trace:
+            lttng("create", session, f"--output={trace}")
+            buffers = ["--subbuf-size=2M", "--num-subbuf=8", "--blocking-timeout=inf"]
+            lttng("enable-channel", "--userspace", f"--session={session}", *buffers, "main")
+            lttng("enable-event", "--userspace", f"--session={session}", "--channel=main", "peer:*")
+            lttng("start", session)
+            results = run(program, repetitions, prefix=["env", "LTTNG_UST_ALLOW_BLOCKING=1"])
+            lttng("destroy", session)
+            size = sum(file.stat().st_size for file in Path(trace).rglob("main_*"))
+        pairs = results["PushPop"]
+        pairs["bytes/event"] = size / (pairs["events"] * repetitions)
+        return results
+    finally:
+        daemon.terminate()
+        daemon.wait()

@@ -1,0 +1,154 @@
+// What ranges and marks cost, through the shared library.
+#include <memory>
+#include <optional>
+#include <random>
+
+#include "recording.h"
+
+namespace aclprof {
+namespace {
+
+constexpr std::string_view kMessage = "decoder.layer.attention";
+
+using StampPtr = std::unique_ptr<void, void (*)(void*)>;
+
+StampPtr MakeStamp(std::string_view message = kMessage) {
+  StampPtr stamp(aclprofCreateStamp(), aclprofDestroyStamp);
+  aclprofSetStampTraceMessage(stamp.get(), message.data(), message.size());
+  return stamp;
+}
+
+void WholeCycle(const char* message, uint32_t length) {
+  void* stamp = aclprofCreateStamp();
+  aclprofSetStampTraceMessage(stamp, message, length);
+  aclprofPush(stamp);
+  aclprofPop();
+  aclprofDestroyStamp(stamp);
+}
+
+// Flat out and without a pause, so the collector has to keep up.
+void PushPop(benchmark::State& state) {
+  const Recording recording(state, ACL_PROF_MSPROFTX);
+  const StampPtr stamp = MakeStamp();
+  for (auto _ : state) {
+    aclprofPush(stamp.get());
+    aclprofPop();
+  }
+}
+BENCHMARK(PushPop);
+
+void RepeatedMessage(benchmark::State& state) {
+  const Recording recording(state, ACL_PROF_MSPROFTX);
+  for (auto _ : state) WholeCycle(kMessage.data(), kMessage.size());
+}
+BENCHMARK(RepeatedMessage);
+
+void NewMessage(benchmark::State& state) {
+  // Written beforehand, and too many for any to recur while it could still be remembered.
+  std::vector<std::string> messages(1 << 16);
+  for (size_t i = 0; i < messages.size(); ++i) {
+    messages[i] = "request-" + std::to_string(1'000'000 + i);
+  }
+  const Recording recording(state, ACL_PROF_MSPROFTX);
+  size_t next = 0;
+  MeasureInBursts(state, 50'000, [&] {
+    const std::string& message = messages[next++ % messages.size()];
+    WholeCycle(message.data(), message.size());
+  });
+}
+BENCHMARK(NewMessage)->Iterations(40);
+
+// "Off" is after aclprofFinalize, or before any Start. "Stopped" is between two captures.
+template <typename Call>
+void Idle(benchmark::State& state, bool finalized, Call call) {
+  const Recording recording(state, ACL_PROF_MSPROFTX);
+  const StampPtr stamp = MakeStamp();
+  aclprofStop(nullptr);
+  if (finalized) aclprofFinalize();
+  void* const used = finalized ? aclprofCreateStamp() : stamp.get();
+  for (auto _ : state) call(stamp.get(), used);
+}
+BENCHMARK_CAPTURE(Idle, OffCreate, true, [](void*, void*) { aclprofCreateStamp(); });
+BENCHMARK_CAPTURE(Idle, OffSetMessage, true, [](void*, void* created) {
+  aclprofSetStampTraceMessage(created, kMessage.data(), kMessage.size());
+});
+BENCHMARK_CAPTURE(Idle, OffPush, true, [](void* stamp, void*) { aclprofPush(stamp); });
+BENCHMARK_CAPTURE(Idle, OffPop, true, [](void*, void*) { aclprofPop(); });
+BENCHMARK_CAPTURE(Idle, OffMark, true, [](void* stamp, void*) { aclprofMark(stamp); });
+BENCHMARK_CAPTURE(Idle, OffRangeStart, true, [](void* stamp, void*) {
+  uint32_t id = 0;
+  aclprofRangeStart(stamp, &id);
+});
+BENCHMARK_CAPTURE(Idle, OffRangeStop, true, [](void*, void*) { aclprofRangeStop(1); });
+BENCHMARK_CAPTURE(Idle, OffDestroy, true,
+                  [](void*, void* created) { aclprofDestroyStamp(created); });
+BENCHMARK_CAPTURE(Idle, StoppedPush, false, [](void* stamp, void*) { aclprofPush(stamp); });
+BENCHMARK_CAPTURE(Idle, StoppedMark, false, [](void* stamp, void*) { aclprofMark(stamp); });
+
+void Tail(benchmark::State& state) {
+  std::vector<int64_t> ticks(state.max_iterations);
+  const Recording recording(state, ACL_PROF_MSPROFTX);
+  const StampPtr stamp = MakeStamp();
+  auto next = ticks.begin();
+  uint64_t before = CpuCounter();
+  for (auto _ : state) {
+    aclprofPush(stamp.get());
+    aclprofPop();
+    const uint64_t after = CpuCounter();
+    *next++ = static_cast<int64_t>(after - std::exchange(before, after));
+  }
+  state.counters["p99.9/median"] = Percentile(ticks, 99.9) / Percentile(ticks, 50);
+}
+BENCHMARK(Tail)->Iterations(5'000'000);
+
+void Threads(benchmark::State& state) {
+  std::optional<Recording> recording;
+  if (state.thread_index() == 0) recording.emplace(state, ACL_PROF_MSPROFTX);
+  StampPtr stamp(nullptr, aclprofDestroyStamp);
+  MeasureInBursts(state, 200'000, [&] {
+    if (stamp == nullptr) [[unlikely]]
+      stamp = MakeStamp();  // Once all threads have started.
+    aclprofPush(stamp.get());
+    aclprofPop();
+  });
+}
+BENCHMARK(Threads)->Iterations(40)->Threads(1)->Threads(2);
+
+// From the first event until the last is in the file. Lossless, so this is the true ceiling.
+void Sustained(benchmark::State& state) {
+  aclprofxSetOption("lossless", "on");
+  const Recording recording(state, ACL_PROF_MSPROFTX);
+  const StampPtr stamp = MakeStamp();
+  const int64_t begin = HostNs();
+  for (auto _ : state) {
+    aclprofPush(stamp.get());
+    aclprofPop();
+  }
+  Recording::Stop();
+  state.counters["events/s"] = 2e9 * state.iterations() / static_cast<double>(HostNs() - begin);
+  aclprofxSetOption("lossless", "off");
+}
+BENCHMARK(Sustained)->Iterations(30'000'000);
+
+// A tight loop would compress to almost nothing. Here 16 messages come in random order, with random
+// work of up to a few microseconds around each.
+void OnDisk(benchmark::State& state) {
+  const Recording recording(state, ACL_PROF_MSPROFTX);
+  std::vector<StampPtr> stamps;
+  stamps.reserve(16);
+  for (int i = 0; i < 16; ++i)
+    stamps.push_back(MakeStamp(std::string(kMessage) + std::to_string(i)));
+  std::mt19937 random(1);
+  const auto work = [&] { random.discard(random() % 1024); };
+  for (auto _ : state) {
+    aclprofPush(stamps[random() % stamps.size()].get());
+    work();
+    aclprofPop();
+    work();
+  }
+  state.counters["bytes/event"] = Recording::Stop() / 2 / static_cast<double>(state.iterations());
+}
+BENCHMARK(OnDisk)->Iterations(200'000);
+
+}  // namespace
+}  // namespace aclprof

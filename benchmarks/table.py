@@ -1,0 +1,123 @@
+"""Runs every benchmark, and prints each figure beside its target."""
+
+import argparse
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import exports
+import plot
+import programs
+
+
+@dataclass
+class Row:
+    measure: str
+    value: float  # NaN if records were dropped, or a peer is not installed.
+    unit: str
+    at_most: float = math.inf
+    at_least: float = -math.inf
+
+    def __str__(self) -> str:
+        target = verdict = ""
+        if math.isfinite(self.at_most):
+            target = f"≤ {self.at_most:g}"
+        if math.isfinite(self.at_least):
+            target = f"≥ {self.at_least:g}"
+        if target:
+            verdict = "met" if self.at_least <= self.value <= self.at_most else "**missed**"
+        figure = "no result" if math.isnan(self.value) else f"{self.value:.3g} {self.unit}"
+        return f"| {self.measure} | {figure} | {target} | {verdict} |"
+
+
+def figure(results: programs.Results, name: str, counter: str = "real_time") -> float:
+    return results.get(name, {}).get(counter, math.nan)
+
+
+def floors(results: programs.Results, name: str, counter: str = "real_time") -> float:
+    return figure(results, name, counter) / figure(results, "Floor")
+
+
+def recording_rows(
+    ours: programs.Results, lttng: programs.Results, tracy: programs.Results
+) -> Iterator[Row]:
+    def cost(measure: str, name: str, counter: str, at_most: float) -> Row:
+        return Row(measure, floors(ours, name, counter), "× floor", at_most)
+
+    def dearest(prefix: str) -> float:
+        return max(floors(ours, name) for name in ours if name.startswith(prefix))
+
+    def ratio(name: str, other: str) -> float:
+        return figure(ours, name, "ns") / figure(ours, other, "ns")
+
+    yield Row("The floor: two counter reads", figure(ours, "Floor"), "ns")
+    yield cost("Push + pop", "PushPop", "real_time", 1.2)
+    yield Row("Tracy zone, queue warm", floors(tracy, "PushPop", "warm_ns"), "× floor")
+    yield Row("Tracy zone, queue growing", floors(tracy, "PushPop", "ns"), "× floor")
+    yield Row("LTTng-UST pair", floors(lttng, "PushPop"), "× floor")
+    yield cost("Create to destroy, repeated message", "RepeatedMessage", "real_time", 2)
+    yield cost("Create to destroy, new message", "NewMessage", "ns", 3)
+    yield Row("Dearest stamp call while off", dearest("Idle/Off"), "× floor", 0.15)
+    yield Row("Push or mark between two captures", dearest("Idle/Stopped"), "× floor", 0.15)
+    yield Row("Push + pop, p99.9", figure(ours, "Tail", "p99.9/median"), "× median", 10)
+    yield cost("Reporter hooks for one eager kernel", "ReporterHooks", "ns", 3)
+    yield Row("Two threads, each", ratio("Threads/threads:2", "Threads/threads:1"), "× one", 1.1)
+    sustained = figure(ours, "Sustained", "events/s")
+    yield Row("Sustained to disk", sustained / 1e6, "M events/s", at_least=20)
+    peer = 2e9 / figure(lttng, "PushPop")
+    yield Row("Sustained to disk, against LTTng-UST", sustained / peer, "×", at_least=2)
+    yield Row("On disk, per stamp event", figure(ours, "OnDisk", "bytes/event"), "bytes", 3)
+    yield Row("LTTng-UST on disk, per event", figure(lttng, "PushPop", "bytes/event"), "bytes")
+    yield Row("Task end to the pipe, p99", figure(ours, "PipeLatency", "p99_ms"), "ms", 2)
+    yield cost("One getter call, of 100,000 records", "Getters/100000", "ns", 2)
+    yield Row("The same, against 10,000 records", ratio("Getters/100000", "Getters/10000"), "×")
+    slower = figure(ours, "HostBoundLoop", "slower_%")
+    yield Row("Loop of 100,000 launches a second", slower, "% slower", 2)
+
+
+def export_rows(measured: exports.Exports) -> Iterator[Row]:
+    yield Row("On disk, per task with counters", measured.bytes_per_task, "bytes", 64)
+    yield Row("`gzip -1` of 100,000 tasks' raw files", measured.gzip, "s")
+    for whose, reading in (("the vendor's", measured.vendors), ("ours", measured.ours)):
+        yield Row(f"CSV export from {whose}", reading.csv / measured.gzip, "× gzip", 0.32)
+        yield Row(f"JSON timeline from {whose}", reading.json / measured.gzip, "× gzip", 0.6)
+        yield Row(f"Export memory from {whose}", reading.memory, "MiB", 64)
+        yield Row(f"Ten times the tasks from {whose}: time", reading.tenfold_time, "×", 11)
+        yield Row(f"Ten times the tasks from {whose}: memory", reading.tenfold_memory, "×", 1.5)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, required=True)
+    parser.add_argument("--repetitions", type=int, default=5)
+    parser.add_argument("--plot", type=Path, help="also draw the cost of a range, as SVG")
+    args = parser.parse_args()
+
+    folder = args.build / "benchmarks"
+    ours = programs.run(folder / "aclprof_benchmark", args.repetitions)
+    lttng = programs.run_lttng(folder / "lttng_benchmark", args.repetitions)
+    tracy = programs.run_tracy(folder / "tracy_benchmark", args.repetitions)
+    print("| Measure | Result | Target | |\n|---|---|---|---|")
+    print(*recording_rows(ours, lttng, tracy), sep="\n", flush=True)
+
+    if args.plot:
+        costs = {
+            "Two bare counter reads (the floor)": 1.0,
+            "aclprof push + pop": floors(ours, "PushPop"),
+            "Tracy zone, queue warm": floors(tracy, "PushPop", "warm_ns"),
+            "Tracy zone, queue growing": floors(tracy, "PushPop", "ns"),
+            "LTTng-UST pair": floors(lttng, "PushPop"),
+        }
+        measured = {label: cost for label, cost in costs.items() if not math.isnan(cost)}
+        args.plot.write_text(plot.bars("The cost of one timed range", measured))
+
+    shared = Path(__file__).resolve().parents[2] / "shared"
+    if shared.is_dir():
+        print(*export_rows(exports.measure(args.build, shared, args.repetitions)), sep="\n")
+    else:
+        print("\nExports were not measured: their workload comes from ../shared.")
+
+
+if __name__ == "__main__":
+    main()
