@@ -20,10 +20,9 @@ class TaskTables final : public Exporter {
   void OnTask(const Task& task) override {
     const CsvText name{task.op != nullptr ? OrNa(task.op->name) : "N/A"};
     if (times_.wanted()) {
-      const std::string_view kind = TaskKindName(task);
       times_.DeviceRow(task.device)
-          << task.device << ',' << name << ',' << (kind.empty() ? "Other" : kind) << ','
-          << task.stream << ',' << task.id << ',' << Microseconds(task.duration_ns) << ','
+          << task.device << ',' << name << ',' << CsvText{TaskKindName(task)} << ',' << task.stream
+          << ',' << task.id << ',' << Microseconds(task.duration_ns) << ','
           << times_.Time(task.start_ns) << ',' << times_.Time(task.end_ns) << '\n';
     }
     if (task.l2) {

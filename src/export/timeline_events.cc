@@ -89,7 +89,7 @@ class TimelineEvents final : public Exporter {
   }
 
   void OnTask(const Task& task) override {
-    const std::string_view kind = TaskKindName(task).empty() ? "Other" : TaskKindName(task);
+    const std::string_view kind = TaskKindName(task);
     Args args = {Whole("Model Id", task.model),
                  {"Task Type", kind},
                  Whole("Physic Stream Id", task.stream),

@@ -17,7 +17,10 @@ bool IsSummarized(const Task& task) {
 }
 
 std::string_view TaskKindName(const Task& task) {
-  return task.op != nullptr && task.op->detailed ? NodeKindName(task.op->kind) : task.device_type;
+  if (task.op != nullptr && task.op->detailed) return NodeKindName(task.op->kind);
+  const bool host_knows = !task.host_type.empty() && task.host_type != "FFTS_PLUS";
+  const std::string_view type = host_knows ? task.host_type : task.device_type;
+  return type.empty() ? "Other" : type;
 }
 
 TensorTexts DescribeTensors(const Operator& op, bool outputs) {

@@ -14,7 +14,7 @@ inline std::string_view OrNa(std::string_view text) { return text.empty() ? "N/A
 // Whether a task gets a row in op_summary. A collective's tasks do not: it has one of its own.
 bool IsSummarized(const Task& task);
 
-// "AI_CORE" and the like; empty if nobody said.
+// An operator's kind of core, or else the task's type: "AI_CORE", "EVENT_RECORD", "Other".
 std::string_view TaskKindName(const Task& task);
 
 // Each joins its tensors with semicolons.
