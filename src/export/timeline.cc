@@ -74,7 +74,8 @@ uint32_t Canvas::Pid(LaneGroup group, uint32_t device) {
   uint32_t pid = capture_.pid << 10 | index << 5 | std::min(device, kHostDevice);
   // Two hosts can have the same pid.
   while (!timeline_.pids_.insert(pid).second) pid += 1 << 10;
-  writer_.AddProcess({pid, GroupName(group, capture_), Label(device), index_ << 5 | index});
+  const uint32_t order = index_ << 12 | (device == kNoDevice ? 0 : device) << 5 | index;
+  writer_.AddProcess({pid, GroupName(group, capture_), Label(device), order});
   return entry->second = pid;
 }
 

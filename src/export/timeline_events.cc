@@ -13,8 +13,8 @@ namespace aclprof {
 namespace {
 
 // Streams have 16-bit ids; the hardware's other lanes follow them.
-constexpr uint32_t kStepLanes = 70'000;
-constexpr uint32_t kIterationLanes = 71'000;
+constexpr uint32_t kStepLanes = 200'000;
+constexpr uint32_t kIterationLanes = 300'000;
 constexpr uint32_t kMarkLanes = 100'000;
 constexpr uint32_t kLanesPerGroup = 256;
 
@@ -172,25 +172,25 @@ class TimelineEvents final : public Exporter {
   }
 
   void OnIteration(const Iteration& run) override {
-    const uint32_t lane =
-        iteration_lanes_.try_emplace(run.model, kIterationLanes + iteration_lanes_.size())
-            .first->second;
-    const auto draw = [&](const char* name, std::optional<int64_t> from,
-                          std::optional<int64_t> to) {
+    using Moment = std::optional<int64_t>;
+    enum Row : uint32_t { kWhole, kPhases, kBeside, kRows };
+    const uint32_t model = models_.try_emplace(run.model, models_.size()).first->second;
+    const auto draw = [&](Row row, const char* name, Moment from, Moment to) {
       if (!from || !to) return;
       const TraceArg args[] = {Whole("Iteration ID", run.index),
                                {"Time(us)", Us(ElapsedNs(*from, *to))}};
-      canvas_.Draw({LaneGroup::kHardware, run.device, lane},
+      canvas_.Draw({LaneGroup::kHardware, run.device, kIterationLanes + model * kRows + row},
                    [&] { return absl::StrCat("Step Trace(Model ID:", run.model, ")"); },
                    {absl::StrCat(name, " ", run.index), *from, *to, args});
     };
-    for (const Iteration::Span& span : run.data_fetches)
-      draw("GetNext", span.start_ns, span.end_ns);
-    for (const Iteration::Span& span : run.all_reduces) draw("Reduce", span.start_ns, span.end_ns);
-    draw("FP_BP Time", run.forward_start_ns, run.backward_end_ns);
-    draw("Iteration Refresh", run.backward_end_ns, run.end_ns);
-    draw("Iteration", run.start_ns, run.end_ns);
-    draw("Data_aug Bound", run.previous_end_ns, run.forward_start_ns);
+    draw(kWhole, "Iteration", run.start_ns, run.end_ns);
+    draw(kBeside, "Data_aug Bound", run.previous_end_ns, run.forward_start_ns);
+    draw(kPhases, "FP_BP Time", run.forward_start_ns, run.backward_end_ns);
+    draw(kPhases, "Iteration Refresh", run.backward_end_ns, run.end_ns);
+    for (const Iteration::Span& at : run.data_fetches)
+      draw(kBeside, "GetNext", at.start_ns, at.end_ns);
+    for (const Iteration::Span& at : run.all_reduces)
+      draw(kBeside, "Reduce", at.start_ns, at.end_ns);
   }
 
   void OnOverlap(const OverlapInterval& interval) override {
@@ -282,7 +282,7 @@ class TimelineEvents final : public Exporter {
   std::string text_;
   absl::flat_hash_map<uint64_t, std::string> stacks_;
   std::map<uint32_t, std::map<std::pair<uint64_t, bool>, uint32_t>> group_lanes_;  // By device.
-  std::map<uint32_t, uint32_t> iteration_lanes_;                                   // By model.
+  std::map<uint32_t, uint32_t> models_;  // Numbered from 0.
   uint64_t marks_ = 0;
   HostUsage host_usage_;
 };
