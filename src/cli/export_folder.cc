@@ -11,10 +11,11 @@ namespace aclprof {
 Timelines::Timelines(const Formats& formats, const ExportTarget& where, bool several) {
   const std::string base = where.directory / ("msprof_" + where.stamp);
   if (formats.json) {
-    timelines_.push_back(std::make_unique<Timeline>(MakeJsonTrace(base + ".json"), several));
+    timelines_.push_back(std::make_unique<TimelineFile>(MakeJsonTrace(base + ".json"), several));
   }
   if (formats.perfetto) {
-    timelines_.push_back(std::make_unique<Timeline>(MakePerfettoTrace(base + ".pftrace"), several));
+    timelines_.push_back(
+        std::make_unique<TimelineFile>(MakePerfettoTrace(base + ".pftrace"), several));
   }
 }
 

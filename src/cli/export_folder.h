@@ -7,7 +7,7 @@
 
 #include "export/event_router.h"
 #include "export/findings.h"
-#include "export/timeline.h"
+#include "export/timeline_file.h"
 
 namespace aclprof {
 
@@ -27,7 +27,7 @@ class Timelines {
   absl::Status Close();
 
  private:
-  std::vector<std::unique_ptr<Timeline>> timelines_;
+  std::vector<std::unique_ptr<TimelineFile>> timelines_;
 };
 
 // Everything that is written for one capture, or for one of its devices.

@@ -52,6 +52,12 @@ class StepFinder final : public EventSink {
     if (!found_) found_ = Selection{step.start_ns, step.end_ns, wanted_};
     found_->begin_ns = std::min(found_->begin_ns, step.start_ns);
     found_->end_ns = std::max(found_->end_ns, step.end_ns);
+
+    const StepTime& time = step.time;
+    const int64_t first_ns = step.start_ns + time.preparing_ns;
+    const int64_t last_ns = first_ns + time.stage_ns() + time.bubble_ns;
+    auto& work = found_->work.try_emplace(step.device, first_ns, last_ns).first->second;
+    work = {std::min(work.first, first_ns), std::max(work.second, last_ns)};
   }
 
   bool done() const {

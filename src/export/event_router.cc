@@ -21,8 +21,10 @@ bool EventRouter::Within(StepRef step, int64_t start_ns, int64_t end_ns) const {
 // Cut to size, so that the lanes add up to the selected time.
 void EventRouter::OnOverlap(const OverlapInterval& interval) {
   OverlapInterval cut = interval;
-  cut.start_ns = std::max(cut.start_ns, selection_.begin_ns);
-  cut.end_ns = std::min(cut.end_ns, selection_.end_ns);
+  std::pair span(selection_.begin_ns, selection_.end_ns);
+  if (selection_.steps) span = selection_.work[cut.device];
+  cut.start_ns = std::max(cut.start_ns, span.first);
+  cut.end_ns = std::min(cut.end_ns, span.second);
   PassIf(On(cut.device) && cut.start_ns < cut.end_ns, &EventSink::OnOverlap, cut);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -14,6 +15,8 @@ struct Selection {
   int64_t end_ns = INT64_MAX;
   // Inclusive. If set, it alone decides on steps, tasks and collectives.
   std::optional<std::pair<uint64_t, uint64_t>> steps;
+  // With steps: from when to when each device computed and communicated for them.
+  std::map<uint32_t, std::pair<int64_t, int64_t>> work;
   std::optional<uint32_t> device;  // What belongs to no device is kept too.
 
   bool all_times() const { return begin_ns == INT64_MIN && end_ns == INT64_MAX; }
@@ -22,7 +25,7 @@ struct Selection {
 // Passes the selected events on to several sinks.
 class EventRouter final : public EventSink {
  public:
-  explicit EventRouter(const Selection& selection = {}) : selection_(selection) {}
+  explicit EventRouter(Selection selection = {}) : selection_(std::move(selection)) {}
 
   void Add(EventSink& sink) { sinks_.push_back(&sink); }
 

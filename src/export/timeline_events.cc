@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/text.h"
 #include "export/host_usage.h"
-#include "export/timeline.h"
+#include "export/timeline_file.h"
 #include "export/wording.h"
 #include "format/names.h"
 
@@ -64,7 +64,7 @@ bool WasLaunched(const Task& task) {
 
 class TimelineEvents final : public Exporter {
  public:
-  TimelineEvents(Timeline& timeline, const CaptureInfo& capture)
+  TimelineEvents(TimelineFile& timeline, const CaptureInfo& capture)
       : canvas_(timeline, capture), capture_(capture) {}
 
   void OnCallStack(const CallStack& stack) override {
@@ -289,7 +289,7 @@ class TimelineEvents final : public Exporter {
 
 }  // namespace
 
-std::unique_ptr<Exporter> Timeline::Add(const ExportTarget& target) {
+std::unique_ptr<Exporter> TimelineFile::Add(const ExportTarget& target) {
   return std::make_unique<TimelineEvents>(*this, target.capture);
 }
 

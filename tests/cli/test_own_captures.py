@@ -67,7 +67,9 @@ def test_replay_comes_back_directly_and_through_the_vendors_format(
     workload = shared / "data/workloads/llm"
     capture = record(workload / "kernel_details.csv", 1, 1, ACLSIM_PACE="0")
     aclprof("export", capture, "-f", "prof", "-o", tmp_path / "raw")
-    expected = [r for r in table(workload, "kernel_details") if r["Accelerator Core"] != "COMMUNICATION"]
+    expected = [
+        r for r in table(workload, "kernel_details") if r["Accelerator Core"] != "COMMUNICATION"
+    ]
     for source, out in ((capture, tmp_path / "direct"), (tmp_path / "raw", tmp_path / "converted")):
         assert "simulated" in aclprof("export", source, "-f", "csv", "-o", out).stderr
         assert len(expected) == 2448

@@ -8,7 +8,7 @@
 #include "export/csv_table.h"
 #include "export/csv_tables.h"
 #include "export/event_router.h"
-#include "export/timeline.h"
+#include "export/timeline_file.h"
 #include "support/files.h"
 
 namespace aclprof {
@@ -49,7 +49,7 @@ class Tables : public ::testing::Test {
       "T",
       {.pid = 9, .epoch_ns = 1'000'000, .host_cpus = 8, .host_memory_bytes = 1 << 20},
       {{.id = 0, .cube_cores = 2, .vector_cores = 4, .core_mhz = 1000}}};
-  Timeline timeline_{MakeJsonTrace(dir_.path() / "trace.json"), false};
+  TimelineFile timeline_{MakeJsonTrace(dir_.path() / "trace.json"), false};
   std::vector<std::unique_ptr<Exporter>> exporters_;
   EventRouter router_;
 };

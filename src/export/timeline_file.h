@@ -29,10 +29,10 @@ enum class LaneGroup : uint8_t {
 };
 
 // One trace file, which any number of captures share in Unix time.
-class Timeline {
+class TimelineFile {
  public:
   // With `several`, labels say which capture a group of lanes is from.
-  Timeline(std::unique_ptr<TraceWriter> writer, bool several)
+  TimelineFile(std::unique_ptr<TraceWriter> writer, bool several)
       : writer_(std::move(writer)), several_(several) {}
 
   // The result draws one capture. It and `target` must not outlive the timeline.
@@ -61,7 +61,7 @@ class Canvas {
     bool nested = false;
   };
 
-  Canvas(Timeline& timeline, const CaptureInfo& capture);
+  Canvas(TimelineFile& timeline, const CaptureInfo& capture);
 
   // `name` is asked once, for the first slice in a place.
   void Draw(const Place& place, absl::FunctionRef<std::string()> name, TraceSlice slice);
@@ -81,7 +81,7 @@ class Canvas {
   uint32_t Pid(LaneGroup group, uint32_t device);
   std::string Label(uint32_t device) const;
 
-  Timeline& timeline_;
+  TimelineFile& timeline_;
   TraceWriter& writer_;
   const CaptureInfo& capture_;
   uint32_t index_;

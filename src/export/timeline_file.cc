@@ -1,4 +1,4 @@
-#include "export/timeline.h"
+#include "export/timeline_file.h"
 
 #include "absl/strings/str_cat.h"
 
@@ -35,7 +35,7 @@ std::string GroupName(LaneGroup group, const CaptureInfo& capture) {
 
 }  // namespace
 
-Canvas::Canvas(Timeline& timeline, const CaptureInfo& capture)
+Canvas::Canvas(TimelineFile& timeline, const CaptureInfo& capture)
     : timeline_(timeline),
       writer_(*timeline.writer_),
       capture_(capture),
