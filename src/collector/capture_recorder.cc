@@ -22,6 +22,12 @@ CaptureRecorder::CaptureRecorder(const std::filesystem::path& directory, Capture
   encoder_.OnCapture(info_);
 }
 
+// State is written ahead of the records that have gathered, and a new description must not be.
+void CaptureRecorder::OnDevice(const DeviceInfo& device) {
+  if (gathered_bytes_ != 0) Cut();
+  Consumer::OnDevice(device);
+}
+
 void CaptureRecorder::OnNote(std::string_view note) {
   notes_.emplace_back(note);
   Consumer::OnNote(note);

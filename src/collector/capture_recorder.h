@@ -18,6 +18,7 @@ class CaptureRecorder : public Consumer {
   CaptureRecorder(const std::filesystem::path& directory, CaptureInfo info, uint64_t limit_bytes,
                   PoolRef pool, const Collector& collector);
 
+  void OnDevice(const DeviceInfo& device) override;
   void OnNote(std::string_view note) override;
   void OnPageRead(const PageMark& mark, size_t new_bytes) override;
   int64_t OnPass(int64_t now_ns) override;

@@ -1,8 +1,10 @@
 #include "collector/channel_poller.h"
 
 #include <chrono>
+#include <condition_variable>
 #include <map>
 
+#include "base/status_macros.h"
 #include "collector/gates.h"
 #include "collector/ring_writer.h"
 #include "format/channel_framer.h"
@@ -32,20 +34,25 @@ class ChannelPoller::State {
   absl::Status Locked(absl::FunctionRef<void()> action) {
     // The system clock, because ThreadSanitizer does not follow a timed lock on the steady one.
     const auto patience = stuck_ ? std::chrono::seconds(0) : kStuckAfter;
+    ++waiting_;
     const std::unique_lock lock(mutex_, std::chrono::system_clock::now() + patience);
+    --waiting_;
     stuck_ = !lock.owns_lock();
-    if (stuck_) return StuckError();
+    if (!lock.owns_lock()) return StuckError();
     action();
     return absl::OkStatus();
   }
 
   void Poll() {
     while (!stopping()) {
+      AwaitChannels();
       driver::PollEntry ready[16];
       // It returns at once while no channel is started.
       if (symbols_.poll_channels(ready, std::size(ready), 1) < 0) SleepNs(kMillisecond / 4);
       // Wake-ups are edge-triggered and can go astray, so every channel is read every time.
       for (bool more = true; more && !stopping();) {
+        // The lock is not fair: without this, a busy device would make others think us stuck.
+        while (waiting_ != 0) SleepNs(20 * kMicrosecond);
         const std::lock_guard lock(mutex_);
         more = ReadRound();
       }
@@ -54,7 +61,9 @@ class ChannelPoller::State {
 
   // Bounded, because a busy device never lets its channels run dry.
   void ReadBuffered() {
+    ++waiting_;
     const std::lock_guard lock(mutex_);
+    --waiting_;
     const int64_t deadline = HostNs() + kSecond;
     while (ReadRound() && HostNs() < deadline) {
     }
@@ -68,18 +77,21 @@ class ChannelPoller::State {
   // One read of each channel, so that none runs far ahead. Returns whether any had something.
   bool ReadRound() {
     bool any = false;
-    for (auto& [key, framer] : framers) {
+    for (auto& [key, source] : sources_) {
+      ChannelFramer& framer = source.framer;
       const uint32_t device = key.first;
       const driver::Channel channel = key.second;
-      const Bytes bytes = DriverDevice(symbols_, device).Read(channel, {buffer_.get(), kReadBytes});
-      if (bytes.empty() || stopping()) continue;
+      const absl::StatusOr<Bytes> bytes =
+          DriverDevice(symbols_, device).Read(channel, {buffer_.get(), kReadBytes});
+      source.error.Update(bytes.status());
+      if (!bytes.ok() || bytes->empty() || stopping()) continue;
       any = true;
       const size_t record_bytes = framer.record_bytes();
-      framer.Feed(bytes, [&](Bytes records) { Keep(device, channel, record_bytes, records); });
+      framer.Feed(*bytes, [&](Bytes records) { Keep(device, channel, record_bytes, records); });
       CountSkipped(framer);
     }
     if (any) {
-      const std::lock_guard lock(collector_mutex_);
+      const std::lock_guard lock(owner_mutex_);
       if (collector_ != nullptr) collector_->Notify();
     }
     return any;
@@ -95,15 +107,46 @@ class ChannelPoller::State {
 
   void Stop() {
     stopping_.store(true, std::memory_order_relaxed);
-    const std::lock_guard lock(collector_mutex_);
+    const std::lock_guard lock(owner_mutex_);
     collector_ = nullptr;
+    has_channels_changed_.notify_one();
   }
 
   bool stuck() const { return stuck_; }
 
-  std::map<std::pair<uint32_t, driver::Channel>, ChannelFramer> framers;
+  // These two need the lock.
+  void Add(const DeviceInfo& device, driver::Channel channel) {
+    sources_.insert_or_assign({device.id, channel}, Source{ChannelFramer(channel, device)});
+    AnnounceChannels();
+  }
+
+  absl::Status Remove(uint32_t device, driver::Channel channel) {
+    auto node = sources_.extract({device, channel});
+    if (node.empty()) return absl::OkStatus();
+    AnnounceChannels();
+    node.mapped().framer.DropTail();
+    CountSkipped(node.mapped().framer);
+    return node.mapped().error;
+  }
 
  private:
+  struct Source {
+    ChannelFramer framer;
+    absl::Status error;  // Of the first read that failed.
+  };
+
+  void AnnounceChannels() {
+    const std::lock_guard lock(owner_mutex_);
+    has_channels_ = !sources_.empty();
+    has_channels_changed_.notify_one();
+  }
+
+  // The process has one poll queue, so stay out of it while we have nothing there.
+  void AwaitChannels() {
+    std::unique_lock lock(owner_mutex_);
+    has_channels_changed_.wait(lock, [&] { return has_channels_ || stopping(); });
+  }
+
   bool stopping() const { return stopping_.load(std::memory_order_relaxed); }
 
   void Keep(uint32_t device, driver::Channel channel, size_t record_bytes, Bytes records) {
@@ -129,13 +172,18 @@ class ChannelPoller::State {
   }
 
   const Symbols& symbols_;
-  std::timed_mutex mutex_;  // Guards the framers, the buffer and the ring.
+  std::timed_mutex mutex_;  // Guards the sources, the buffer and the ring.
+  std::map<std::pair<uint32_t, driver::Channel>, Source> sources_;
   std::unique_ptr<uint8_t[]> buffer_ = std::make_unique_for_overwrite<uint8_t[]>(kReadBytes);
   RingWriter ring_{0};
-  bool stuck_ = false;                  // The owner's, not the poller's.
-  std::atomic<bool> stopping_ = false;  // Relaxed: it publishes nothing.
-  std::mutex collector_mutex_;          // A poller that was given up can outlive the collector.
-  Collector* collector_;
+  // None of these three publishes anything.
+  std::atomic<bool> stuck_ = false;
+  std::atomic<bool> stopping_ = false;
+  std::atomic<int> waiting_ = 0;  // For the lock.
+  std::mutex owner_mutex_;        // Guards the rest, and is never held across a call to the driver.
+  std::condition_variable has_channels_changed_;
+  bool has_channels_ = false;
+  Collector* collector_;  // Null once stopped: a poller that was given up can outlive it.
 };
 
 ChannelPoller::ChannelPoller(const Symbols& symbols, Collector& collector)
@@ -148,18 +196,13 @@ ChannelPoller::~ChannelPoller() {
 }
 
 absl::Status ChannelPoller::Add(const DeviceInfo& device, driver::Channel channel) {
-  return state_->Locked([&] {
-    state_->framers.insert_or_assign({device.id, channel}, ChannelFramer(channel, device));
-  });
+  return state_->Locked([&] { state_->Add(device, channel); });
 }
 
 absl::Status ChannelPoller::Remove(uint32_t device, driver::Channel channel) {
-  return state_->Locked([&] {
-    auto node = state_->framers.extract({device, channel});
-    if (node.empty()) return;
-    node.mapped().DropTail();
-    State::CountSkipped(node.mapped());
-  });
+  absl::Status status;
+  RETURN_IF_ERROR(state_->Locked([&] { status = state_->Remove(device, channel); }));
+  return status;
 }
 
 absl::Status ChannelPoller::ReadAll() {

@@ -18,7 +18,7 @@ class ChannelPoller {
   ChannelPoller(const ChannelPoller&) = delete;
   ~ChannelPoller();
 
-  // Before the channel starts, and after it has stopped.
+  // Once the channel has started, and once it has stopped. Remove fails if any read of it did.
   absl::Status Add(const DeviceInfo& device, driver::Channel channel);
   absl::Status Remove(uint32_t device, driver::Channel channel);
 

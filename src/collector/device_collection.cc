@@ -8,6 +8,7 @@
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "base/warn.h"
+#include "collector/process_dictionary.h"
 
 namespace aclprof {
 namespace {
@@ -45,20 +46,22 @@ absl::Status DeviceCollection::Apply(const DeviceRequest& request) {
 void DeviceCollection::FollowDevices() {
   const std::lock_guard lock(mutex_);
   const absl::Status status = Reconcile();
-  if (status.ok() || status == error_) return;
+  if (status.ok()) return;
   error_ = status;
-  Warn(Std(status.message()));
-  collector_.Publish([&](RecordSink& sink) { sink.OnNote(Std(status.message())); });
+  Tell(Std(status.message()));
 }
 
 absl::Status DeviceCollection::TakeError() {
   const std::lock_guard lock(mutex_);
+  // A device can have opened since the start, without a word to us.
+  error_.Update(CheckNotDeaf());
   return std::exchange(error_, absl::OkStatus());
 }
 
 absl::Status DeviceCollection::Flush() {
   const std::lock_guard lock(mutex_);
-  for (const auto& [id, running] : running_) {
+  for (auto& [id, running] : running_) {
+    StartListedChannels(running);
     for (const ChannelSetup& setup : running.started) running.device.Flush(setup.channel);
   }
   return poller_.ReadAll();
@@ -67,8 +70,8 @@ absl::Status DeviceCollection::Flush() {
 absl::StatusOr<DevicePlan> DeviceCollection::Plan(uint32_t id) const {
   const DriverDevice device(cann_.symbols(), id);
   ASSIGN_OR_RETURN(DeviceInfo info, device.Describe());
-  ASSIGN_OR_RETURN(const ChannelSet listed, device.ListChannels());
-  return PlanDevice(std::move(info), listed, request_.flags, request_.metrics);
+  ASSIGN_OR_RETURN(const DriverOffer offer, device.ListChannels());
+  return PlanDevice(std::move(info), offer, request_.flags, request_.metrics);
 }
 
 // CANN 8.5 tells a profiler that came after aclInit nothing at all. Only the driver can show that:
@@ -77,11 +80,8 @@ absl::Status DeviceCollection::CheckNotDeaf() const {
   if (!cann_.may_be_deaf()) return absl::OkStatus();
   for (const uint32_t id : IdsIn(request_.devices & ~cann_.open_devices())) {
     const DriverDevice device(cann_.symbols(), id);
-    const absl::StatusOr<DeviceInfo> info = device.Describe();
-    if (!info.ok()) continue;
-    const ChannelSetup probe =
-        PlanDevice(*info, {}, reporter::kSwitchTrainingTrace, {})->required.front();
-    if (!device.Start(probe).ok()) continue;
+    const ChannelSetup probe = MarkChannel(/*with_tasks=*/false);
+    if (!device.Describe().ok() || !device.Start(probe).ok()) continue;
     device.Stop(probe.channel);
     return absl::FailedPreconditionError(
         "libaclprof.so was loaded after aclInit, and CANN 8.5 accepts no profiler then; link it "
@@ -101,13 +101,19 @@ absl::Status DeviceCollection::Reconcile() {
     if (plan.ok()) plans[id] = *std::move(plan);
   }
 
+  for (auto& [id, running] : running_) {
+    if (plans.contains(id) || (open & DeviceBit(id)) == 0) continue;
+    StartListedChannels(running);  // A short run can end before the next look at the list.
+    Anchor(running);
+  }
+
   // Most producers keep one set of switches for all devices, so any change restarts them all.
   const bool changed = absl::c_any_of(running_, [&](const auto& entry) {
     const auto plan = plans.find(entry.first);
-    if (plan == plans.end()) return plans.empty() || (open & DeviceBit(entry.first)) != 0;
+    if (plan == plans.end()) return (open & DeviceBit(entry.first)) != 0;
     return plan->second.switches != entry.second.plan.switches;
   });
-  if (changed) StopProducers();
+  if (changed || plans.empty()) StopProducers();
   for (auto& [id, running] : running_) {
     const auto plan = plans.find(id);
     status.Update(StopChannels(running, plan == plans.end() ? DevicePlan{} : plan->second));
@@ -116,22 +122,23 @@ absl::Status DeviceCollection::Reconcile() {
 
   for (auto& [id, plan] : plans) {
     Running& running = running_.try_emplace(id, Running{{cann_.symbols(), id}}).first->second;
-    running.plan = std::move(plan);
-    if (const absl::Status started = Start(running); !started.ok()) {
-      status.Update(started);
-      StopChannels(running, {}).IgnoreError();
-      if (!running.commanded) running_.erase(id);
-    }
+    const absl::Status started = Start(running, std::move(plan));
+    status.Update(started);
+    // What a device was collecting already goes on, for those who had asked for it.
+    if (started.ok() || running.commanded) continue;
+    StopChannels(running, {}).IgnoreError();
+    running_.erase(id);
   }
   if (ticker_) ticker_->Wake();
   return status;
 }
 
-absl::Status DeviceCollection::Start(Running& running) {
+absl::Status DeviceCollection::Start(Running& running, DevicePlan next) {
+  const DevicePlan before = std::exchange(running.plan, std::move(next));
   const DevicePlan& plan = running.plan;
-  // Drained first: records of channels that have just stopped belong to the old description.
-  collector_.Drain([] {});
-  collector_.Publish([&](RecordSink& sink) { sink.OnDevice(plan.info); });
+  // A description makes the analysis start over with the device, so none is sent without need.
+  if (plan.required != before.required || plan.switches != before.switches) Describe(plan.info);
+  if (!plan.unserved.empty()) Tell(plan.unserved);
   if (running.schedule.due_ns() == 0 && !Anchor(running)) {
     return absl::FailedPreconditionError(
         absl::StrCat("cannot read the clock of device ", plan.info.id));
@@ -141,11 +148,24 @@ absl::Status DeviceCollection::Start(Running& running) {
   if (running.commanded) return absl::OkStatus();
 
   const DeviceSet device = DeviceBit(plan.info.id);
+  initialised_ = true;
   RETURN_IF_ERROR(cann_.Send(CommandType::kInit, 0, 0, device));
-  initialised_ = running.commanded = true;
+  running.commanded = true;
+  commanded_ |= device;
   switches_ |= plan.switches;
   switches_hi_ |= plan.switches_hi;
   return cann_.Send(CommandType::kStart, plan.switches, plan.switches_hi, device);
+}
+
+void DeviceCollection::Describe(const DeviceInfo& info) {
+  // Drained first: records of channels that have just stopped belong to the old description.
+  collector_.Drain([] {});
+  collector_.Publish([&](RecordSink& sink) {
+    sink.OnDevice(info);
+    // Where a model's AI CPU tasks will be logged depends on the chip, and models that were
+    // reported in an earlier session have been given without it.
+    if (info.chip == driver::Chip::k910A) ProcessDictionary::Get().Replay(0, SIZE_MAX, sink);
+  });
 }
 
 absl::Status DeviceCollection::StartChannel(Running& running, const ChannelSetup& setup) {
@@ -158,15 +178,13 @@ absl::Status DeviceCollection::StartChannel(Running& running, const ChannelSetup
 }
 
 void DeviceCollection::StartListedChannels(Running& running) {
-  if (running.started.size() == running.plan.required.size() + running.plan.optional.size()) return;
-  const ChannelSet listed = running.device.ListChannels().value_or(ChannelSet());
+  if (!running.awaits_channels()) return;
+  const DriverOffer offer = running.device.ListChannels().value_or(DriverOffer());
   std::erase_if(running.plan.optional, [&](const ChannelSetup& setup) {
-    if (!listed[static_cast<size_t>(setup.channel)]) return false;
+    if (!offer.lists(setup.channel)) return false;
     const absl::Status status = StartChannel(running, setup);
-    if (status.ok()) return false;
-    Warn(Std(status.message()));
-    collector_.Publish([&](RecordSink& sink) { sink.OnNote(Std(status.message())); });
-    return true;
+    if (!status.ok()) Tell(Std(status.message()));
+    return !status.ok();
   });
 }
 
@@ -191,16 +209,20 @@ absl::Status DeviceCollection::StopChannels(Running& running, const DevicePlan& 
 }
 
 void DeviceCollection::StopProducers() {
-  DeviceSet devices = 0;
-  for (auto& [id, running] : running_) {
-    if (std::exchange(running.commanded, false)) devices |= DeviceBit(id);
-  }
+  for (auto& [id, running] : running_) running.commanded = false;
+  const DeviceSet devices = std::exchange(commanded_, 0);
   if (devices == 0) return;
   // Producers clear only the switches that a stop names.
   cann_
       .Send(CommandType::kStop, std::exchange(switches_, 0), std::exchange(switches_hi_, 0),
             devices)
       .IgnoreError();
+}
+
+void DeviceCollection::Tell(std::string_view problem) {
+  if (!told_.emplace(problem).second) return;
+  Warn(problem);
+  collector_.Publish([&](RecordSink& sink) { sink.OnNote(problem); });
 }
 
 bool DeviceCollection::Anchor(Running& running) {
@@ -219,7 +241,7 @@ int64_t DeviceCollection::Tick() {
     if (HostNs() >= running.schedule.due_ns()) Anchor(running);
     StartListedChannels(running);
     delay = std::min({delay, running.schedule.due_ns() - HostNs(),
-                      running.plan.optional.empty() ? delay : kRelistNs});
+                      running.awaits_channels() ? kRelistNs : delay});
   }
   return delay;
 }

@@ -3,6 +3,8 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -44,16 +46,22 @@ class DeviceCollection {
     std::vector<ChannelSetup> started;
     AnchorSchedule schedule;
     bool commanded = false;
+
+    bool awaits_channels() const {
+      return started.size() < plan.required.size() + plan.optional.size();
+    }
   };
 
   absl::Status Reconcile();
   absl::StatusOr<DevicePlan> Plan(uint32_t id) const;
   absl::Status CheckNotDeaf() const;
-  absl::Status Start(Running& running);
+  absl::Status Start(Running& running, DevicePlan next);
+  void Describe(const DeviceInfo& info);
   absl::Status StartChannel(Running& running, const ChannelSetup& setup);
   void StartListedChannels(Running& running);
   absl::Status StopChannels(Running& running, const DevicePlan& next);
   void StopProducers();
+  void Tell(std::string_view problem);
   bool Anchor(Running& running);
   int64_t Tick();
 
@@ -62,10 +70,13 @@ class DeviceCollection {
   std::mutex mutex_;
   DeviceRequest request_;
   std::map<uint32_t, Running> running_;
-  uint64_t switches_ = 0;  // What producers were last told.
+  // What producers were told since the last STOP. It includes devices that have closed since.
+  DeviceSet commanded_ = 0;
+  uint64_t switches_ = 0;
   uint64_t switches_hi_ = 0;
   bool initialised_ = false;
   absl::Status error_;
+  std::set<std::string> told_;
   ChannelPoller poller_;
   std::optional<Ticker> ticker_;
 };

@@ -7,22 +7,36 @@ namespace aclprof {
 void NameRecovery::OnReport(reporter::Call call, bool persistent, Bytes record) {
   const auto head = Load<reporter::Head>(record.data());
   const Bytes payload = record.subspan(sizeof(reporter::InfoHead));
-  if (call == reporter::Call::kApi && head.level == reporter::kLevelNode) {
-    Recover(LoadPadded<reporter::Api>(record).item);
+  if (call == reporter::Call::kApi &&
+      (head.level == reporter::kLevelNode || head.level == reporter::kLevelHccl)) {
+    Recover({LoadPadded<reporter::Api>(record).item});
   } else if (call == reporter::Call::kCompact && reporter::Is<reporter::TaskTrack>(head)) {
-    Recover(LoadPadded<reporter::TaskTrack>(payload).kernel_name);
+    Recover({LoadPadded<reporter::TaskTrack>(payload).kernel_name});
   } else if (call == reporter::Call::kCompact && reporter::Is<reporter::NodeInfo>(head)) {
-    Recover(LoadPadded<reporter::NodeInfo>(payload).type);
+    const auto node = LoadPadded<reporter::NodeInfo>(payload);
+    Recover({node.name, node.type});
+  } else if (call == reporter::Call::kCompact && reporter::Is<reporter::HcclOpInfo>(head)) {
+    const auto collective = LoadPadded<reporter::HcclOpInfo>(payload);
+    Recover({collective.algorithm, collective.group});
+  } else if (call == reporter::Call::kAdditional && reporter::Is<reporter::HcclTaskInfo>(head)) {
+    const auto task = LoadPadded<reporter::HcclTaskInfo>(payload);
+    Recover({task.name, task.group});
+  } else if (call == reporter::Call::kAdditional &&
+             reporter::Is<reporter::CapturedOperator>(head)) {
+    const auto op = LoadPadded<reporter::CapturedOperator>(payload);
+    Recover({op.name, op.type});
   }
   ForwardingSink::OnReport(call, persistent, record);
 }
 
-void NameRecovery::Recover(uint64_t id) {
-  if (id == 0 || !asked_.insert(id).second || ProcessDictionary::Get().Has(id)) return;
-  const char* text = symbols_.string_of(id);
-  if (text == nullptr || *text == 0) return;
-  ProcessDictionary::Get().AddString(id, text);
-  OnString(id, text);
+void NameRecovery::Recover(std::initializer_list<uint64_t> ids) {
+  for (const uint64_t id : ids) {
+    if (id == 0 || !asked_.insert(id).second || ProcessDictionary::Get().Has(id)) continue;
+    const char* text = symbols_.string_of(id);
+    if (text == nullptr || *text == 0) continue;
+    ProcessDictionary::Get().AddString(id, text);
+    OnString(id, text);
+  }
 }
 
 }  // namespace aclprof

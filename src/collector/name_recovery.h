@@ -15,7 +15,7 @@ class NameRecovery : public ForwardingSink {
   void OnReport(reporter::Call call, bool persistent, Bytes record) override;
 
  private:
-  void Recover(uint64_t id);
+  void Recover(std::initializer_list<uint64_t> ids);
 
   const Symbols& symbols_;
   absl::flat_hash_set<uint64_t> asked_;

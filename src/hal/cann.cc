@@ -1,7 +1,8 @@
 #include "hal/cann.h"
 
+#include <algorithm>
+#include <bit>
 #include <cstdlib>
-#include <string_view>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -12,13 +13,11 @@ namespace aclprof {
 namespace {
 
 constexpr uint32_t kControlAclJson = 1;
+constexpr uint32_t kControlGraphOptions = 2;
 constexpr uint32_t kControlFinalize = 3;
 constexpr uint32_t kCommandCall = 1;
 // We also register as a producer, under an id that CANN does not use, to hear others' commands.
 constexpr uint32_t kListenerModule = 0x7F;
-// Signs our own commands, in the last bytes of a text field that we leave empty.
-constexpr uint64_t kOwnCommand = 0x00666F72706C6361;
-constexpr size_t kSignatureOffset = sizeof(reporter::Command::unused) - 16;
 
 // The release store in Attach pairs with the acquire load in Attached.
 std::atomic<Cann*> g_cann = nullptr;
@@ -29,44 +28,48 @@ absl::StatusOr<Cann*> Cann::Attach(const ReportHooks& hooks) {
   Cann* cann = Attached();
   if (cann == nullptr) {
     ASSIGN_OR_RETURN(Symbols symbols, BindSymbols());
-    cann = new Cann(std::move(symbols));
+    cann = new Cann(std::move(symbols), hooks);
     g_cann.store(cann, std::memory_order_release);
   }
   // Hooks would take another profiler's records away from it.
-  if (!cann->hooked_ && CheckNoOtherProfiler().ok()) {
-    RETURN_IF_ERROR(cann->InstallHooks(hooks));
-    cann->hooked_ = true;
+  if (!cann->hooked_.load(std::memory_order_relaxed) && CheckNoOtherProfiler().ok()) {
+    RETURN_IF_ERROR(cann->InstallHooks());
+    cann->hooked_.store(true, std::memory_order_relaxed);
   }
   return cann;
 }
 
 Cann* Cann::Attached() { return g_cann.load(std::memory_order_acquire); }
 
-absl::Status Cann::InstallHooks(const ReportHooks& hooks) {
+template <typename Function>
+absl::Status Cann::SetHook(reporter::Hook which, Function* function) const {
+  const auto number = static_cast<int32_t>(which);
+  if (symbols_.install_hook(number, reinterpret_cast<void*>(function), sizeof(void*)) == 0) {
+    return absl::OkStatus();
+  }
+  return absl::FailedPreconditionError(absl::StrCat("libprofapi.so refused hook ", number));
+}
+
+absl::Status Cann::SetRecordHooks(const ReportHooks& hooks) const {
+  using reporter::Hook;
+  RETURN_IF_ERROR(SetHook(Hook::kTypeName, hooks.type_name));
+  RETURN_IF_ERROR(SetHook(Hook::kApi, hooks.api));
+  RETURN_IF_ERROR(SetHook(Hook::kEvent, hooks.event));
+  RETURN_IF_ERROR(SetHook(Hook::kCompact, hooks.compact));
+  return SetHook(Hook::kAdditional, hooks.additional);
+}
+
+absl::Status Cann::InstallHooks() {
   using reporter::Hook;
   if (is_8_5()) {
     symbols_.register_control(OnControl);
     symbols_.register_reporter([](uint32_t, uint32_t, void*, uint32_t) { return 0; });
   }
-  const auto hook = [](Hook which, auto* function) {
-    return std::pair(which, reinterpret_cast<void*>(function));
-  };
-  for (const auto& [which, function] : {
-           hook(
-               Hook::kUseCpuCounter, +[]() -> int8_t { return 0; }),
-           hook(Hook::kHash, hooks.hash),
-           hook(Hook::kTypeName, hooks.type_name),
-           hook(Hook::kApi, hooks.api),
-           hook(Hook::kEvent, hooks.event),
-           hook(Hook::kCompact, hooks.compact),
-           hook(Hook::kAdditional, hooks.additional),
-           hook(is_8_5() ? Hook::kDevice85 : Hook::kDevice, OnDeviceNotice),
-       }) {
-    if (symbols_.install_hook(static_cast<int32_t>(which), function, sizeof(void*)) != 0) {
-      return absl::FailedPreconditionError(
-          absl::StrCat("libprofapi.so refused hook ", static_cast<int>(which)));
-    }
-  }
+  int8_t (*const decline)() = []() -> int8_t { return 0; };
+  RETURN_IF_ERROR(SetHook(Hook::kUseCpuCounter, decline));
+  RETURN_IF_ERROR(SetHook(Hook::kHash, hooks_.hash));
+  RETURN_IF_ERROR(SetRecordHooks(hooks_));
+  RETURN_IF_ERROR(SetHook(is_8_5() ? Hook::kDevice85 : Hook::kDevice, OnDeviceNotice));
   missed_names_ = open_devices() != 0;  // Installing the device hook replays the open ones.
   if (symbols_.register_producer != nullptr) symbols_.register_producer(kListenerModule, OnCommand);
   return absl::OkStatus();
@@ -83,11 +86,14 @@ int32_t Cann::OnDeviceNotice(void* data, uint32_t length) {
   }
   const auto& notice = *static_cast<const reporter::DeviceNotice*>(data);
   if (notice.device >= reporter::kMaxDevices) return 0;
-  if (notice.open) {
-    cann->open_.fetch_or(DeviceBit(notice.device), std::memory_order_relaxed);
-  } else {
-    cann->open_.fetch_and(~DeviceBit(notice.device), std::memory_order_relaxed);
-  }
+  cann->heard_.store(true, std::memory_order_relaxed);
+  const DeviceSet bit = DeviceBit(notice.device);
+  const DeviceSet before = notice.open ? cann->open_.fetch_or(bit, std::memory_order_relaxed)
+                                       : cann->open_.fetch_and(~bit, std::memory_order_relaxed);
+  // Every aclrtSetDevice repeats the notice. Those that are replayed while the hooks go in come on
+  // the attaching thread, which can hold the listener's lock.
+  const bool changed = ((before & bit) != 0) != static_cast<bool>(notice.open);
+  if (!changed || !cann->hooked_.load(std::memory_order_relaxed)) return 0;
   if (auto* listener = cann->listener_.load(std::memory_order_relaxed)) listener();
   return 0;
 }
@@ -95,7 +101,7 @@ int32_t Cann::OnDeviceNotice(void* data, uint32_t length) {
 int32_t Cann::OnControl(uint32_t kind, void* data, uint32_t length) {
   Cann* cann = Attached();
   if (cann == nullptr) return 0;
-  cann->initialised_.store(true, std::memory_order_relaxed);
+  cann->heard_.store(true, std::memory_order_relaxed);
   if (kind == kControlAclJson && data != nullptr) {
     const absl::string_view section(static_cast<const char*>(data), length);
     const size_t key = section.find("\"switch\"");
@@ -104,6 +110,7 @@ int32_t Cann::OnControl(uint32_t kind, void* data, uint32_t length) {
       cann->other_profiler_.store(true, std::memory_order_relaxed);
     }
   }
+  if (kind == kControlGraphOptions) cann->other_profiler_.store(true, std::memory_order_relaxed);
   if (kind == kControlFinalize) cann->other_profiler_.store(false, std::memory_order_relaxed);
   return 0;
 }
@@ -111,11 +118,16 @@ int32_t Cann::OnControl(uint32_t kind, void* data, uint32_t length) {
 int32_t Cann::OnCommand(uint32_t kind, void* data, uint32_t length) {
   Cann* cann = Attached();
   if (cann == nullptr || kind != kCommandCall || length != sizeof(reporter::Command)) return 0;
-  const auto& command = *static_cast<const reporter::Command*>(data);
-  if (Load<uint64_t>(command.unused + kSignatureOffset) == kOwnCommand) return 0;
+  if (cann->commanding_.load(std::memory_order_relaxed)) return 0;
   using enum reporter::CommandType;
-  if (command.type == kStart) cann->other_profiler_.store(true, std::memory_order_relaxed);
-  if (command.type == kFinalize) cann->other_profiler_.store(false, std::memory_order_relaxed);
+  const reporter::CommandType type = static_cast<const reporter::Command*>(data)->type;
+  if (type == kStart) cann->other_profiler_.store(true, std::memory_order_relaxed);
+  if (type == kFinalize) cann->other_profiler_.store(false, std::memory_order_relaxed);
+  // Merely being linked must not cost the other profiler its records. 8.5 cannot remove a hook.
+  if ((type == kInit || type == kStart) && !cann->is_8_5() &&
+      !cann->yielded_.exchange(true, std::memory_order_relaxed)) {
+    cann->SetRecordHooks({}).IgnoreError();
+  }
   return 0;
 }
 
@@ -172,8 +184,11 @@ absl::Status Cann::Send(reporter::CommandType type, uint64_t switches, uint64_t 
   for (; devices != 0; devices &= devices - 1) {
     command.devices[command.device_count++] = std::countr_zero(devices);
   }
-  Store(command.unused + kSignatureOffset, kOwnCommand);
-  if (symbols_.send_command(&command, sizeof(command)) == 0) return absl::OkStatus();
+  commanding_.store(true, std::memory_order_relaxed);
+  if (yielded_.exchange(false, std::memory_order_relaxed)) RETURN_IF_ERROR(SetRecordHooks(hooks_));
+  const int32_t result = symbols_.send_command(&command, sizeof(command));
+  if (type == reporter::CommandType::kFinalize) commanding_.store(false, std::memory_order_relaxed);
+  if (result == 0) return absl::OkStatus();
   return absl::FailedPreconditionError(
       "libprofapi.so refused a command; can it load libprofimpl.so?");
 }

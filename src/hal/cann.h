@@ -43,8 +43,8 @@ class Cann {
 
   // CANN had opened a device before the hooks went in, so the names it had hashed were missed.
   bool missed_names() const { return missed_names_; }
-  // On 8.5, until aclInit calls us. If a device is open all the same, the hooks came too late.
-  bool may_be_deaf() const { return is_8_5() && !initialised_.load(std::memory_order_relaxed); }
+  // On 8.5, until CANN first calls us. If a device is open all the same, the hooks came too late.
+  bool may_be_deaf() const { return is_8_5() && !heard_.load(std::memory_order_relaxed); }
 
   // An error that names it, if CANN's own profiler or mspti is at work in this process.
   static absl::Status CheckNoOtherProfiler();
@@ -52,6 +52,7 @@ class Cann {
   absl::StatusOr<uint32_t> ToDriverId(uint32_t user_id) const;
   uint32_t device_count() const;
 
+  // From our INIT to our FINALIZE, the producers count as ours. Calls must not overlap.
   absl::Status Send(reporter::CommandType type, uint64_t switches, uint64_t switches_hi,
                     DeviceSet devices) const;
   absl::Status MarkStream(uint64_t index, uint16_t tag, void* stream) const;
@@ -60,20 +61,26 @@ class Cann {
   bool ReportsInTicks() const;
 
  private:
-  explicit Cann(Symbols symbols) : symbols_(std::move(symbols)) {}
+  Cann(Symbols symbols, const ReportHooks& hooks) : symbols_(std::move(symbols)), hooks_(hooks) {}
 
-  absl::Status InstallHooks(const ReportHooks& hooks);
+  absl::Status InstallHooks();
+  absl::Status SetRecordHooks(const ReportHooks& hooks) const;
+  template <typename Function>
+  absl::Status SetHook(reporter::Hook which, Function* function) const;
   static int32_t OnDeviceNotice(void* notice, uint32_t length);
   static int32_t OnControl(uint32_t kind, void* data, uint32_t length);
   static int32_t OnCommand(uint32_t kind, void* data, uint32_t length);
 
   const Symbols symbols_;
-  bool hooked_ = false;
+  const ReportHooks hooks_;
   bool missed_names_ = false;
   // Each of these stands alone and publishes nothing else, so all their accesses are relaxed.
   std::atomic<DeviceSet> open_ = 0;
   std::atomic<void (*)()> listener_ = nullptr;
-  std::atomic<bool> initialised_ = false;
+  std::atomic<bool> hooked_ = false;
+  std::atomic<bool> heard_ = false;
+  mutable std::atomic<bool> commanding_ = false;
+  mutable std::atomic<bool> yielded_ = false;  // The record hooks, to another profiler.
   std::atomic<bool> other_profiler_ = false;
 };
 

@@ -1,8 +1,8 @@
 #include "hal/device_plan.h"
 
 #include <algorithm>
-#include <array>
 
+#include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "format/metrics.h"
 
@@ -41,14 +41,6 @@ ChannelSetup TaskLog(Chip chip) {
   return Setup(Channel::kStarsLog, 20, driver::StarsLogConfig{.tasks = 1, .subtasks = 1});
 }
 
-ChannelSetup Track() {
-  constexpr uint32_t kAicpuTasksAndCopies = 0x86000001;
-  return Setup(
-      Channel::kTrack, 10,
-      driver::TrackConfig{
-          .period_ms = 10, .marks = 1, .task_mask = kAicpuTasksAndCopies, .block_counts = 1});
-}
-
 ChannelSetup Counters(const DeviceInfo& info) {
   const uint32_t period = info.sample_period_ms;
   if (info.chip != Chip::k910B) {
@@ -67,25 +59,21 @@ ChannelSetup Counters(const DeviceInfo& info) {
     std::copy(events.begin(), events.end(), config.events);
     return config;
   };
-  return Setup(period != 0 ? Channel::kFftsSamples : Channel::kFftsPmu, period,
+  // On these two channels the period goes in the config alone.
+  return Setup(period != 0 ? Channel::kFftsSamples : Channel::kFftsPmu, 0,
                Ffts{.sides = 3,
                     .cube = side(info.cube_cores, info.cube_events),
-                    .vector = side(info.vector_cores, info.vector_events),
-                    .partial = static_cast<uint16_t>(period == 0)});
+                    .vector = side(info.vector_cores, info.vector_events)});
 }
 
-ChannelSetup L2Cache(Chip chip, const ChannelSet& listed) {
-  using Events = std::array<uint16_t, 8>;
-  const Events events = chip == Chip::k910B ? Events{0xF6, 0xFB, 0xFC, 0xBF, 0x90, 0x91, 0x9C, 0x9D}
-                        : chip == Chip::k310P
-                            ? Events{0x78, 0x79, 0x77, 0x71, 0x6A, 0x6C, 0x74, 0x62}
-                            : Events{0x5B, 0x59, 0x5C, 0x7D, 0x7E, 0x71, 0x79, 0x7C};
+ChannelSetup L2Cache(Chip chip, const DriverOffer& offer) {
+  const auto events = L2EventsOf(chip);
   const auto with_events = [&](Channel channel, auto config) {
     config.event_count = events.size();
     std::copy(events.begin(), events.end(), config.events);
     return Setup(channel, 0, config);
   };
-  if (!listed[static_cast<size_t>(Channel::kSocPmu)]) {
+  if (!offer.lists(Channel::kSocPmu)) {
     return with_events(Channel::kL2Cache, driver::L2CacheConfig{});
   }
   return with_events(
@@ -95,15 +83,26 @@ ChannelSetup L2Cache(Chip chip, const ChannelSet& listed) {
 
 }  // namespace
 
-absl::StatusOr<DevicePlan> PlanDevice(DeviceInfo info, const ChannelSet& listed, uint64_t flags,
+ChannelSetup MarkChannel(bool with_tasks) {
+  constexpr uint32_t kAicpuTasksAndCopies = 0x86000001;
+  return Setup(Channel::kTrack, 10,
+               driver::TrackConfig{.period_ms = 10,
+                                   .marks = 1,
+                                   .task_mask = with_tasks ? kAicpuTasksAndCopies : 0,
+                                   .block_counts = 1});
+}
+
+absl::StatusOr<DevicePlan> PlanDevice(DeviceInfo info, const DriverOffer& offer, uint64_t flags,
                                       const std::optional<MetricRequest>& metrics) {
   DevicePlan plan{.info = std::move(info), .switches = Switches(flags, metrics)};
   const Chip chip = plan.info.chip;
   const auto wants = [&](uint64_t switches) { return (plan.switches & switches) != 0; };
 
   if (wants(kSwitchTaskTimeL0)) plan.required.push_back(TaskLog(chip));
-  if (wants(kSwitchTrainingTrace | kSwitchStamps)) plan.required.push_back(Track());
-  if (wants(kSwitchL2Cache)) plan.required.push_back(L2Cache(chip, listed));
+  if (wants(kSwitchTrainingTrace | kSwitchStamps)) {
+    plan.required.push_back(MarkChannel(wants(kSwitchTaskTimeL0)));
+  }
+  if (wants(kSwitchL2Cache)) plan.required.push_back(L2Cache(chip, offer));
   if (metrics) {
     ASSIGN_OR_RETURN(MetricGroup group, metrics->name.empty()
                                             ? FindMetricGroup(chip, metrics->value)
@@ -118,7 +117,15 @@ absl::StatusOr<DevicePlan> PlanDevice(DeviceInfo info, const ChannelSet& listed,
       plan.optional.back().peripheral = true;
     }
   }
-  if (wants(kSwitchAicpu | kSwitchHcclTrace)) {
+  for (const ChannelSetup& setup : plan.required) {
+    if (offer.lists(setup.channel)) continue;
+    return absl::FailedPreconditionError(absl::StrCat(
+        "device ", plan.info.id, " does not offer channel ", static_cast<uint32_t>(setup.channel)));
+  }
+  if (!wants(kSwitchAicpu | kSwitchHcclTrace)) return plan;
+  if (!offer.aicpu_channels) {
+    plan.unserved = "this driver is too old for AI CPU details and collectives run by the AI CPU";
+  } else {
     plan.optional.push_back({Channel::kAicpu, true, 10});
     plan.optional.push_back({Channel::kAicpuCustom, true, 10});
     if (chip == Chip::k910B) plan.switches_hi = kSwitchHiAicpuCollectives;

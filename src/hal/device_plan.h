@@ -26,10 +26,14 @@ struct DevicePlan {
   std::vector<ChannelSetup> required;
   // Started once the device lists them, which for the AI CPU's can take a while.
   std::vector<ChannelSetup> optional;
+  std::string unserved;  // What the user should know is missing, if anything.
 };
 
+// The channel of step marks and stream marks, which every chip has.
+ChannelSetup MarkChannel(bool with_tasks);
+
 // `flags` is an effective ACL_PROF_* mask.
-absl::StatusOr<DevicePlan> PlanDevice(DeviceInfo info, const ChannelSet& listed, uint64_t flags,
+absl::StatusOr<DevicePlan> PlanDevice(DeviceInfo info, const DriverOffer& offer, uint64_t flags,
                                       const std::optional<MetricRequest>& metrics);
 
 }  // namespace aclprof

@@ -7,6 +7,8 @@
 namespace aclprof {
 namespace {
 
+constexpr int kFirstVersionWithAicpuChannels = 0x072316;
+
 // What to assume where the driver does not say.
 struct ChipDefaults {
   driver::Chip chip;
@@ -79,17 +81,21 @@ absl::StatusOr<DeviceInfo> DriverDevice::Describe() const {
 
 std::optional<uint64_t> DriverDevice::ReadCounter() const { return Query(driver::kCounter); }
 
-absl::StatusOr<ChannelSet> DriverDevice::ListChannels() const {
+absl::StatusOr<DriverOffer> DriverDevice::ListChannels() const {
   driver::ChannelList list{};
   if (const int result = symbols_->list_channels(id_, &list); result != driver::kOk) {
     return absl::FailedPreconditionError(absl::StrCat("cannot list the channels of device ", id_,
                                                       ": the driver gave error ", result));
   }
-  ChannelSet channels;
+  DriverOffer offer;
   for (uint32_t i = 0; i < std::min(list.count, driver::kMaxChannels); ++i) {
-    if (list.entries[i].id < channels.size()) channels.set(list.entries[i].id);
+    if (list.entries[i].id < driver::kMaxChannels) offer.channels.set(list.entries[i].id);
   }
-  return channels;
+  int version = 0;
+  offer.aicpu_channels = symbols_->driver_version != nullptr &&
+                         symbols_->driver_version(&version) == driver::kOk &&
+                         version >= kFirstVersionWithAicpuChannels;
+  return offer;
 }
 
 absl::Status DriverDevice::Start(const ChannelSetup& setup) const {
@@ -120,10 +126,14 @@ void DriverDevice::Stop(driver::Channel channel) const {
   symbols_->stop_channel(id_, static_cast<uint32_t>(channel));
 }
 
-Bytes DriverDevice::Read(driver::Channel channel, std::span<uint8_t> buffer) const {
+absl::StatusOr<Bytes> DriverDevice::Read(driver::Channel channel, std::span<uint8_t> buffer) const {
   const int size =
       symbols_->read_channel(id_, static_cast<uint32_t>(channel), buffer.data(), buffer.size());
-  return buffer.first(std::clamp<int64_t>(size, 0, buffer.size()));
+  if (size < 0 && size != driver::kNotStarted) {
+    return absl::DataLossError(absl::StrCat("cannot read channel ", static_cast<uint32_t>(channel),
+                                            " of device ", id_, ": the driver gave error ", size));
+  }
+  return Bytes(buffer.first(std::clamp<int64_t>(size, 0, buffer.size())));
 }
 
 }  // namespace aclprof

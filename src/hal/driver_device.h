@@ -23,6 +23,14 @@ struct ChannelSetup {
 
 using ChannelSet = std::bitset<driver::kMaxChannels>;
 
+// What a device's driver has to give.
+struct DriverOffer {
+  ChannelSet channels;  // For now: the AI CPU's are listed late.
+  bool aicpu_channels = true;
+
+  bool lists(driver::Channel channel) const { return channels[static_cast<size_t>(channel)]; }
+};
+
 class DriverDevice {
  public:
   DriverDevice(const Symbols& symbols, uint32_t id) : symbols_(&symbols), id_(id) {}
@@ -31,7 +39,7 @@ class DriverDevice {
   absl::StatusOr<DeviceInfo> Describe() const;
   std::optional<uint64_t> ReadCounter() const;
 
-  absl::StatusOr<ChannelSet> ListChannels() const;
+  absl::StatusOr<DriverOffer> ListChannels() const;
   // Unavailable means that this process has not opened the device.
   absl::Status Start(const ChannelSetup& setup) const;
   // Makes the device send what it holds.
@@ -39,7 +47,7 @@ class DriverDevice {
   // Another thread must keep reading meanwhile: the driver frees what is unread after a second.
   void Stop(driver::Channel channel) const;
   // Never blocks. Empty if there is nothing, or the channel is not started.
-  Bytes Read(driver::Channel channel, std::span<uint8_t> buffer) const;
+  absl::StatusOr<Bytes> Read(driver::Channel channel, std::span<uint8_t> buffer) const;
 
  private:
   std::optional<int64_t> Query(driver::Query query) const;

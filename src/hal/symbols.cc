@@ -56,6 +56,14 @@ class Library {
   std::vector<const char*> missing_;
 };
 
+absl::StatusOr<Library> OpenCannLibrary(const char* soname) {
+  absl::StatusOr<Library> library = Library::Open(soname);
+  if (library.ok()) return library;
+  return absl::FailedPreconditionError(
+      absl::StrCat("there is an Ascend driver but no CANN (", library.status().message(),
+                   "); CANN's set_env.sh puts it on the library path"));
+}
+
 absl::StatusOr<Symbols> Bind(Backend backend, Library driver, Library reporter, Library runtime) {
   Symbols s{.backend = backend};
   driver.Require("drvGetDevNum", s.device_count);
@@ -103,8 +111,8 @@ absl::StatusOr<Symbols> BindSymbols() {
                                             driver.status().message(),
                                             "), and the program has not loaded the simulator"));
   }
-  ASSIGN_OR_RETURN(Library reporter, Library::Open("libprofapi.so"));
-  ASSIGN_OR_RETURN(Library runtime, Library::Open("libruntime.so"));
+  ASSIGN_OR_RETURN(Library reporter, OpenCannLibrary("libprofapi.so"));
+  ASSIGN_OR_RETURN(Library runtime, OpenCannLibrary("libruntime.so"));
   return Bind(Backend::kAscend, *std::move(driver), std::move(reporter), std::move(runtime));
 }
 
