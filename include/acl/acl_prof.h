@@ -8,7 +8,12 @@
 
 #include "acl_prof_base.h"
 
+/* noplt saves a jump in each call, which is a good part of what a stamp costs. */
+#if defined(__GNUC__) && __GNUC__ >= 6 && !defined(__clang__)
+#define MSVP_PROF_API __attribute__((visibility("default"), noplt))
+#else
 #define MSVP_PROF_API __attribute__((visibility("default")))
+#endif
 
 #ifdef __cplusplus
 extern "C" {

@@ -14,7 +14,8 @@ extern "C" {
 /* "1.0.0" */
 MSVP_PROF_API const char* aclprofxGetVersion(void);
 
-/* Why this thread's most recent failed call failed, or "". Valid until it has another failure. */
+/* Why this thread's most recent failed call failed, or "". Valid until it has another failure.
+ * While stamps are off, only the first of a run of failed stamp calls in the process sets it. */
 MSVP_PROF_API const char* aclprofxGetLastError(void);
 
 /* Sets what the environment variable ACLPROF_<name> sets, in any letter case: ("lossless", "on").

@@ -11,3 +11,5 @@ set_target_properties(aclprof PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1
 # nodelete: CANN keeps our hooks, and threads our key's destructor, past any dlclose.
 target_link_options(aclprof PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete
                     LINKER:--as-needed LINKER:-Bsymbolic-functions)
+# An entry point that straddles two cache lines can double the cost of a call that does nothing.
+target_compile_options(aclprof PRIVATE -falign-functions=64)

@@ -4,6 +4,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "base/warn.h"
+#include "runtime/stamp_session.h"
 
 namespace aclprof {
 namespace {
@@ -27,6 +28,7 @@ absl::Status AclError(aclError code, absl::string_view message) {
 
 aclError Report(const char* function, const absl::Status& status) noexcept {
   if (status.ok()) return ACL_SUCCESS;
+  StampSession::SetExplained(false);
   try {
     const aclError code = CodeOf(status);
     std::string text = absl::StrCat(function, ": ", status.message());
@@ -45,7 +47,8 @@ aclError Report(const char* function, const absl::Status& status) noexcept {
   }
 }
 
-aclError FailSlowly(aclError code, const char* literal) noexcept {
+aclError Fail(aclError code, const char* literal) noexcept {
+  StampSession::SetExplained(false);
   if (LastError* error = PerThread<LastError>::Get()) error->text = literal;
   return code;
 }

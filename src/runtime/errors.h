@@ -23,16 +23,7 @@ struct LastError {
 
 // Both keep the text for aclprofxGetLastError, and return the code.
 aclError Report(const char* function, const absl::Status& status) noexcept;
-aclError FailSlowly(aclError code, const char* literal) noexcept;
-
-// Cheap enough for calls that fail all the time, as stamps do while profiling is off.
-inline aclError Fail(aclError code, const char* literal) noexcept {
-  LastError* error = PerThread<LastError>::Peek();
-  if (error == nullptr) [[unlikely]]
-    return FailSlowly(code, literal);
-  error->text = literal;
-  return code;
-}
+[[gnu::cold]] aclError Fail(aclError code, const char* literal) noexcept;
 
 template <typename Body>
 aclError AbiCall(const char* function, Body body) noexcept {

@@ -16,11 +16,27 @@ namespace {
 
 constinit OpenRanges g_open_ranges;
 
-aclError StampsAreOff() {
-  return Fail(kStampFailure, "stamps are off until an aclprofStart with ACL_PROF_MSPROFTX");
+// Every entry point asks this first, and is laid out for a yes: next to a counter read, the jump
+// that recording then takes is nothing.
+#define RETURN_IF_OFF(result)                       \
+  if (StampSession::IsOffAndExplained()) [[likely]] \
+  return result
+
+[[gnu::cold, gnu::noinline]] aclError StampsAreOff(aclError code = kStampFailure) {
+  Fail(code, "stamps are off until an aclprofStart with ACL_PROF_MSPROFTX");
+  StampSession::SetExplained(true);
+  return code;
 }
 
-aclError NullStamp(aclError code) { return Fail(code, "the stamp is null"); }
+// While stamps are off, that is why it is null.
+[[gnu::cold, gnu::noinline]] aclError NullStamp(aclError code) {
+  return StampSession::Current() == 0 ? StampsAreOff(code) : Fail(code, "the stamp is null");
+}
+
+// The vendor checks for null first.
+aclError OffResult(bool arguments_given) {
+  return arguments_given ? kStampFailure : aclError{ACL_ERROR_INVALID_PARAM};
+}
 
 const StampLabel& LabelOf(const void* stamp) {
   return static_cast<const StampObject*>(stamp)->label;
@@ -106,6 +122,14 @@ aclError MarkStream(uint32_t id, uint16_t tag, aclrtStream stream) {
       [](ThreadRing&) { return true; }, [&] { return MarkSlowly(label, nullptr); });
 }
 
+[[gnu::noinline]] aclError SetMessage(StampLabel& label, const char* msg, uint32_t msgLen) {
+  if (msg == nullptr) return Fail(kStampFailure, "the message is null");
+  if (msgLen > rings::kMaxMessageBytes)
+    return Fail(kStampFailure, "a message has at most 1,024 bytes");
+  label.SetMessage({msg, strnlen(msg, msgLen)});
+  return ACL_SUCCESS;
+}
+
 [[gnu::noinline]] StampObject* CreateStampSlowly() {
   SpareStamps* spare = PerThread<SpareStamps>::Get();
   StampObject* stamp = spare != nullptr && spare->count != 0 ? spare->stamps[--spare->count]
@@ -128,15 +152,22 @@ aclError MarkStream(uint32_t id, uint16_t tag, aclrtStream stream) {
 
 }  // namespace
 
-aclError PushLabel(const StampLabel& label) { return Push(label); }
+aclError PushLabel(const StampLabel& label) {
+  RETURN_IF_OFF(kStampFailure);
+  return Push(label);
+}
 
-aclError PopLabel() { return Pop(); }
+aclError PopLabel() {
+  RETURN_IF_OFF(kStampFailure);
+  return Pop();
+}
 
 aclError MarkLabel(const StampLabel& label, aclrtStream stream) {
+  RETURN_IF_OFF(kStampFailure);
   return stream == nullptr ? Mark(label) : MarkSlowly(label, stream);
 }
 
-aclError StartRange(const StampLabel& label, uint32_t& id, aclrtStream stream) {
+[[gnu::noinline]] aclError StartRange(const StampLabel& label, uint32_t& id, aclrtStream stream) {
   ThreadRing* ring = RingInSession();
   if (ring == nullptr) return StampsAreOff();
   id = g_open_ranges.Open();
@@ -147,7 +178,7 @@ aclError StartRange(const StampLabel& label, uint32_t& id, aclrtStream stream) {
   return ACL_SUCCESS;
 }
 
-aclError StopRange(uint32_t id) {
+[[gnu::noinline]] aclError StopRange(uint32_t id) {
   ThreadRing* ring = RingInSession();
   if (ring == nullptr) return StampsAreOff();
   const auto range = g_open_ranges.Close(id);
@@ -161,6 +192,7 @@ aclError StopRange(uint32_t id) {
 using namespace aclprof;
 
 void* aclprofCreateStamp() {
+  RETURN_IF_OFF(nullptr);
   if (StampSession::Current() == 0) {
     StampsAreOff();
     return nullptr;
@@ -173,7 +205,9 @@ void* aclprofCreateStamp() {
 
 void aclprofDestroyStamp(void* stamp) {
   auto* object = static_cast<StampObject*>(stamp);
-  if (object == nullptr || !std::exchange(object->in_use, false)) return;
+  if (object == nullptr) [[likely]]
+    return;  // As it is while stamps are off.
+  if (!std::exchange(object->in_use, false)) return;
   SpareStamps* spare = PerThread<SpareStamps>::Peek();
   if (spare == nullptr || spare->count == spare->stamps.size()) [[unlikely]] {
     return DestroyStampSlowly(object);
@@ -182,35 +216,41 @@ void aclprofDestroyStamp(void* stamp) {
 }
 
 aclError aclprofSetStampTraceMessage(void* stamp, const char* msg, uint32_t msgLen) {
-  if (stamp == nullptr) return NullStamp(kStampFailure);
-  if (msg == nullptr) return Fail(kStampFailure, "the message is null");
-  if (msgLen > rings::kMaxMessageBytes)
-    return Fail(kStampFailure, "a message has at most 1,024 bytes");
-  static_cast<StampObject*>(stamp)->label.SetMessage({msg, strnlen(msg, msgLen)});
-  return ACL_SUCCESS;
+  if (stamp != nullptr) [[unlikely]]
+    return SetMessage(static_cast<StampObject*>(stamp)->label, msg, msgLen);
+  RETURN_IF_OFF(kStampFailure);
+  return NullStamp(kStampFailure);
 }
 
 aclError aclprofPush(void* stamp) {
+  RETURN_IF_OFF(OffResult(stamp != nullptr));
   return stamp != nullptr ? Push(LabelOf(stamp)) : NullStamp(ACL_ERROR_INVALID_PARAM);
 }
 
-aclError aclprofPop() { return Pop(); }
+aclError aclprofPop() {
+  RETURN_IF_OFF(kStampFailure);
+  return Pop();
+}
 
 aclError aclprofMark(void* stamp) {
+  RETURN_IF_OFF(kStampFailure);
   return stamp != nullptr ? Mark(LabelOf(stamp)) : NullStamp(kStampFailure);
 }
 
 aclError aclprofRangeStart(void* stamp, uint32_t* rangeId) {
+  RETURN_IF_OFF(OffResult(stamp != nullptr && rangeId != nullptr));
   if (stamp == nullptr) return NullStamp(ACL_ERROR_INVALID_PARAM);
   if (rangeId == nullptr) return Fail(ACL_ERROR_INVALID_PARAM, "rangeId is null");
-  return StampSession::Current() != 0 ? StartRange(LabelOf(stamp), *rangeId) : StampsAreOff();
+  return StartRange(LabelOf(stamp), *rangeId);
 }
 
 aclError aclprofRangeStop(uint32_t rangeId) {
-  return StampSession::Current() != 0 ? StopRange(rangeId) : StampsAreOff();
+  RETURN_IF_OFF(kStampFailure);
+  return StopRange(rangeId);
 }
 
 aclError aclprofMarkEx(const char* msg, size_t msgLen, aclrtStream stream) {
+  RETURN_IF_OFF(kStampFailure);
   if (StampSession::Current() == 0) return StampsAreOff();
   if (msg == nullptr || stream == nullptr)
     return Fail(kStampFailure, "the message or stream is null");

@@ -11,8 +11,9 @@ class StampSession {
  public:
   StampSession() {
     uint64_t state = state_.load(std::memory_order_relaxed);
-    while (!state_.compare_exchange_weak(state, state + 1 + (IsOn(state) ? 0 : kOneSession),
-                                         std::memory_order_relaxed)) {
+    while (!state_.compare_exchange_weak(
+        state, (state & ~kExplained) + 1 + (IsOn(state) ? 0 : kOneSession),
+        std::memory_order_relaxed)) {
     }
   }
   StampSession(const StampSession&) = delete;
@@ -24,15 +25,31 @@ class StampSession {
     return IsOn(state) ? state / kOneSession : 0;
   }
 
+  // Stamps are off, and the latest failure in this process has said so. Until that changes, a stamp
+  // call has nothing to do but return: a load and a branch.
+  static bool IsOffAndExplained() {
+    return (state_.load(std::memory_order_relaxed) & kExplained) != 0;
+  }
+
+  static void SetExplained(bool explained) {
+    uint64_t state = state_.load(std::memory_order_relaxed);
+    while (!IsOn(state) && ((state & kExplained) != 0) != explained &&
+           !state_.compare_exchange_weak(state, state ^ kExplained, std::memory_order_relaxed)) {
+    }
+  }
+
   // For a forked child.
   static void ForgetAll() { state_.store(0, std::memory_order_relaxed); }
 
  private:
   static constexpr uint64_t kOneSession = uint64_t{1} << 32;
 
-  static bool IsOn(uint64_t state) { return state % kOneSession != 0; }
+  static constexpr uint64_t kExplained = kOneSession / 2;
 
-  // The session's number, then how many objects there are. Relaxed: it publishes nothing.
+  static bool IsOn(uint64_t state) { return state % kExplained != 0; }
+
+  // The session's number, kExplained, and how many objects there are. Relaxed: it publishes
+  // nothing.
   static inline constinit std::atomic<uint64_t> state_ = 0;
 };
 

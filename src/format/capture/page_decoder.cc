@@ -2,35 +2,46 @@
 
 namespace aclprof {
 
-bool PageDecoder::DecodeTo(size_t end, RecordSink& sink) {
-  if (end > sizeof(page_->records)) return false;
-  Stamp stamps[sizeof(page_->records) / sizeof(rings::StampRecord)];
-  size_t count = 0;
-  const auto give_stamps = [&] {
-    if (count != 0) sink.OnStamps(page_->header.thread, {stamps, count}, labels_);
-    count = 0;
-  };
+namespace {
 
-  size_t at = position_;
-  while (at + sizeof(rings::Head) <= end) {
-    const uint8_t* record = page_->records + at;
-    if (*record < static_cast<uint8_t>(rings::Kind::kLabel)) [[likely]] {
-      if (at + sizeof(rings::StampRecord) > end) break;
-      const auto stamp = Load<rings::StampRecord>(record);
-      if (stamp.kind > StampKind::kLaunchStack) break;
-      if (stamp.label >= labels_.size() && HasLabel(stamp.kind)) break;
-      stamps[count++] = {stamp.ticks, stamp.id, stamp.label, stamp.kind};
-      at += sizeof(stamp);
-      continue;
-    }
-    const auto head = Load<rings::Head>(record);
-    if (at + rings::RecordSize(head.bytes) > end) break;
-    if (!DecodeRecord(head, {record + sizeof(head), head.bytes}, sink)) break;
+// The page was last in another core's cache, and hardware prefetching starts afresh every 4 KiB.
+constexpr size_t kReadAhead = 1024;
+
+// Converts stamps until something else comes, and returns where that is.
+const uint8_t* TakeStamps(const uint8_t* at, const uint8_t* end, size_t labels, Stamp*& next) {
+  Stamp* out = next;
+  for (; end - at >= ptrdiff_t{sizeof(rings::StampRecord)}; at += sizeof(rings::StampRecord)) {
+    __builtin_prefetch(at + kReadAhead);
+    const auto stamp = Load<rings::StampRecord>(at);
+    if (stamp.kind > StampKind::kLaunchStack) break;
+    if (stamp.label >= labels && HasLabel(stamp.kind)) break;
+    *out++ = {stamp.ticks, stamp.id, stamp.label, stamp.kind};
+  }
+  next = out;
+  return at;
+}
+
+}  // namespace
+
+bool PageDecoder::DecodeTo(size_t end, RecordSink& sink) {
+  if (end > sizeof(page_->records) || end < position_) return false;
+  Stamp stamps[sizeof(page_->records) / sizeof(rings::StampRecord)];
+  Stamp* next = stamps;
+  const uint8_t* at = page_->records + position_;
+  const uint8_t* const last = page_->records + end;
+
+  for (;;) {
+    at = TakeStamps(at, last, labels_.size(), next);
+    const auto left = static_cast<size_t>(last - at);
+    if (left < sizeof(rings::Head)) break;
+    const auto head = Load<rings::Head>(at);
+    if (head.kind < rings::Kind::kLabel || rings::RecordSize(head.bytes) > left) break;
+    if (!DecodeRecord(head, {at + sizeof(head), head.bytes}, sink)) break;
     at += rings::RecordSize(head.bytes);
   }
-  give_stamps();
-  position_ = at;
-  return at == end;
+  if (next != stamps) sink.OnStamps(page_->header.thread, {stamps, next}, labels_);
+  position_ = at - page_->records;
+  return at == last;
 }
 
 bool PageDecoder::DecodeRecord(const rings::Head& head, Bytes body, RecordSink& sink) {
