@@ -162,11 +162,16 @@ def test_bad_metadata_is_listed_and_costs_no_operator(llm, export, name, garbled
 
 def test_pretty_printed_json_costs_nothing(shared, llm, export, tmp_path):
     for path in (*llm.glob("*/*.json*"), *llm.glob("*/start_info*")):
-        pretty = json.dumps(json.loads(path.read_text()), indent=2)
+        pretty = json.dumps(json.loads(path.read_text(), parse_int=float), indent=2)
         path.write_text(pretty, encoding="utf-8-sig", newline="\r\n")
     assert export() == (2448, "")
     expected = shared / "data/captures/910b-llm/expected/op_summary.csv"
     compare(shared, table_path(tmp_path / "out", "op_summary"), expected)
+
+
+def test_an_empty_dictionary_is_listed(llm, export):
+    (llm / "host/data/unaging.additional.hash_dic.slice_0").write_text("")
+    assert "hash_dic: missing or empty" in export()[1]
 
 
 def test_nothing_readable_is_a_failure(aclprof, llm, tmp_path):
