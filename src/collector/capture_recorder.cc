@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "collector/loss_totals.h"
+
 namespace aclprof {
 namespace {
 
@@ -33,6 +35,19 @@ void CaptureRecorder::OnNote(std::string_view note) {
   Consumer::OnNote(note);
 }
 
+void CaptureRecorder::OnAnchor(const ClockAnchor& anchor) {
+  if (stalled_ && anchored_[anchor.clock]) return;
+  anchored_[anchor.clock] = true;
+  Consumer::OnAnchor(anchor);
+}
+
+void CaptureRecorder::OnHostSample(const HostSample& sample) {
+  if (!stalled_) return Consumer::OnHostSample(sample);
+  OnLoss(Loss::kRecordsNotWritten, 1);
+  pool_->CountLoss(Loss::kRecordsNotWritten, 1);
+  g_loss_totals.Add(Loss::kRecordsNotWritten, 1);
+}
+
 void CaptureRecorder::OnPageRead(const PageMark& mark, size_t new_bytes) {
   if (held_.insert_or_assign(mark.page, mark).second) pool_->Hold(mark.page);
   gathered_bytes_ += new_bytes;
@@ -45,7 +60,10 @@ void CaptureRecorder::OnPageRead(const PageMark& mark, size_t new_bytes) {
 }
 
 int64_t CaptureRecorder::OnPass(int64_t now_ns) {
-  if (now_ns - cut_ns_ >= kChunkNs) {
+  const SegmentWriter::Health health = writer_.health();
+  stalled_ = health != SegmentWriter::Health::kKeepingUp;
+  if (!stalled_) encoder_.AddLosses(std::exchange(untold_, {}));
+  if (now_ns - cut_ns_ >= kChunkNs && health != SegmentWriter::Health::kBehind) {
     Cut();
   } else if (encoder_.has_state()) {
     // Names are not in the rings, so they must not wait for the records that will need them.
@@ -77,6 +95,7 @@ void CaptureRecorder::Cut() {
 
 absl::Status CaptureRecorder::Close() {
   closing_ = true;
+  encoder_.AddLosses(untold_);
   Cut();
   return writer_.Close();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <filesystem>
 
 #include "absl/container/flat_hash_map.h"
@@ -20,6 +21,13 @@ class CaptureRecorder : public Consumer {
 
   void OnDevice(const DeviceInfo& device) override;
   void OnNote(std::string_view note) override;
+
+  // These three would pile up for as long as the disk is full or frozen, so they are held back
+  // then.
+  void OnAnchor(const ClockAnchor& anchor) override;
+  void OnHostSample(const HostSample& sample) override;
+  void OnLoss(Loss cause, uint64_t count) override { untold_[cause] += count; }
+
   void OnPageRead(const PageMark& mark, size_t new_bytes) override;
   int64_t OnPass(int64_t now_ns) override;
 
@@ -40,6 +48,9 @@ class CaptureRecorder : public Consumer {
   size_t gathered_bytes_ = 0;
   int64_t cut_ns_;
   bool closing_ = false;
+  bool stalled_ = false;
+  std::bitset<kClockCount> anchored_;
+  LossCounts untold_;  // The header of the rings has them meanwhile.
   SegmentWriter writer_;
 };
 

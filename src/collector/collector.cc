@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "collector/process_dictionary.h"
 #include "collector/gates.h"
 #include "collector/loss_totals.h"
+#include "collector/process_dictionary.h"
 #include "collector/stamp_clock.h"
 
 namespace aclprof {
@@ -176,7 +176,10 @@ size_t Collector::ReadPages() {
       for (Consumer* consumer : consumers_) consumer->OnPageRead(mark, bytes);
       total += bytes;
     }
-    if (page.sealed) pool_->Release(page.index);
+    if (!page.sealed) continue;
+    // Its labels can take more memory than the page, and one pass can read every page there is.
+    page.decoder = PageDecoder(pool_->page(page.index));
+    pool_->Release(page.index);
   }
   std::erase_if(pages_, [](const OpenPage& page) { return page.sealed; });
   return total;

@@ -91,6 +91,7 @@ absl::StatusOr<PoolRef> PagePool::Map(const Options& options, UniqueFd file) {
   pool->free_ = 0;
   pool->opened_ = kNone;
   pool->in_use_ = 0;
+  pool->unsealed_ = 0;
   pool->prefaulted_ = 0;
   pool->Prefault(1);
   return PoolRef(pool);
@@ -125,12 +126,19 @@ void PagePool::Open(rings::Page& page, uint32_t thread) {
   const auto index = static_cast<uint32_t>(&page - pages_);
   page.header.serial = serial_.fetch_add(1, std::memory_order_relaxed) + 1;
   page.header.thread = thread;
+  unsealed_.fetch_add(1, std::memory_order_relaxed);
   links_[index].holds.store(1, std::memory_order_relaxed);
   uint32_t top = opened_.load(std::memory_order_relaxed);
   do {
     links_[index].next.store(top, std::memory_order_relaxed);
   } while (!opened_.compare_exchange_weak(top, index, std::memory_order_release,
                                           std::memory_order_relaxed));
+}
+
+void PagePool::Seal(rings::Page& page) {
+  unsealed_.fetch_sub(1, std::memory_order_relaxed);
+  // This release pairs with the acquire load in Collector::Snapshot(): `committed` is then final.
+  std::atomic_ref(page.header.sealed).store(1, std::memory_order_release);
 }
 
 void PagePool::TakeOpened(std::vector<uint32_t>& indices) {

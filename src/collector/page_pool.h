@@ -43,9 +43,14 @@ class PagePool {
   rings::Page* Borrow();
   // Tells the collector about a borrowed page.
   void Open(rings::Page& page, uint32_t thread);
+  // Its thread will write no more to an open page.
+  void Seal(rings::Page& page);
   void CountLoss(Loss cause, uint64_t count);
   uint64_t loss(Loss cause) const;
-  bool lossless() const { return lossless_; }
+  // Whether to wait for a page. None need ever come if all belong to other threads.
+  bool WorthWaiting(bool has_page) const {
+    return lossless_ && (has_page || unsealed_.load(std::memory_order_relaxed) < page_count_);
+  }
   bool MostlyFull() const { return in_use_.load(std::memory_order_relaxed) > page_count_ / 2; }
 
   rings::Page& page(uint32_t index) const { return pages_[index]; }
@@ -96,8 +101,9 @@ class PagePool {
   // The release in Open() pairs with the acquire in TakeOpened(), which thus sees the page's
   // header, and that the same thread's previous page is sealed.
   std::atomic<uint32_t> opened_ = kNone;
-  std::atomic<uint64_t> serial_ = 0;  // Relaxed: only each thread's own order matters.
-  std::atomic<uint32_t> in_use_ = 0;  // Relaxed: a hint.
+  std::atomic<uint64_t> serial_ = 0;    // Relaxed: only each thread's own order matters.
+  std::atomic<uint32_t> in_use_ = 0;    // Relaxed: a hint.
+  std::atomic<uint32_t> unsealed_ = 0;  // Relaxed: a waiter reads it again and again.
 };
 
 // Names the pool that producers should record into, or is null.

@@ -24,7 +24,7 @@ RingWriter::Room RingWriter::MakeRoom(const PoolGate& gate, uint32_t bytes) {
       used_ = 0;
       return Room::kOnNewPage;
     }
-    if (!pool_->lossless()) return Room::kFull;
+    if (!pool_->WorthWaiting(page_ != nullptr)) return Room::kFull;
     Seal();  // The collector may be waiting for just this page.
     SleepNs(100 * kMicrosecond);
   }
@@ -32,8 +32,7 @@ RingWriter::Room RingWriter::MakeRoom(const PoolGate& gate, uint32_t bytes) {
 
 void RingWriter::Seal() {
   if (page_ == nullptr) return;
-  // This release pairs with the acquire load in Collector::Snapshot(): `committed` is then final.
-  std::atomic_ref(page_->header.sealed).store(1, std::memory_order_release);
+  pool_->Seal(*page_);
   page_ = nullptr;
   used_ = kNoPage;
 }

@@ -18,6 +18,7 @@ namespace {
 
 constexpr auto kFrozenAfter = std::chrono::seconds(5);
 constexpr uint64_t kSegmentsInLimit = 8;
+constexpr size_t kJobsBehind = 32;
 
 }  // namespace
 
@@ -62,6 +63,7 @@ class SegmentWriter::Files {
     return status;
   }
 
+  bool has_unwritten_state() const { return !unwritten_state_.empty(); }
   bool segment_is_full() const {
     return limit_ != 0 && file_ && segments_.back().bytes >= limit_ / kSegmentsInLimit;
   }
@@ -76,7 +78,10 @@ class SegmentWriter::Files {
 
   // Data means nothing without the state before it, so state is kept until it can be written.
   absl::Status WriteState() {
-    unwritten_state_ += losses_.CutState();
+    RETURN_IF_ERROR(Append(unwritten_state_));
+    // Only now, so that a disk that stays full does not cost a chunk of memory for each failure.
+    losses_.AddLosses(std::exchange(untold_, {}));
+    unwritten_state_ = losses_.CutState();
     RETURN_IF_ERROR(Append(unwritten_state_));
     unwritten_state_ = std::string();
     return absl::OkStatus();
@@ -122,7 +127,7 @@ class SegmentWriter::Files {
     for (const auto& [cause, count] : {std::pair(Loss::kStampsNotWritten, stamps),
                                        std::pair(Loss::kRecordsNotWritten, records)}) {
       if (count == 0) continue;
-      losses_.OnLoss(cause, count);
+      untold_[cause] += count;
       pool_->CountLoss(cause, count);
       g_loss_totals.Add(cause, count);
     }
@@ -136,6 +141,7 @@ class SegmentWriter::Files {
   uint64_t next_number_ = 0;
   uint64_t total_bytes_ = 0;
   std::string unwritten_state_;
+  LossCounts untold_;
   ChunkEncoder losses_;
 };
 
@@ -148,6 +154,7 @@ struct SegmentWriter::Queue {
   uint64_t done = 0;
   bool closing = false;
   bool closed = false;
+  bool refused = false;
   Rotation rotation = Rotation::kNotDue;
   absl::Status error;
 
@@ -161,6 +168,7 @@ struct SegmentWriter::Queue {
       lock.lock();
       error.Update(status);
       ++done;
+      refused = files.has_unwritten_state();
       closed = job == nullptr;
       if (job != nullptr) {
         if (!job->preamble.empty()) rotation = Rotation::kNotDue;
@@ -190,6 +198,12 @@ void SegmentWriter::Submit(Job job) {
   const std::lock_guard lock(queue_->mutex);
   queue_->jobs.push_back(std::move(job));
   queue_->changed.notify_all();
+}
+
+SegmentWriter::Health SegmentWriter::health() const {
+  const std::lock_guard lock(queue_->mutex);
+  if (queue_->jobs.size() >= kJobsBehind) return Health::kBehind;
+  return queue_->refused ? Health::kRefused : Health::kKeepingUp;
 }
 
 bool SegmentWriter::TakeWantsNewSegment() {

@@ -20,12 +20,19 @@ class SegmentWriter {
     std::vector<PageMark> pages;  // Held by the caller; released once the chunks are written.
   };
 
+  enum class Health : uint8_t {
+    kKeepingUp,
+    kRefused,  // State waits in memory, because the disk would not take it.
+    kBehind,   // Many jobs wait.
+  };
+
   // With a limit other than 0, the oldest segments are removed to keep within it.
   SegmentWriter(std::filesystem::path directory, uint64_t limit_bytes, PoolRef pool);
   SegmentWriter(const SegmentWriter&) = delete;
   ~SegmentWriter();
 
   void Submit(Job job);
+  Health health() const;
   // True once, when the next job should bring a preamble.
   bool TakeWantsNewSegment();
 

@@ -69,6 +69,7 @@ class Pass : public ChunkSink {
 
   void OnLoss(Loss cause, uint64_t count) override {
     losses_[cause] += count;
+    if (cause == Loss::kStampsNotWritten) NoteGap();
     ChunkSink::OnLoss(cause, count);
   }
 
@@ -119,7 +120,7 @@ class CaptureReader : public RecordSource {
   absl::Status Read(RecordSink& sink, const ReadOptions& options) override;
 
  private:
-  absl::Status Index(const fs::path& segment, Description& description);
+  absl::Status Index(const fs::path& segment, bool may_be_unfinished, Description& description);
   std::pair<int64_t, int64_t> WantedTimes(const ReadOptions& options) const;
   void FinishAbrupt(Pass& pass) const;
 
@@ -137,8 +138,12 @@ class CaptureReader : public RecordSource {
 absl::Status CaptureReader::Open() {
   const auto segments = ListSegments(directory_);
   Description description;
+  std::error_code ignored;
+  const bool has_rings = fs::exists(directory_ / rings::kFileName, ignored);
   for (const auto& [number, path] : segments) {
-    const absl::Status status = Index(path, description);
+    // A write can be under way, or cut short by a kill. The rings then still hold its records.
+    const bool may_be_unfinished = has_rings && number == segments.rbegin()->first;
+    const absl::Status status = Index(path, may_be_unfinished, description);
     if (absl::IsUnimplemented(status)) return status;
     if (!status.ok()) notes_.emplace_back(status.message());
   }
@@ -157,11 +162,14 @@ absl::Status CaptureReader::Open() {
   return absl::OkStatus();
 }
 
-absl::Status CaptureReader::Index(const fs::path& segment, Description& description) {
+absl::Status CaptureReader::Index(const fs::path& segment, bool may_be_unfinished,
+                                  Description& description) {
   ASSIGN_OR_RETURN(MappedFile file, MappedFile::Open(segment));
   Bytes rest = files_.emplace_back(std::move(file)).bytes();
   uint64_t damaged = 0;
-  while (const auto chunk = NextChunk(rest, damaged)) {
+  while (!may_be_unfinished || !IsUnfinishedChunk(rest)) {
+    const auto chunk = NextChunk(rest, damaged);
+    if (!chunk) break;
     if (chunk->header.version > kCaptureVersion) {
       return absl::UnimplementedError(
           absl::StrCat(segment.native(), " has format version ", chunk->header.version,

@@ -69,6 +69,13 @@ std::optional<StoredChunk> NextChunk(Bytes& segment, uint64_t& damaged) {
   return std::nullopt;
 }
 
+bool IsUnfinishedChunk(Bytes bytes) {
+  if (bytes.size() < sizeof(ChunkHeader)) return true;
+  const auto header = Load<ChunkHeader>(bytes.data());
+  return header.header_checksum == HeaderChecksum(header) &&
+         header.stored_bytes > bytes.size() - sizeof(header);
+}
+
 ChunkUnpacker::ChunkUnpacker() : context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
   if (context_ == nullptr) throw std::bad_alloc();
 }

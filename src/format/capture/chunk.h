@@ -92,6 +92,9 @@ struct StoredChunk {
 // Takes the next whole chunk off the front of `segment`, adding what it had to skip to `damaged`.
 std::optional<StoredChunk> NextChunk(Bytes& segment, uint64_t& damaged);
 
+// Whether these bytes are the first part of a chunk, and no more.
+bool IsUnfinishedChunk(Bytes bytes);
+
 class ChunkUnpacker {
  public:
   ChunkUnpacker();

@@ -119,6 +119,7 @@ void ChunkEncoder::OnHostSample(const HostSample& sample) {
   body_.Number(sample.system_cpu_ns);
   body_.Number(sample.system_used_bytes);
   EndSection(Section::kHostSample, data_);
+  ++next_.records;
 }
 
 void ChunkEncoder::OnLoss(Loss cause, uint64_t count) {
@@ -130,6 +131,12 @@ void ChunkEncoder::OnLoss(Loss cause, uint64_t count) {
 void ChunkEncoder::OnNote(std::string_view note) {
   body_.Text(note);
   EndSection(Section::kNote, state_);
+}
+
+void ChunkEncoder::AddLosses(const LossCounts& losses) {
+  for (size_t i = 0; i < kLossCount; ++i) {
+    if (losses.counts[i] != 0) OnLoss(static_cast<Loss>(i), losses.counts[i]);
+  }
 }
 
 void ChunkEncoder::AddPageMark(const PageMark& mark) {

@@ -37,6 +37,7 @@ class ChunkEncoder : public RecordSink {
   void OnNote(std::string_view note) override;
   void OnProgress(int64_t host_ns) override { progress_ns_ = host_ns; }
 
+  void AddLosses(const LossCounts& losses);
   void AddPageMark(const PageMark& mark);
   // Says that the capture was closed in good order.
   void AddEnd();
