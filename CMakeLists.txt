@@ -12,7 +12,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Module.cmake)
 
 # In dependency order: a module uses only those before it.
-foreach(module base format analysis hal collector subscribe live runtime export cli sim)
+foreach(module base format analysis hal collector subscribe live runtime export report cli sim)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${module}/CMakeLists.txt)
     add_subdirectory(src/${module})
   endif()

@@ -1,6 +1,7 @@
 """Fixtures for the tests that drive the built programs. TEST_BUILD_DIR names the build folder."""
 
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -27,3 +28,20 @@ def shared():
             pytest.fail("../shared is missing")
         pytest.skip("needs the reference data in ../shared")
     return path
+
+
+@pytest.fixture(scope="session")
+def aclprof(build):
+    """Runs the command, and checks its exit status."""
+
+    def run(*arguments, status=0):
+        result = subprocess.run(
+            [build / "bin/aclprof", *map(str, arguments)],
+            capture_output=True,
+            encoding="utf-8",
+            timeout=120,
+        )
+        assert result.returncode == status, result.stderr
+        return result
+
+    return run

@@ -8,11 +8,13 @@
 namespace aclprof {
 
 std::unique_ptr<Command> MakeReportCommand();
+std::unique_ptr<Command> MakeDiffCommand();
 std::unique_ptr<Command> MakeExportCommand();
 
 // In the order of the help text.
 inline constexpr std::array kCommandMakers = {
     MakeReportCommand,
+    MakeDiffCommand,
     MakeExportCommand,
 };
 

@@ -94,7 +94,7 @@ def test_mistakes_are_named(aclprof, steps, arguments, status, message):
 
 
 def test_help_has_examples(aclprof, tmp_path):
-    for command in ([], ["export"], ["report"]):
+    for command in ([], ["export"], ["report"], ["diff"]):
         assert "Examples:\n  aclprof" in aclprof(*command, "--help").stdout
     aclprof(status=2)
     assert "no capture in" in aclprof("report", tmp_path, status=1).stderr
@@ -231,6 +231,6 @@ def test_database_joins_tasks_to_operators_calls_and_metrics(aclprof, shared, tm
 
 def test_report(aclprof, steps):
     lines = [line.split() for line in aclprof("report", steps).stdout.splitlines()]
-    assert ["1", "40.000", "40.000", "40.000", "second3"] in lines
-    assert ["5", "15000.000", "3000.000", "3000.000", "request"] in lines
+    assert ["1", *["40.0", "us"] * 4, "second3"] in lines
+    assert ["5", "15.0", "ms", *["3.00", "ms"] * 3, "request"] in lines
     assert ["Losses:", "none"] in lines

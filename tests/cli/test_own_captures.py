@@ -40,7 +40,7 @@ def operators(directory):
 def test_four_ranks_fill_the_tables_and_the_timeline(aclprof, four_ranks, tmp_path):
     said = aclprof("export", four_ranks, "-o", tmp_path).stderr
     assert "simulated" in said and "simulated" in (tmp_path / "aclprof_notes.txt").read_text()
-    assert "simulated" in aclprof("report", four_ranks).stdout
+    assert "SIMULATED" in aclprof("report", four_ranks).stdout
 
     assert [row["Op Name"] for row in operators(tmp_path)] == KERNELS * RUNS * 4
     assert [row["Count"] for row in table(tmp_path, "communication_statistic")] == [

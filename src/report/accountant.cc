@@ -1,0 +1,95 @@
+#include "report/accountant.h"
+
+#include <algorithm>
+
+namespace aclprof::report {
+namespace {
+
+std::string_view OrUnnamed(std::string_view name) { return name.empty() ? "(unnamed)" : name; }
+
+}  // namespace
+
+CostId Accountant::CostOf(const Task& task) {
+  if (task.op == nullptr) return costs_.IdOf(CostKind::kTask, OrUnnamed(task.name()));
+  if (task.op->id >= operator_costs_.size()) operator_costs_.resize(task.op->id + 1);
+  std::optional<CostId>& cost = operator_costs_[task.op->id];
+  if (!cost) cost = costs_.IdOf(CostKind::kOperator, OrUnnamed(task.op->name));
+  return *cost;
+}
+
+CostId Accountant::CostOf(const Collective& collective) {
+  return costs_.IdOf(CostKind::kCollective, OrUnnamed(collective.name));
+}
+
+CostId Accountant::CostOf(const UserRange& range) {
+  return costs_.IdOf(CostKind::kRange, OrUnnamed(range.label.message));
+}
+
+void Accountant::OnTask(const Task& task) {
+  if (task.communicates) return;
+  OnSpan({CostOf(task), task.device, task.stream, task.start_ns, task.end_ns});
+  Sweep& sweep = sweeps_[task.device];
+  if (task.op == nullptr && task.host_type == "MODEL_EXECUTE") sweep.graph_launch = task.launch;
+  if (task.op == nullptr && task.host_type != "MEMCPY_ASYNC") return;
+  SweepTo(task.device, sweep, task.start_ns, task.launch);
+  int64_t& until_ns = task.op != nullptr ? sweep.computing_until_ns : sweep.copying_until_ns;
+  until_ns = std::max(until_ns, task.end_ns);
+}
+
+void Accountant::OnCollective(const Collective& collective) {
+  OnSpan({CostOf(collective), collective.device, 0, collective.start_ns, collective.end_ns});
+  Sweep& sweep = sweeps_[collective.device];
+  SweepTo(collective.device, sweep, collective.start_ns, collective.launch);
+  if (collective.end_ns <= sweep.communicating_until_ns) return;
+  sweep.communicating_until_ns = collective.end_ns;
+  sweep.exposed = costs_.IdOf(CostKind::kExposed, OrUnnamed(collective.name));
+}
+
+void Accountant::OnApiRange(const ApiRange& range) {
+  const Span span{costs_.IdOf(CostKind::kCall, OrUnnamed(range.name)), kNoDevice, range.thread,
+                  range.start_ns, range.end_ns};
+  OnSpan(span);
+  blame_.AddActivity(span);
+}
+
+void Accountant::OnUserRange(const UserRange& range) {
+  const Span span{CostOf(range), kNoDevice, range.thread, range.start_ns, range.end_ns};
+  OnSpan(span);
+  blame_.AddActivity(span);
+}
+
+void Accountant::OnFinish(const LossCounts&) {
+  for (auto& [device, sweep] : sweeps_) {
+    if (!sweep.swept_ns) continue;
+    const int64_t end_ns = std::max({sweep.computing_until_ns, sweep.communicating_until_ns,
+                                     sweep.copying_until_ns, cover_ ? cover_->second : INT64_MIN});
+    SweepTo(device, sweep, end_ns, {.thread = sweep.thread, .host_ns = end_ns});
+  }
+  blame_.Finish();
+}
+
+void Accountant::SweepTo(uint32_t device, Sweep& sweep, int64_t ns, const Launch& launch) {
+  const Launch& cause = launch.in_graph ? sweep.graph_launch : launch;
+  sweep.thread = cause.thread;
+  int64_t at = sweep.swept_ns.value_or(cover_ ? std::min(cover_->first, ns) : ns);
+  ns = std::max(ns, at);
+  const auto spend = [&](CostId cost, int64_t until_ns) {
+    until_ns = std::min(until_ns, ns);
+    if (until_ns > at) OnSpan({cost, device, 0, std::exchange(at, until_ns), until_ns});
+  };
+  at = std::clamp(sweep.computing_until_ns, at, ns);
+  spend(sweep.exposed, sweep.communicating_until_ns);
+  spend(copying_, sweep.copying_until_ns);
+  if (cause.thread == 0) {
+    spend(unknown_, ns);
+  } else {
+    // Once the task was launched, the host was no longer what held the device up.
+    const int64_t launched_ns = std::clamp(cause.host_ns, at, ns);
+    blame_.AddGap(device, cause.thread, std::exchange(at, launched_ns), launched_ns);
+    spend(queued_, ns);
+  }
+  sweep.swept_ns = ns;
+  blame_.Reach(device, ns);
+}
+
+}  // namespace aclprof::report

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "report/host_blame.h"
+
+namespace aclprof::report {
+
+// Turns the events of one capture's ordered analysis into spans: one for each task, collective,
+// range and call, and for every moment in which a device is not computing one that says why.
+class Accountant : public EventSink, public SpanSink {
+ public:
+  explicit Accountant(Costs& costs) : costs_(costs), blame_(costs, *this) {}
+
+  void OnTask(const Task& task) override;
+  void OnCollective(const Collective& collective) override;
+  void OnApiRange(const ApiRange& range) override;
+  void OnUserRange(const UserRange& range) override;
+  void OnFinish(const LossCounts&) override;
+
+ protected:
+  // A device is accounted for from its first work to its last. This adds the rest of these times.
+  void Cover(int64_t start_ns, int64_t end_ns) { cover_ = {start_ns, end_ns}; }
+
+  CostId CostOf(const Task& task);
+  CostId CostOf(const Collective& collective);
+  CostId CostOf(const UserRange& range);
+
+  Costs& costs_;
+
+ private:
+  struct Sweep {
+    std::optional<int64_t> swept_ns;
+    int64_t computing_until_ns = INT64_MIN;
+    int64_t communicating_until_ns = INT64_MIN;
+    int64_t copying_until_ns = INT64_MIN;
+    CostId exposed = 0;  // Of the collective that ends last.
+    Launch graph_launch;
+    uint32_t thread = 0;  // Of the latest launch.
+  };
+
+  // Accounts for the time up to `ns`, when the work of `launch` starts.
+  void SweepTo(uint32_t device, Sweep& sweep, int64_t ns, const Launch& launch);
+
+  HostBlame blame_;
+  std::map<uint32_t, Sweep> sweeps_;
+  std::vector<std::optional<CostId>> operator_costs_;  // By Operator::id.
+  std::optional<std::pair<int64_t, int64_t>> cover_;
+  CostId queued_ = costs_.IdOf(CostKind::kIdleQueued);
+  CostId copying_ = costs_.IdOf(CostKind::kIdleCopying);
+  CostId unknown_ = costs_.IdOf(CostKind::kIdle);
+};
+
+}  // namespace aclprof::report

@@ -1,0 +1,220 @@
+#include "report/diff.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/status_macros.h"
+#include "report/diff_samples.h"
+
+namespace aclprof::report {
+namespace {
+
+// The chance that a comparison of two equal runs finds anything.
+constexpr double kFalseAlarmRate = 0.01;
+
+// What a change must exceed to matter, as a share of the cost itself and of all the time.
+struct Floor {
+  double of_itself;
+  double of_total;
+};
+constexpr Floor kDeviceFloor = {0.02, 0.001};
+// The host's scheduler moves these from one run to the next, which no test within a run can see.
+constexpr Floor kHostFloor = {0.10, 0.02};
+constexpr Floor kHostStepFloor = {0.05, 0.02};
+constexpr Floor kUntestedFloor = {0.10, 0.01};
+
+struct Candidate {
+  Change change;
+  Floor floor;
+  double shift_ns;  // What the floor applies to.
+};
+
+std::optional<double> PValueOf(const Samples::Series& a, const Samples::Series& b) {
+  if (a.calls == 0 || a.calls != b.calls) return ShiftPValue(a.values, b.values);
+  // The same calls in the same order: pairing them cancels the differences between their shapes.
+  std::vector<double> ratios(a.values.size());
+  for (size_t i = 0; i < ratios.size(); ++i) {
+    ratios[i] = std::log((b.values[i] + 1) / (a.values[i] + 1));
+  }
+  return ShiftPValue(ratios, std::vector<double>(ratios.size()));
+}
+
+Candidate Compare(const Cost& cost, const Samples::Series& a, const Samples::Series& b,
+                  Floor floor) {
+  const std::optional<double> p_value = PValueOf(a, b);
+  if (!p_value && floor.of_total < kUntestedFloor.of_total) floor = kUntestedFloor;
+  return {{cost, a.ns, b.ns, p_value}, floor, std::abs(b.ns - a.ns)};
+}
+
+// One burst can move a whole run's quantile, so the typical batch must have moved too.
+Candidate CompareSteps(const char* quantile, const Samples::Series& a, const Samples::Series& b,
+                       Floor floor) {
+  Candidate candidate = Compare({.name = quantile}, a, b, floor);
+  if (!candidate.change.p_value) return candidate;
+  const double typical_ns = TrimmedMean(b.values) - TrimmedMean(a.values);
+  candidate.shift_ns = std::min(candidate.shift_ns, b.ns > a.ns ? typical_ns : -typical_ns);
+  return candidate;
+}
+
+std::vector<Candidate> CompareCosts(Samples& a, Samples& b) {
+  for (const auto& [cost, series] : a.costs) b.costs.try_emplace(cost);
+  std::vector<Candidate> candidates;
+  for (auto& [cost, after] : b.costs) {
+    Samples::Series& before = a.costs[cost];
+    // What one run lacks took no time in any of its batches.
+    if (before.values.empty()) before.values.resize(a.batches);
+    if (after.values.empty()) after.values.resize(b.batches);
+    const Floor floor = cost.kind == CostKind::kOperator ? kDeviceFloor : kHostFloor;
+    // One that is too small to pass its floor would only weaken the tests of the rest.
+    if (std::max(before.ns, after.ns) <= floor.of_total * a.total_ns) continue;
+    candidates.push_back(Compare(cost, before, after, floor));
+  }
+  return candidates;
+}
+
+void Decide(Candidate& candidate, double total_ns) {
+  auto& [change, floor, shift_ns] = candidate;
+  const double least_ns = std::max(floor.of_itself * change.before_ns, floor.of_total * total_ns);
+  if (std::abs(change.delta_ns()) <= least_ns) return;
+  const bool real = change.p_value < kFalseAlarmRate && shift_ns > least_ns;
+  change.verdict = !change.p_value ? Verdict::kUntested
+                   : real          ? Verdict::kChanged
+                                   : Verdict::kNoise;
+}
+
+void Judge(std::vector<Candidate>& candidates, double total_ns) {
+  std::vector<double> p_values;
+  for (const Candidate& candidate : candidates) {
+    if (candidate.change.p_value) p_values.push_back(*candidate.change.p_value);
+  }
+  const std::vector<double> adjusted = AdjustPValues(p_values);
+  auto next = adjusted.begin();
+  for (Candidate& candidate : candidates) {
+    if (candidate.change.p_value) candidate.change.p_value = *next++;
+    Decide(candidate, total_ns);
+  }
+}
+
+// A slower clock makes a thousand operators slower, and each by too little to count. So those that
+// do not count are compared once more, as one. Without batches of steps, each is one sample.
+Change CompareTheRest(const Samples& a, const Samples& b, std::span<const Candidate> judged) {
+  std::set<Cost> counted;
+  for (const Candidate& candidate : judged) {
+    if (candidate.change.counts()) counted.insert(candidate.change.cost);
+  }
+  Samples::Series before{.values = std::vector<double>(a.batches)};
+  Samples::Series after{.values = std::vector<double>(b.batches)};
+  const auto add = [](Samples::Series& sum, const Samples::Series& part, size_t batches) {
+    sum.ns += part.ns;
+    for (size_t i = 0; i < batches; ++i) sum.values[i] += part.values[i];
+    if (batches != 0) return;
+    sum.values.push_back(part.ns);
+    ++sum.calls;
+  };
+  for (const auto& [cost, series] : a.costs) {
+    if (cost.kind != CostKind::kOperator || counted.contains(cost)) continue;
+    add(before, series, a.batches);
+    add(after, b.costs.at(cost), b.batches);
+  }
+  Candidate rest = Compare({CostKind::kOperator, "(all the rest)"}, before, after, kDeviceFloor);
+  if (std::optional<double>& p_value = rest.change.p_value) {
+    p_value = std::min(1.0, *p_value * static_cast<double>(judged.size() + 1));
+  }
+  Decide(rest, a.total_ns);
+  return rest.change;
+}
+
+void Rank(std::vector<Change>& changes) {
+  std::stable_sort(changes.begin(), changes.end(), [](const Change& a, const Change& b) {
+    if (a.counts() != b.counts()) return a.counts();
+    return std::abs(a.delta_ns()) > std::abs(b.delta_ns());
+  });
+  double moved_ns = 0;
+  for (const Change& change : changes)
+    moved_ns += change.counts() ? std::abs(change.delta_ns()) : 0;
+  for (Change& change : changes) change.share = change.counts() ? change.delta_ns() / moved_ns : 0;
+}
+
+// A table, for one, does not say why its device was idle.
+bool KnowsIdleCauses(const Profile& profile) {
+  const std::vector<Amount> unknown = profile.Ranked(CostKind::kIdle);
+  return unknown.empty() || unknown[0].ns < profile.Total().idle_ns / 2;
+}
+
+}  // namespace
+
+double Diff::NetShare() const {
+  double net_ns = 0;
+  for (const Change& change : changes) net_ns += change.counts() ? change.delta_ns() : 0;
+  return before_ns > 0 ? net_ns / before_ns : 0;
+}
+
+double Diff::Regression() const {
+  double worst = std::max(NetShare(), 0.0);
+  for (const Change& step : steps) {
+    if (step.counts() && step.before_ns > 0) {
+      worst = std::max(worst, step.delta_ns() / step.before_ns);
+    }
+  }
+  return worst;
+}
+
+bool Diff::changed() const {
+  const auto counts = [](const Change& change) { return change.counts(); };
+  return std::any_of(changes.begin(), changes.end(), counts) ||
+         std::any_of(steps.begin(), steps.end(), counts);
+}
+
+absl::StatusOr<Diff> MakeDiff(std::span<const Source> before, std::span<const Source> after,
+                              std::string_view step_range) {
+  Diff diff;
+  ASSIGN_OR_RETURN(diff.before, Summarize(before, step_range));
+  ASSIGN_OR_RETURN(diff.after, Summarize(after, step_range));
+  if (diff.before.has_devices() != diff.after.has_devices()) {
+    return absl::FailedPreconditionError("only one of the two has operators: nothing to compare");
+  }
+  if (!diff.before.has_devices() &&
+      (diff.before.Count(CostKind::kRange) == 0 || diff.after.Count(CostKind::kRange) == 0)) {
+    return absl::FailedPreconditionError(
+        "one has neither operators nor ranges: nothing to compare");
+  }
+  const bool causes = KnowsIdleCauses(diff.before) && KnowsIdleCauses(diff.after);
+  diff.per_step = HasEnoughSteps(diff.before) && HasEnoughSteps(diff.after);
+  Samples a, b;
+  if (diff.per_step) {
+    ASSIGN_OR_RETURN(a, SamplePerStep(before, diff.before, causes));
+    ASSIGN_OR_RETURN(b, SamplePerStep(after, diff.after, causes));
+  } else {
+    a = SampleCalls(diff.before, 1, causes);
+    b = SampleCalls(diff.after, 1 / WorkRatio(diff.before, diff.after), causes);
+  }
+  diff.before_ns = a.total_ns;
+  diff.after_ns = b.total_ns;
+
+  std::vector<Candidate> candidates = CompareCosts(a, b);
+  const size_t costs = candidates.size();
+  // A table's steps start with their first task, which a capture's do not.
+  if (a.p50.ns > 0 && b.p50.ns > 0 && diff.before.step_source == diff.after.step_source &&
+      before[0].is_table == after[0].is_table) {
+    const bool on_device = diff.before.step_source == Step::Source::kModelMarks;
+    candidates.push_back(
+        CompareSteps("p50", a.p50, b.p50, on_device ? kDeviceFloor : kHostStepFloor));
+    candidates.push_back(CompareSteps("p99", a.p99, b.p99, kHostFloor));
+  }
+  Judge(candidates, diff.before_ns);
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    const Change& change = candidates[i].change;
+    if (i >= costs) {
+      diff.steps.push_back(change);
+    } else if (change.verdict != Verdict::kSmall) {
+      diff.changes.push_back(change);
+    }
+  }
+  const Change rest = CompareTheRest(a, b, std::span(candidates).first(costs));
+  if (rest.counts()) diff.changes.push_back(rest);
+  Rank(diff.changes);
+  return diff;
+}
+
+}  // namespace aclprof::report

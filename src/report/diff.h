@@ -1,0 +1,55 @@
+// What changed between two runs. docs/diff.md gives the method.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "report/profile.h"
+
+namespace aclprof::report {
+
+enum class Verdict : uint8_t {
+  kChanged,
+  kUntested,  // Large, but with too few samples to test.
+  kNoise,     // Large, but within the runs' own variation.
+  kSmall,
+};
+
+struct Change {
+  Cost cost;  // For a quantile of the steps, only its name.
+  double before_ns = 0;
+  double after_ns = 0;
+  std::optional<double> p_value;  // Adjusted for the number of tests.
+  Verdict verdict = Verdict::kSmall;
+  double share = 0;  // Of the sum of the sizes of all that count; negative for a gain.
+
+  double delta_ns() const { return after_ns - before_ns; }
+  bool counts() const { return verdict <= Verdict::kUntested; }
+};
+
+struct Diff {
+  // The net of the changes that count, over the time before.
+  double NetShare() const;
+  // The most that the time, or a quantile of the steps, has grown by, as a share. Noise is left
+  // out.
+  double Regression() const;
+  bool changed() const;
+
+  Profile before;
+  Profile after;
+  bool per_step = false;  // Else times are for as much work as `before` did.
+  double before_ns = 0;
+  double after_ns = 0;
+  std::vector<Change> changes;  // Those that count, then noise; each by size. None is kSmall.
+  std::vector<Change> steps;    // p50 and p99.
+};
+
+absl::StatusOr<Diff> MakeDiff(std::span<const Source> before, std::span<const Source> after,
+                              std::string_view step_range);
+
+std::string DiffText(const Diff& diff, size_t top);
+std::string DiffJson(const Diff& diff, size_t top);
+
+}  // namespace aclprof::report

@@ -1,0 +1,83 @@
+#include "report/host_blame.h"
+
+#include <algorithm>
+
+namespace aclprof::report {
+
+void HostBlame::AddGap(uint32_t device, uint32_t thread, int64_t start_ns, int64_t end_ns) {
+  if (end_ns <= start_ns) return;
+  Waits& waits = devices_[device];
+  waits.gaps.insert(waits.gaps.end(), {end_ns, Gap{start_ns, thread}});
+  while (waits.gaps.size() > kMaxGaps) GiveUpOldest(device, waits);
+}
+
+void HostBlame::AddActivity(const Span& range_or_call) {
+  constexpr size_t kBatch = 256;
+  if (range_or_call.end_ns <= range_or_call.start_ns) return;
+  held_.push(range_or_call);
+  if (held_.size() <= kMinHeld || held_.size() % kBatch != 0) return;
+  int64_t reached_ns = devices_.empty() ? INT64_MIN : INT64_MAX;
+  for (const auto& [id, waits] : devices_) reached_ns = std::min(reached_ns, waits.reached_ns);
+  ApplyHeld(kMinHeld, reached_ns);
+  ApplyHeld(kMaxHeld - kBatch, INT64_MAX);
+}
+
+void HostBlame::Finish() {
+  ApplyHeld(0, INT64_MAX);
+  for (auto& [device, waits] : devices_) {
+    while (!waits.gaps.empty()) GiveUpOldest(device, waits);
+  }
+}
+
+void HostBlame::ApplyHeld(size_t keep, int64_t until_ns) {
+  for (; held_.size() > keep && held_.top().end_ns <= until_ns; held_.pop()) {
+    for (auto& [device, waits] : devices_) Apply(held_.top(), device, waits);
+  }
+}
+
+void HostBlame::Apply(const Span& activity, uint32_t device, Waits& waits) {
+  const bool is_range = costs_[activity.cost].kind == CostKind::kRange;
+  auto& gaps = waits.gaps;
+  auto next = gaps.upper_bound(activity.start_ns);
+  while (next != gaps.end() && next->second.start_ns < activity.end_ns) {
+    const Gap gap = next->second;
+    const bool own = gap.thread == activity.lane;
+    if (!own && (!is_range || gap.elsewhere)) {
+      ++next;
+      continue;
+    }
+    const int64_t from = std::max(gap.start_ns, activity.start_ns);
+    const int64_t to = std::min(next->first, activity.end_ns);
+    if (to < next->first) {
+      next->second.start_ns = to;
+    } else {
+      gaps.erase(next);
+    }
+    if (gap.start_ns < from) gaps.emplace(from, gap);
+    if (own) {
+      sink_.OnSpan({IdleIn(activity.cost), device, 0, from, to});
+    } else {
+      gaps.emplace(to, Gap{from, gap.thread, activity.cost});
+    }
+    next = gaps.upper_bound(to);
+  }
+}
+
+CostId HostBlame::IdleIn(CostId activity) {
+  const auto [entry, added] = idle_in_.try_emplace(activity);
+  if (added) {
+    const Cost cost = costs_[activity];
+    entry->second = costs_.IdOf(
+        cost.kind == CostKind::kRange ? CostKind::kIdleInRange : CostKind::kIdleInCall, cost.name);
+  }
+  return entry->second;
+}
+
+void HostBlame::GiveUpOldest(uint32_t device, Waits& waits) {
+  const auto [end_ns, gap] = *waits.gaps.begin();
+  waits.gaps.erase(waits.gaps.begin());
+  const CostId cost = gap.elsewhere ? IdleIn(*gap.elsewhere) : costs_.IdOf(CostKind::kIdleUnmarked);
+  sink_.OnSpan({cost, device, 0, gap.start_ns, end_ns});
+}
+
+}  // namespace aclprof::report

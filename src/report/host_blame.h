@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <queue>
+#include <vector>
+
+#include "absl/container/btree_map.h"
+#include "report/span.h"
+
+namespace aclprof::report {
+
+// Charges the time in which a device waited for a launch to what the host was doing: the innermost
+// range or call of the thread that launched, else a user range of any other thread.
+//
+// Ranges are applied in order of end, so the first to cover a moment is the innermost. They are
+// held until the devices' records, which lag the host's, have caught up.
+class HostBlame {
+ public:
+  HostBlame(Costs& costs, SpanSink& sink) : costs_(costs), sink_(sink) {}
+
+  // A device's gaps come in order.
+  void AddGap(uint32_t device, uint32_t thread, int64_t start_ns, int64_t end_ns);
+  // No gap of this device will start before `ns`.
+  void Reach(uint32_t device, int64_t ns) { devices_[device].reached_ns = ns; }
+  void AddActivity(const Span& range_or_call);
+  void Finish();
+
+ private:
+  // Holding this many evens out the order in which threads, ranges and calls are reported.
+  static constexpr size_t kMinHeld = 1 << 15;
+  static constexpr size_t kMaxHeld = 1 << 19;
+  // Past this many, the oldest gap stops waiting for a range around it to end.
+  static constexpr size_t kMaxGaps = 1 << 18;
+
+  struct Gap {
+    int64_t start_ns;
+    uint32_t thread;
+    std::optional<CostId> elsewhere;  // What another thread was doing.
+  };
+  struct Waits {
+    absl::btree_map<int64_t, Gap> gaps;  // By end. They do not overlap.
+    int64_t reached_ns = INT64_MIN;
+  };
+  struct EndsLater {
+    bool operator()(const Span& a, const Span& b) const {
+      return a.end_ns != b.end_ns ? a.end_ns > b.end_ns : a.start_ns < b.start_ns;
+    }
+  };
+
+  void ApplyHeld(size_t keep, int64_t until_ns);
+  void Apply(const Span& activity, uint32_t device, Waits& waits);
+  CostId IdleIn(CostId activity);
+  void GiveUpOldest(uint32_t device, Waits& waits);
+
+  Costs& costs_;
+  SpanSink& sink_;
+  std::map<uint32_t, Waits> devices_;
+  std::priority_queue<Span, std::vector<Span>, EndsLater> held_;
+  absl::flat_hash_map<CostId, CostId> idle_in_;
+};
+
+}  // namespace aclprof::report

@@ -1,0 +1,199 @@
+// Fills the page. A section without data is left out.
+
+function showHeading() {
+  const [first] = report.captures;
+  const others = report.captures.length - 1;
+  const name = first.program.split("/").pop() || first.name;
+  byId("title").textContent = name + (others ? ` and ${others} more` : "");
+  document.title = `${report.simulated ? "SIMULATED: " : ""}${name} – aclprof report`;
+  const facts = (capture) => [
+    capture.host,
+    capture.pid && `pid ${capture.pid}`,
+    capture.rank !== null && `rank ${capture.rank}`,
+    capture.chips.length && `${capture.chips.length} × ${capture.chips[0].name || "device"}`,
+    `${new Date(capture.start_unix_us / 1000).toISOString().slice(0, 19).replace("T", " ")} UTC`,
+    time(capture.duration_ns),
+  ].filter(Boolean).join(" · ");
+  byId("subtitle").textContent = facts(first);
+  byId("simulated").hidden = !report.simulated;
+  report.captures.forEach((capture, i) => {
+    const number = others ? `Capture ${i}: ` : "";
+    byId("footer").append(make("p", {}, `${number}${capture.name} · ${facts(capture)}`));
+    for (const note of capture.notes) byId("notes").append(make("li", {}, number + note));
+  });
+  if (report.losses.length === 0) byId("footer").append(make("p", {}, "Losses: none"));
+}
+
+function showAnswer() {
+  for (const sentence of report.summary) byId("summary").append(make("li", {}, sentence));
+  const { steps } = report;
+  if (!steps) return;
+  const figures = [["steps", count(steps.count)], ["p50", time(steps.p50_ns)],
+    ["p99", time(steps.p99_ns)], ["max", time(steps.max_ns)]];
+  for (const [name, value] of figures) {
+    byId("figures").append(make("div", {}, make("dt", {}, name), make("dd", {}, value)));
+  }
+}
+
+const withCost = ({ cost, ns }) => ({ ...details.costs[cost], ns });
+
+function showBars(container, amounts, prefix, otherwise) {
+  container.replaceChildren(...amounts.flatMap(({ phrase, kind, ns }) => {
+    const bar = make("i", { className: toneOf(kind) });
+    bar.style.width = percent(ns / amounts[0].ns);
+    return [make("span", { className: "name", title: phrase }, phrase), bar,
+      make("span", { className: "number" }, prefix + time(ns))];
+  }));
+  if (amounts.length === 0) container.append(make("p", { className: "muted" }, otherwise));
+}
+
+// Three cells of a grid: a label, a bar that is full at `full_ns`, and the total.
+function splitCells(label, split, full_ns) {
+  const parts = [["compute", split.computing_ns], ["exposed", split.exposed_ns],
+    ["idle", split.idle_ns]].map(([tone, ns]) => {
+    const share = percent(ns / (split.total_ns || 1));
+    const part = make("span", { className: tone, title: `${tone}: ${time(ns)}, ${share}` },
+      ns > full_ns / 7 ? share : "");
+    part.style.width = percent(ns / full_ns);
+    return part;
+  });
+  return [make("span", { className: "device" }, label), make("div", { className: "split" }, ...parts),
+    make("span", { className: "device number" }, time(split.total_ns))];
+}
+
+function heaviestTypes() {
+  const totals = new Map();
+  for (const { type, name, total_ns } of report.operators) {
+    totals.set(type || name, (totals.get(type || name) ?? 0) + total_ns);
+  }
+  return [...totals].sort((a, b) => b[1] - a[1]).slice(0, 5 + Math.min(report.devices.length, 4))
+    .map(([phrase, ns]) => ({ phrase, kind: "operator", ns }));
+}
+
+function showTime() {
+  byId("time").hidden = report.devices.length === 0;
+  for (const device of report.devices) {
+    byId("devices").append(...splitCells(placeOf(device), device, device.total_ns));
+  }
+  showBars(byId("idle"), details.idle.map(withCost), "", "No device was ever idle.");
+  showBars(byId("types"), heaviestTypes(), "", "No operator ran.");
+}
+
+function showExcess(step) {
+  const [median] = details.timelines;
+  const extra = step.duration_ns - median.duration_ns;
+  const remark = step === median ? "the median step"
+    : `${time(Math.abs(extra))} ${extra < 0 ? "less" : "more"} than the median step`;
+  byId("excess-title").replaceChildren(`${stepName(step)} took ${time(step.duration_ns)}`,
+    make("small", {}, remark));
+  if (report.devices.length > 0) {
+    const full_ns = Math.max(step.duration_ns, median.duration_ns);
+    byId("against").replaceChildren(...splitCells("this step", step, full_ns),
+      ...splitCells("median", median, full_ns));
+  }
+  showBars(byId("excess"), step.excess.map(withCost), "+", step === median
+    ? "The others are compared with this one." : "It has nothing that the median step lacks.");
+}
+
+// Returns the timeline, if there is one, and a function that draws the canvases again.
+function showSteps() {
+  const steps = details.timelines;
+  byId("steps").hidden = !report.steps;
+  byId("timeline-section").hidden = steps.length === 0;
+  if (steps.length === 0) return { redraw() {} };
+
+  const slowestFirst = [...steps].sort((a, b) => b.duration_ns - a.duration_ns);
+  const timeline = new Timeline(byId("timeline"));
+  const plot = report.steps && new StepPlot(byId("plot"), choose);
+  function choose(step) {
+    byId("step").selectedIndex = slowestFirst.indexOf(step);
+    timeline.show(step);
+    plot?.draw(step);
+    if (plot) showExcess(step);
+  }
+  for (const step of slowestFirst) {
+    const role = !plot ? "" : step === steps[0] ? ", median" : step === slowestFirst[0] ? ", slowest" : "";
+    byId("step").append(make("option", {}, `${stepName(step)}: ${time(step.duration_ns)}${role}`));
+  }
+  byId("step").onchange = () => choose(slowestFirst[byId("step").selectedIndex]);
+  byId("zoom-in").onclick = () => timeline.zoom(0.5);
+  byId("zoom-out").onclick = () => timeline.zoom(2);
+  byId("zoom-reset").onclick = () => timeline.fit();
+  choose(slowestFirst[0]);
+  return {
+    timeline,
+    redraw() {
+      timeline.draw();
+      plot?.draw(plot.chosen);
+    },
+  };
+}
+
+const column = (title, key, show) => ({ title, value: (row) => row[key], show });
+const WAIT_COLUMNS = [column("Wait", "wait_ns", time), column("Transit", "transit_ns", time)];
+
+function addDurations(id, title, { before = [], after = [], onSearch } = {}) {
+  const total = sum(report[id], "total_ns") || 1;
+  const share = { title: "Share", value: (row) => row.total_ns / total, show: percent };
+  const columns = [column("Name", "name"), ...before, column("Count", "count", count),
+    column("Total", "total_ns", time), ...(id === "ranges" ? [] : [share]),
+    column("p50", "p50_ns", time), column("p99", "p99_ns", time), column("Max", "max_ns", time),
+    ...after];
+  addTable({ id, title, rows: report[id], columns, sortBy: "Total", onSearch });
+}
+
+function showDurations(timeline) {
+  const bound = {
+    title: "Bound by",
+    value: (row) => (row.bound ? `${row.bound.pipe} ${Math.round(100 * row.bound.ratio)}%` : ""),
+  };
+  addDurations("operators", "Operators", {
+    before: [column("Type", "type")],
+    after: report.operators.some((row) => row.bound) ? [bound] : [],
+    onSearch: (query) => timeline?.highlight(query),
+  });
+  const hasPlanes = report.collectives.some((row) => row.wait_ns + row.transit_ns > 0);
+  addDurations("collectives", "Collectives", { after: hasPlanes ? WAIT_COLUMNS : [] });
+  report.groups.filter((group) => group.ranks.length > 1).forEach((group, i) => addTable({
+    id: `group-${i}`, title: `Ranks of group ${group.name}`, rows: group.ranks, sortBy: "Wait",
+    columns: [
+      { title: "Name", value: ({ rank }) => `Rank ${rank}${rank === group.slow_rank ? ": slow, the others wait for it" : ""}` },
+      column("Device", "device", String), column("Count", "count", count),
+      column("Total", "total_ns", time), ...WAIT_COLUMNS],
+  }));
+  addDurations("ranges", "User ranges");
+  addDurations("tasks", "Other tasks");
+}
+
+function showRest() {
+  const size = (bytes) => (bytes < 2 ** 20 ? `${count(bytes)} B` : `${(bytes / 2 ** 20).toFixed(1)} MiB`);
+  report.memory.forEach((peak, i) => addTable({
+    id: `memory-${i}`, rows: peak.holders, sortBy: "Size",
+    title: `Operator memory on ${placeOf(peak)} peaked at ${size(peak.peak_bytes)}`,
+    columns: [column("Name", "name"), column("Size", "bytes", size)],
+  }));
+  if (report.stacks.length > 0) {
+    byId("tables").append(make("section", { id: "stacks" }, make("h2", {}, "Call stacks"),
+      ...report.stacks.map((stack) => make("details", {},
+        make("summary", {}, `${stack.kind} ${stack.name}: ${time(stack.total_ns)} in ${count(stack.count)}`),
+        make("pre", {}, stack.frames.join("\n"))))));
+  }
+  addTable({
+    id: "losses", title: "Losses", rows: report.losses, sortBy: "Count",
+    columns: [column("Count", "count", count), column("What", "meaning")],
+  });
+}
+
+const theme = document.documentElement.classList;
+theme.toggle("dark", matchMedia("(prefers-color-scheme: dark)").matches);
+showHeading();
+showAnswer();
+showTime();
+const charts = showSteps();
+showDurations(charts.timeline);
+showRest();
+new ResizeObserver(charts.redraw).observe(document.querySelector("header"));
+byId("theme").onclick = () => {
+  theme.toggle("dark");
+  charts.redraw();
+};

@@ -1,0 +1,99 @@
+// The first pass: totals and distributions over any number of captures.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "analysis/communication.h"
+#include "analysis/histogram.h"
+#include "report/costs.h"
+#include "report/source.h"
+#include "report/statistics.h"
+#include "report/step_log.h"
+
+namespace aclprof::report {
+
+// The three parts of a device's time.
+struct TimeSplit {
+  double total_ns = 0;
+  double exposed_ns = 0;
+  double idle_ns = 0;
+
+  double computing_ns() const { return total_ns - exposed_ns - idle_ns; }
+};
+
+struct Tally {
+  Histogram ns;
+  BatchMeans batches;
+  // Of an operator.
+  std::string type;
+  TaskCounters counters;
+  // Of a collective, over all planes.
+  double wait_ns = 0;
+  double transit_ns = 0;
+};
+
+struct Profile {
+  struct Capture {
+    std::string name;
+    CaptureInfo info;
+    bool readable = true;
+    int64_t first_ns = INT64_MAX;  // Of any span.
+    int64_t last_ns = INT64_MIN;
+    std::map<uint32_t, std::string> chips;  // By device.
+    std::map<uint32_t, TimeSplit> devices;  // Those that worked.
+    std::vector<std::string> notes;
+
+    double ns() const { return first_ns > last_ns ? 0 : Period{0, 0, first_ns, last_ns}.ns(); }
+  };
+  struct Peak {
+    uint32_t capture;
+    uint32_t device;
+    int64_t host_ns;
+    uint64_t bytes;
+    std::vector<std::pair<std::string, uint64_t>> holders;  // Largest first.
+  };
+  struct Site {  // A range or a launch, from one call stack.
+    uint64_t count = 0;
+    double ns = 0;
+  };
+  struct Bound {
+    std::string pipe;  // "aic mac", "aiv mte2"
+    double ratio;
+  };
+
+  bool simulated() const;
+  bool has_devices() const;
+  TimeSplit Total() const;  // Summed over devices.
+  // The costs that occurred, of the kinds from `first` to `last`, largest first.
+  std::vector<Amount> Ranked(CostKind first, CostKind last) const;
+  std::vector<Amount> Ranked(CostKind kind) const { return Ranked(kind, kind); }
+  uint64_t Count(CostKind kind) const;
+  // The pipe that was busy for the largest share of an operator's cycles.
+  std::optional<Bound> BoundOf(CostId op) const;
+  // Counted from the start of the earliest capture, as --from and --to are.
+  int64_t OffsetNs(uint32_t capture, int64_t host_ns) const;
+
+  std::vector<Capture> captures;  // One per source.
+  Costs costs;
+  std::vector<Tally> tallies;  // By cost.
+  uint64_t spans = 0;
+  std::optional<MetricEvaluator> metrics;
+  StepLog steps;
+  Step::Source step_source = Step::Source::kUserRange;
+  RankWaits rank_waits;
+  std::vector<Peak> peaks;
+  std::map<std::pair<uint32_t, uint64_t>, CallStack> stacks;     // By capture and id.
+  std::map<std::tuple<uint32_t, uint64_t, CostId>, Site> sites;  // Likewise, and by cost.
+  LossCounts losses;
+};
+
+// With a `step_range`, the user ranges of that name are the steps. A source that is too damaged to
+// read costs only itself, unless all are so.
+absl::StatusOr<Profile> Summarize(std::span<const Source> sources, std::string_view step_range);
+
+}  // namespace aclprof::report

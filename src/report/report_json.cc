@@ -1,0 +1,173 @@
+#include "report/json.h"
+#include "report/layout.h"
+#include "report/report.h"
+
+namespace aclprof::report {
+namespace {
+
+using Ns = Json::Ns;
+
+// By Step::Source.
+constexpr std::string_view kStepSourceKeys[] = {"user_range", "model_call", "model_execution",
+                                                "step_marks"};
+
+class ReportWriter {
+ public:
+  ReportWriter(const Report& report, size_t top)
+      : report_(report), profile_(report.profile), top_(top) {}
+
+  std::string Write() {
+    json_.Object([&] {
+      json_.Fields("schema", 1, "summary", report_.summary);
+      WriteOrigin(json_, profile_);
+      json_.Fields("steps", [&] {
+        report_.has_steps() ? json_.Object([&] { Steps(); }) : json_.Value(std::nullopt);
+      });
+      Devices();
+      Costs("idle", profile_.Ranked(CostKind::kIdleInRange, CostKind::kIdle));
+      Costs("operators", profile_.Ranked(CostKind::kOperator));
+      Costs("collectives", profile_.Ranked(CostKind::kCollective));
+      Costs("tasks", profile_.Ranked(CostKind::kTask));
+      Costs("ranges", profile_.Ranked(CostKind::kRange));
+      Groups();
+      Memory();
+      json_.List("stacks", report_.stacks, [&](const Report::Stack& stack) {
+        json_.CostFields(profile_.costs[stack.cost]);
+        json_.Fields("count", stack.site.count, "total_ns", Ns{stack.site.ns}, "frames",
+                     stack.frames);
+      });
+    });
+    return json_.text() + "\n";
+  }
+
+ private:
+  void Distribution(const Histogram& ns) {
+    json_.Fields("count", ns.count(), "total_ns", Ns{ns.sum()}, "min_ns", Ns{ns.min()});
+    json_.Fields("p50_ns", Ns{ns.Quantile(0.5)}, "p99_ns", Ns{ns.Quantile(0.99)}, "max_ns",
+                 Ns{ns.max()});
+  }
+
+  void Excess(const std::vector<Amount>& parts) {
+    json_.List("excess", parts, [&](const Amount& part) {
+      json_.CostFields(profile_.costs[part.cost]);
+      json_.Fields("excess_ns", Ns{part.ns});
+    });
+  }
+
+  void Steps() {
+    json_.Fields("source", kStepSourceKeys[static_cast<size_t>(profile_.step_source)]);
+    Distribution(profile_.steps.durations());
+    json_.Fields("median", [&] {
+      json_.Object([&] { WritePeriod(json_, profile_, report_.median().period); });
+    });
+    json_.List("slowest", First(report_.slowest(), top_), [&](const Report::Detail& step) {
+      WritePeriod(json_, profile_, step.period);
+      Excess(step.excess);
+    });
+    json_.Fields("tail", [&] {
+      json_.Object([&] {
+        json_.Fields("count", report_.tail_count, "excess_ns", Ns{report_.tail_excess_ns});
+        Excess(report_.tail_excess);
+      });
+    });
+  }
+
+  void Devices() {
+    std::vector<std::pair<uint32_t, uint32_t>> devices;
+    for (uint32_t i = 0; i < profile_.captures.size(); ++i) {
+      for (const auto& [device, time] : profile_.captures[i].devices)
+        devices.emplace_back(i, device);
+    }
+    json_.List("devices", devices, [&](const auto& place) {
+      const TimeSplit& time = profile_.captures[place.first].devices.at(place.second);
+      json_.Fields("capture", place.first, "device", place.second);
+      WriteSplit(json_, time);
+    });
+  }
+
+  void Costs(const char* key, const std::vector<Amount>& ranked) {
+    json_.List(key, First(ranked, top_), [&](const Amount& amount) {
+      const Cost& cost = profile_.costs[amount.cost];
+      const Tally& tally = profile_.tallies[amount.cost];
+      json_.CostFields(cost);
+      Distribution(tally.ns);
+      if (cost.kind == CostKind::kCollective) {
+        json_.Fields("wait_ns", Ns{tally.wait_ns}, "transit_ns", Ns{tally.transit_ns});
+      }
+      if (cost.kind != CostKind::kOperator) return;
+      const auto bound = profile_.BoundOf(amount.cost);
+      json_.Fields("type", tally.type, "bound", [&] {
+        if (!bound) return json_.Value(std::nullopt);
+        json_.Object([&] { json_.Fields("pipe", bound->pipe, "ratio", bound->ratio); });
+      });
+    });
+  }
+
+  void Groups() {
+    json_.List("groups", profile_.rank_waits.Groups(), [&](const RankWaits::Group& group) {
+      json_.Fields("name", GroupName(group), "slow_rank", group.slow_rank);
+      json_.List("ranks", group.ranks, [&](const RankWaits::Rank& rank) {
+        json_.Fields("rank", rank.rank, "device", rank.device, "count", rank.collectives);
+        json_.Fields("total_ns", Ns{rank.elapsed_ns}, "wait_ns", Ns{rank.blocked_ns}, "transit_ns",
+                     Ns{rank.moving_ns});
+      });
+    });
+  }
+
+  void Memory() {
+    json_.List("memory", profile_.peaks, [&](const Profile::Peak& peak) {
+      json_.Fields("capture", peak.capture, "device", peak.device, "peak_bytes", peak.bytes,
+                   "at_ns", profile_.OffsetNs(peak.capture, peak.host_ns));
+      json_.List("holders", First(peak.holders, top_), [&](const auto& holder) {
+        json_.Fields("name", holder.first, "bytes", holder.second);
+      });
+    });
+  }
+
+  const Report& report_;
+  const Profile& profile_;
+  size_t top_;
+  Json json_;
+};
+
+}  // namespace
+
+void WriteOrigin(Json& json, const Profile& profile) {
+  json.Fields("simulated", profile.simulated());
+  json.List("captures", profile.captures, [&](const Profile::Capture& capture) {
+    const CaptureInfo& info = capture.info;
+    json.Fields("name", capture.name, "simulated", info.backend == Backend::kSimulator, "program",
+                info.program, "pid", info.pid, "host", info.host);
+    json.Fields("rank", info.rank < 0 ? std::nullopt : std::optional(info.rank), "start_unix_us",
+                UnixNs(info, info.start_ns) / 1000, "duration_ns", Ns{capture.ns()});
+    json.Fields("notes", capture.notes);
+    json.List("chips", capture.chips,
+              [&](const auto& chip) { json.Fields("device", chip.first, "name", chip.second); });
+  });
+  std::vector<size_t> causes;
+  for (size_t i = 0; i < kLossCount; ++i) {
+    if (profile.losses.counts[i] != 0) causes.push_back(i);
+  }
+  json.List("losses", causes, [&](size_t i) {
+    json.Fields("cause", kLossCauses[i].key, "count", profile.losses.counts[i], "meaning",
+                kLossCauses[i].meaning);
+  });
+}
+
+void WritePeriod(Json& json, const Profile& profile, const Period& period) {
+  json.Fields("index", period.index, "capture", period.capture, "device",
+              period.device == kNoDevice ? std::nullopt : std::optional(period.device));
+  json.Fields("start_ns", profile.OffsetNs(period.capture, period.start_ns), "duration_ns",
+              Ns{period.ns()});
+}
+
+void WriteSplit(Json& json, const TimeSplit& time) {
+  json.Fields("total_ns", Ns{time.total_ns}, "computing_ns", Ns{time.computing_ns()});
+  json.Fields("exposed_ns", Ns{time.exposed_ns}, "idle_ns", Ns{time.idle_ns});
+}
+
+std::string ReportJson(const Report& report, size_t top) {
+  return ReportWriter(report, top).Write();
+}
+
+}  // namespace aclprof::report

@@ -1,0 +1,209 @@
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "export/findings.h"
+#include "report/layout.h"
+#include "report/report.h"
+
+namespace aclprof::report {
+namespace {
+
+// By Step::Source.
+constexpr const char* kStepSourceWords[] = {"user ranges", "model calls", "model executions",
+                                            "step marks"};
+
+class ReportPrinter {
+ public:
+  ReportPrinter(const Report& report, size_t top)
+      : report_(report), profile_(report.profile), top_(top) {}
+
+  std::string Print() {
+    if (profile_.simulated()) out_.append(kSimulatedWarning).append("\n");
+    Captures();
+    out_ += '\n';
+    for (const std::string& sentence : report_.summary) out_ += Wrap(sentence, "* ", "  ");
+    Steps();
+    Devices();
+    IdleCauses();
+    Durations("Operators", CostKind::kOperator);
+    Durations("Collectives", CostKind::kCollective);
+    Ranks();
+    Durations("User ranges", CostKind::kRange);
+    Durations("Other tasks", CostKind::kTask);
+    Memory();
+    Stacks();
+    Losses();
+    return std::move(out_);
+  }
+
+ private:
+  // "3", or among several captures "2:3".
+  std::string DeviceName(uint32_t capture, uint32_t device) const {
+    std::string name = profile_.captures.size() > 1 ? absl::StrCat(capture, ":") : "";
+    return device == kNoDevice ? name : absl::StrCat(name, device);
+  }
+
+  void Captures() {
+    for (size_t i = 0; i < profile_.captures.size(); ++i) {
+      const Profile::Capture& capture = profile_.captures[i];
+      const CaptureInfo& info = capture.info;
+      std::vector<std::string> facts;
+      if (!info.program.empty()) facts.push_back(info.program);
+      if (info.pid != 0) facts.push_back(absl::StrCat("pid ", info.pid));
+      if (!info.host.empty()) facts.push_back("host " + info.host);
+      if (info.rank >= 0) facts.push_back(absl::StrCat("rank ", info.rank));
+      if (!capture.chips.empty()) {
+        const std::string& chip = capture.chips.begin()->second;
+        facts.push_back(absl::StrCat(capture.chips.size(), " x ", chip.empty() ? "device" : chip));
+      }
+      facts.push_back(Time(capture.ns()));
+      const std::string number = profile_.captures.size() > 1 ? absl::StrCat(i, ": ") : "";
+      out_ += Wrap(capture.name, number, "  ") + Wrap(absl::StrJoin(facts, ", "), "  ", "  ");
+      for (const std::string& note : capture.notes) out_ += Wrap(note, "  Note: ", "        ");
+    }
+  }
+
+  void Steps() {
+    if (!report_.has_steps()) return;
+    const Histogram& ns = profile_.steps.durations();
+    TextTable all("Steps", {"count", "min", "p50", "p99", "max", "from"});
+    all.Add({absl::StrCat(ns.count()), Time(ns.min()), Time(ns.Quantile(0.5)),
+             Time(ns.Quantile(0.99)), Time(ns.max()),
+             kStepSourceWords[static_cast<size_t>(profile_.step_source)]});
+    all.AppendTo(out_);
+
+    const Period& median = report_.median().period;
+    TextTable slowest(absl::StrFormat("Slowest steps, against the median one (step %d, %s)",
+                                      median.index, Time(median.ns())),
+                      {"step", "device", "at", "time", "excess", "of which", "is"});
+    for (const Report::Detail& step : First(report_.slowest(), top_)) {
+      const Period& period = step.period;
+      const double excess_ns = period.ns() - median.ns();
+      // After the first, only those that stand out.
+      if (&step != report_.slowest().data() && excess_ns < median.ns() / 20) break;
+      std::vector<std::string> row = {
+          absl::StrCat(period.index),
+          DeviceName(period.capture, period.device),
+          Time(static_cast<double>(profile_.OffsetNs(period.capture, period.start_ns))),
+          Time(period.ns()),
+          SignedTime(excess_ns),
+          "",
+          ""};
+      if (step.excess.empty()) slowest.Add(row);
+      for (const Amount& part : First(step.excess, 3)) {
+        if (row[0].empty() && part.ns < excess_ns / 10) break;
+        row[5] = SignedTime(part.ns);
+        row[6] = profile_.costs[part.cost].Phrase();
+        slowest.Add(std::exchange(row, std::vector<std::string>(row.size())));
+      }
+    }
+    slowest.AppendTo(out_);
+  }
+
+  void Devices() {
+    TextTable table("Where the time went",
+                    {"total", "compute", "", "exposed comm", "", "idle", "", "device"});
+    const bool communicates = profile_.Total().exposed_ns > 0;
+    for (uint32_t i = 0; i < profile_.captures.size(); ++i) {
+      for (const auto& [device, time] : profile_.captures[i].devices) {
+        table.Add({Time(time.total_ns), Time(time.computing_ns()),
+                   Percent(time.computing_ns(), time.total_ns),
+                   communicates ? Time(time.exposed_ns) : "",
+                   communicates ? Percent(time.exposed_ns, time.total_ns) : "", Time(time.idle_ns),
+                   Percent(time.idle_ns, time.total_ns), DeviceName(i, device)});
+      }
+    }
+    table.AppendTo(out_);
+  }
+
+  void IdleCauses() {
+    const std::vector<Amount> causes = profile_.Ranked(CostKind::kIdleInRange, CostKind::kIdle);
+    const double idle_ns = profile_.Total().idle_ns;
+    TextTable table("Why the device was idle", {"gaps", "total", "share", "longest", "cause"});
+    for (const Amount& cause : First(causes, top_)) {
+      const Histogram& ns = profile_.tallies[cause.cost].ns;
+      table.Add({absl::StrCat(ns.count()), Time(cause.ns), Percent(cause.ns, idle_ns),
+                 Time(ns.max()), profile_.costs[cause.cost].Phrase()});
+    }
+    table.AppendTo(out_, causes.size());
+  }
+
+  void Durations(const char* title, CostKind kind) {
+    const std::vector<Amount> ranked = profile_.Ranked(kind);
+    TextTable table(title,
+                    {"count", "total", "p50", "p99", "max", "wait", "transit", "bound by", "name"});
+    for (const Amount& amount : First(ranked, top_)) {
+      const Tally& tally = profile_.tallies[amount.cost];
+      const auto bound = profile_.BoundOf(amount.cost);
+      const bool has_planes = tally.wait_ns + tally.transit_ns > 0;
+      table.Add({absl::StrCat(tally.ns.count()), Time(amount.ns), Time(tally.ns.Quantile(0.5)),
+                 Time(tally.ns.Quantile(0.99)), Time(tally.ns.max()),
+                 has_planes ? Time(tally.wait_ns) : "", has_planes ? Time(tally.transit_ns) : "",
+                 bound ? absl::StrFormat("%s %2.0f%%", bound->pipe, 100 * bound->ratio) : "",
+                 profile_.costs[amount.cost].name});
+    }
+    table.AppendTo(out_, ranked.size());
+  }
+
+  void Ranks() {
+    for (const RankWaits::Group& group : profile_.rank_waits.Groups()) {
+      if (group.ranks.size() < 2) continue;
+      TextTable table("Ranks of group " + Fit(GroupName(group), kColumns / 2),
+                      {"rank", "device", "count", "total", "wait", "transit", ""});
+      for (const RankWaits::Rank& rank : group.ranks) {
+        table.Add({absl::StrCat(rank.rank), absl::StrCat(rank.device),
+                   absl::StrCat(rank.collectives), Time(rank.elapsed_ns), Time(rank.blocked_ns),
+                   Time(rank.moving_ns),
+                   rank.rank == group.slow_rank ? "<- slow: the others wait for it" : ""});
+      }
+      table.AppendTo(out_);
+    }
+  }
+
+  void Memory() {
+    for (const Profile::Peak& peak : profile_.peaks) {
+      TextTable table(absl::StrFormat("Operator memory on device %s peaked at %s",
+                                      DeviceName(peak.capture, peak.device), ByteSize(peak.bytes)),
+                      {"size", "share", "held by"});
+      for (const auto& [name, bytes] : First(peak.holders, top_)) {
+        table.Add({ByteSize(bytes),
+                   Percent(static_cast<double>(bytes), static_cast<double>(peak.bytes)), name});
+      }
+      table.AppendTo(out_, peak.holders.size());
+    }
+  }
+
+  void Stacks() {
+    constexpr size_t kFramesShown = 6;
+    TextTable table("Call stacks", {"count", "total", "innermost frame first"});
+    for (const Report::Stack& stack : report_.stacks) {
+      table.Add({absl::StrCat(stack.site.count), Time(stack.site.ns),
+                 profile_.costs[stack.cost].Phrase()});
+      for (const std::string& frame : First(stack.frames, kFramesShown)) {
+        table.Add({"", "", "  " + frame});
+      }
+      if (stack.frames.size() > kFramesShown) table.Add({"", "", "  ..."});
+    }
+    table.AppendTo(out_);
+  }
+
+  void Losses() {
+    Findings findings;
+    findings.OnFinish(profile_.losses);
+    out_ += HasLosses(profile_) ? "\nLosses:\n" : "\nLosses: none\n";
+    for (const std::string& loss : findings.Losses()) out_ += Wrap(loss, "  ", "    ");
+  }
+
+  const Report& report_;
+  const Profile& profile_;
+  size_t top_;
+  std::string out_;
+};
+
+}  // namespace
+
+std::string ReportText(const Report& report, size_t top) {
+  return ReportPrinter(report, top).Print();
+}
+
+}  // namespace aclprof::report

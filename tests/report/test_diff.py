@@ -1,0 +1,128 @@
+"""What `aclprof diff` finds, and what it lets pass."""
+
+import csv
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from scenes import MS, US, serving
+
+GRADIENT = "aclnnFlashAttentionScoreGrad_FlashAttentionScoreGrad_FlashAttentionScoreGrad"
+
+
+def names(changes):
+    return [change["name"] for change in changes]
+
+
+def test_language_model_replay(aclprof, as_json, serve, shared):
+    """In real time. A step takes 810 ms, beside which even a busy host's delays are small."""
+    model = shared / "data/workloads/llm/kernel_details.csv"
+    runs = [
+        {"ACLSIM_SEED": "1"},
+        {"ACLSIM_SEED": "2"},
+        {"ACLSIM_SEED": "3", "ACLSIM_SLOW_OP": f"{GRADIENT}=1.2", "stall_us": 100_000},
+    ]
+    with ThreadPoolExecutor() as pool:
+        base, same, worse = pool.map(
+            lambda run: serve(model, 11, ACLSIM_JITTER="0.05", **run), runs
+        )
+
+    stall, operator, *_ = as_json("diff", base, worse)["changes"]
+    assert (stall["kind"], stall["name"]) == ("idle_in_range", "fetch_input")
+    assert 99 * MS < stall["after_ns"] - stall["before_ns"] < 150 * MS
+    assert (operator["name"], operator["verdict"]) == (GRADIENT, "changed")
+    assert operator["after_ns"] / operator["before_ns"] == pytest.approx(1.2, abs=0.02)
+    aclprof("diff", base, worse, "--fail-above", "5%", status=3)
+    assert "No change." in aclprof("diff", base, same, "--fail-above", "0%").stdout
+
+
+def test_changes_are_ranked_by_share(aclprof, as_json, tmp_path):
+    before = serving(tmp_path / "a", jitter=0.05, seed=1)
+    after = serving(tmp_path / "b", 90, range(100), attention=720, jitter=0.05, seed=2)
+    diff = as_json("diff", before, after)
+    assert diff["per_step"] and names(diff["changes"]) == ["fetch", "attention"]
+    assert [c["share"] for c in diff["changes"]] == pytest.approx(
+        [5 / 5.12, 0.12 / 5.12], abs=0.003
+    )
+    assert diff["before"]["time_ns"] == pytest.approx(1120 * US, rel=0.01)
+    assert [step["verdict"] for step in diff["steps"]] == ["changed", "changed"]
+    assert "slower" in aclprof("diff", before, after, "--fail-above", "400%", status=3).stderr
+    aclprof("diff", before, after, "--fail-above", "500%")
+    aclprof("diff", after, before, "--fail-above", "0%")
+    assert "such as 5%" in aclprof("diff", before, after, "--fail-above", "5", status=2).stderr
+
+
+def test_jitter_is_no_change(as_json, tmp_path):
+    runs = [serving(tmp_path / str(seed), 12, jitter=0.2, seed=seed) for seed in range(8)]
+    diffs = [as_json("diff", runs[0], other) for other in runs[1:]]
+    assert not any(diff["changed"] for diff in diffs)
+    assert any(diff["noise"] for diff in diffs)
+
+
+def test_a_capture_equals_its_own_tables(aclprof, as_json, tmp_path):
+    capture = serving(tmp_path / "in", jitter=0.05)
+    aclprof("export", capture, "-f", "csv", "-o", tmp_path / "out")
+    for pattern, per_step in (("op_summary_*.csv", False), ("kernel_details.csv", True)):
+        (table,) = (tmp_path / "out").glob(pattern)
+        diff = as_json("diff", table, capture)
+        assert (diff["changed"], diff["per_step"]) == (False, per_step)
+
+
+def rewrite(source, target, factor, **dialect):
+    rows = list(csv.DictReader(source.read_text().splitlines()))
+    for row in rows:
+        row["Duration(us)"] = f"{float(row['Duration(us)']) * factor(row):.3f}"
+    random.Random(1).shuffle(rows)
+    with target.open("w", newline="") as file:
+        writer = csv.DictWriter(file, rows[0], **dialect)
+        writer.writeheader()
+        writer.writerows(rows)
+    return target
+
+
+def test_tables_of_one_step_are_compared_call_by_call(as_json, shared, tmp_path):
+    table = shared / "data/workloads/llm/kernel_details.csv"
+    chance = random.Random(5)
+    same = rewrite(table, tmp_path / "a.csv", lambda _: chance.uniform(0.95, 1.05), delimiter=";")
+    assert not as_json("diff", table, same)["changed"]
+    # Its calls range from 1 us to 2.5 ms, so only pairing them shows a fifth more.
+    add = "aclnnAdd_AddAiCore_Add"
+    worse = rewrite(table, tmp_path / "b.csv", lambda row: 1.2 if row["Name"] == add else 1)
+    (change,) = as_json("diff", same, worse)["changes"]
+    assert (change["name"], change["verdict"]) == (add, "changed")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "no Duration(us) column"),
+        ("Name,Start Time(us),Duration(us)\n", "no rows"),
+        ("Name,Start Time(us),Duration(us)\nadd,1,fast\n", 'row 1: Duration(us) is "fast"'),
+        ("Name,Start Time(us),Duration(us)\nadd,1,-2\n", "negative"),
+    ],
+)
+def test_bad_tables_are_named(aclprof, tmp_path, content, message):
+    path = tmp_path / "bad.csv"
+    path.write_text(content)
+    said = aclprof("diff", path, path, status=1).stderr
+    assert message in said and "bad.csv" in said
+
+
+@pytest.mark.parametrize("steps", [1, 8])
+def test_many_small_operators_add_up(aclprof, as_json, tmp_path, steps):
+    def table(name, factor, seed):
+        chance, now = random.Random(seed), 0
+        lines = ["Step Id,Name,Start Time(us),Duration(us)"]
+        for row in range(steps * 2000):
+            duration = 10 * factor * chance.uniform(0.97, 1.03)
+            lines.append(f"{row // 2000},layer{row % 2000},{now:.3f},{duration:.3f}")
+            now += duration + 1
+        (tmp_path / name).write_text("\n".join(lines))
+        return tmp_path / name
+
+    base, same, worse = table("a", 1, 1), table("b", 1, 2), table("c", 1.08, 3)
+    assert not as_json("diff", base, same)["changed"]
+    (change,) = as_json("diff", base, worse)["changes"]
+    assert change["name"] == "(all the rest)"
+    assert change["after_ns"] - change["before_ns"] == pytest.approx(1600 * US, rel=0.03)
+    aclprof("diff", base, worse, "--fail-above", "5%", status=3)
