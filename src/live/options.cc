@@ -172,6 +172,8 @@ constexpr OptionRule kOptionRules[] = {
     {"LOSSLESS", Plain<&Options::lossless>, kSwitchValues},
     {"SUBSCRIBE_DURING_CAPTURE", Plain<&Options::subscribe_during_capture>, kSwitchValues},
     {"STEP_RANGE", Plain<&Options::step_range>, "a range's message"},
+    {"DOMAIN_INCLUDE", Plain<&Options::domain_include>, "a list of domains"},
+    {"DOMAIN_EXCLUDE", Plain<&Options::domain_exclude>, "a list of domains"},
     {"OUTPUT", Plain<&Options::output>, "a directory"},
     {"FLAGS", ProfFlags,
      "a list of ACL_PROF_* flags without that prefix, as in task_time,msproftx"},

@@ -20,6 +20,8 @@ struct Options {
   bool lossless = false;
   bool subscribe_during_capture = false;
   std::string step_range;
+  std::string domain_include;  // Of mstx and NVTX.
+  std::string domain_exclude;
 
   // In place of an aclprofConfig, for what the vendor's calls do not start.
   std::filesystem::path output;

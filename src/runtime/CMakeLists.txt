@@ -2,6 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_library(aclprof SHARED ${sources})
 add_library(aclprof::aclprof ALIAS aclprof)
 target_include_directories(aclprof PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_include_directories(aclprof SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 target_compile_definitions(aclprof PRIVATE ACLPROF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(aclprof PRIVATE aclprof_live aclprof_subscribe)
 

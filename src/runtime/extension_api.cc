@@ -5,6 +5,7 @@
 #include "base/status_macros.h"
 #include "collector/loss_totals.h"
 #include "runtime/errors.h"
+#include "runtime/injection.h"
 #include "runtime/op_getters.h"
 #include "runtime/runtime.h"
 
@@ -24,6 +25,7 @@ aclError aclprofxSetOption(const char* name, const char* value) {
     Engine& engine = Runtime::Get().engine();
     RETURN_IF_ERROR(engine.SetOption(name, value));
     SetOpTimesInMicroseconds(engine.options().op_times_in_us);
+    SetDomainFilter(engine.options());
     return absl::OkStatus();
   });
 }

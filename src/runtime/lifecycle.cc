@@ -10,6 +10,7 @@
 #include "collector/stamp_clock.h"
 #include "collector/thread_ring.h"
 #include "runtime/errors.h"
+#include "runtime/injection.h"
 #include "runtime/op_getters.h"
 #include "runtime/runtime.h"
 #include "runtime/stamp.h"
@@ -74,6 +75,7 @@ void AfterForkInChild() {
     OpCatalog::Get();
     g_runtime = new Runtime(nullptr);
     SetOpTimesInMicroseconds(g_runtime->engine().options().op_times_in_us);
+    SetDomainFilter(g_runtime->engine().options());
     pthread_atfork(BeforeFork, AfterFork, AfterForkInChild);
     // Whoever needs a device gets this error again.
     const absl::StatusOr<Cann*> cann = g_runtime->engine().Attach();

@@ -1,0 +1,1 @@
+aclprof_test(bindings_test aclprof aclsim aclprof_analysis aclprof_capture)
