@@ -17,6 +17,8 @@ foreach(module base format analysis hal collector subscribe live runtime export 
     add_subdirectory(src/${module})
   endif()
 endforeach()
+add_subdirectory(bindings)
+include(cmake/Install.cmake)
 
 if(ACLPROF_BUILD_EXAMPLES AND EXISTS ${PROJECT_SOURCE_DIR}/examples/CMakeLists.txt)
   add_subdirectory(examples)

@@ -1,0 +1,93 @@
+#include "acl/acl_prof.hpp"
+#include "support/program.h"
+#include "support/recorded.h"
+
+namespace aclprof::test {
+namespace {
+
+using namespace std::chrono_literals;
+using CppTest = ProgramTest;
+
+TEST_F(CppTest, ACaptureHoldsItsScopesRangesAndOperators) {
+  OpenDevice();
+  const uint32_t model = LoadModel(kTwoLayers);
+  const aclprofx::Range too_early("before the capture");
+  std::filesystem::path path;
+  {
+    const aclprofx::Capture capture(out_.path());
+    path = capture.path();
+    aclprofx::AsyncRange request("request");
+    {
+      const aclprofx::Range outer("outer");
+      const aclprofx::Range inner("inner");
+      aclprofx::Mark("mark");
+      Execute(model);
+    }
+    std::thread([moved = std::move(request)]() mutable { moved.End(); }).join();
+  }
+  const Recorded recorded(path);
+  EXPECT_THAT(recorded.messages(),
+              testing::UnorderedElementsAre("mark", "inner", "outer", "request"));
+  for (const auto& range : recorded.ranges) EXPECT_FALSE(range.open) << range.message;
+  EXPECT_EQ(recorded.operators.size(), 2);
+}
+
+TEST_F(CppTest, ALongMessageIsCutBetweenCharacters) {
+  aclprofx::Capture capture(out_.path(), {.devices = std::vector<uint32_t>()});
+  aclprofx::Mark(std::string(1023, 'x') + "é");
+  capture.Stop();
+  EXPECT_THAT(Recorded(capture.path()).messages(), testing::ElementsAre(std::string(1023, 'x')));
+}
+
+TEST_F(CppTest, ARefusedCaptureThrowsAndLeavesNothingOn) {
+  try {
+    const aclprofx::Capture capture(out_.path(), {.flags = ACL_PROF_MSPROFTX | 0x400});
+    FAIL();
+  } catch (const aclprofx::Error& error) {
+    EXPECT_EQ(error.code(), ACL_ERROR_PROF_MODULES_UNSUPPORTED);
+    EXPECT_THAT(error.what(), testing::HasSubstr("aclprofStart"));
+  }
+  EXPECT_OK(Init());
+}
+
+TEST_F(CppTest, OneThreadCanRunCloseAndThenReadMoreThanAPipeHolds) {
+  OpenDevice();
+  const aclsimKernel* add = Kernel("add", 2000);
+  auto subscription = aclprofx::SubscribeToDevice(0);
+  Launch(add, 3000);
+  subscription.Close();
+  int count = 0;
+  for (const aclprofx::Operator& op : subscription) {
+    count += op.name == "add" && op.duration == 2us && !op.model;
+  }
+  EXPECT_EQ(count, 3000);
+  EXPECT_EQ(LossCount("subscription_records"), 0);
+}
+
+TEST_F(CppTest, AnotherThreadReadsOperatorsUntilTheClose) {
+  OpenDevice();
+  const uint32_t model = LoadModel(kTwoLayers);
+  auto subscription = aclprofx::SubscribeToModel(model, ACL_AICORE_PIPE_UTILIZATION);
+  std::vector<aclprofx::Operator> all;
+  std::thread reader([&] {
+    for (const aclprofx::Operator& op : subscription) all.push_back(op);
+  });
+  Execute(model, 5);
+  subscription.Close();
+  reader.join();
+  ASSERT_EQ(all.size(), 10);
+  EXPECT_EQ(all[0].type, "MatMul");
+  EXPECT_EQ(all[0].duration, 12500ns);
+  EXPECT_EQ(all[0].model, model);
+  EXPECT_EQ(all[0].tensors.size(), 2);
+  ASSERT_FALSE(all[0].metrics.empty());
+  EXPECT_STREQ(all[0].metrics.back().name, "counter_overflow");
+}
+
+TEST_F(CppTest, SubscribingToAMissingModelThrows) {
+  OpenDevice();
+  EXPECT_THROW(aclprofx::SubscribeToModel(99), aclprofx::Error);
+}
+
+}  // namespace
+}  // namespace aclprof::test
