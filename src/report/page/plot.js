@@ -50,7 +50,7 @@ class StepPlot {
     const first = this.points[0].step.start_ns;
     const last = Math.max(this.points.at(-1).step.start_ns, first + 1);
     const { p50_ns: p50, p99_ns: p99, max_ns: max } = report.steps;
-    const highest = Math.max(max * 1.08, 1);
+    const highest = Math.max(max * 1.15, 1);
     const xOf = (ns) => LEFT + 8 + ((ns - first) / (last - first)) * (right - LEFT - 16);
     const yOf = (ns) => bottom * (1 - ns / highest);
     const write = (text, align, x, y, fill = "muted") => {
