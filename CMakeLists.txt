@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(aclprof VERSION 1.0.0 LANGUAGES C CXX
         DESCRIPTION "An embeddable profiling runtime with the C ABI of Ascend's acl_prof.h")
 
+option(ACLPROF_BUILD_TOOLS "Build the command and the simulator" ON)
 option(ACLPROF_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(ACLPROF_BUILD_TESTS "Build the tests" OFF)
 option(ACLPROF_BUILD_BENCHMARKS "Build the benchmarks" OFF)
@@ -12,7 +13,11 @@ include(cmake/Dependencies.cmake)
 include(cmake/Module.cmake)
 
 # In dependency order: a module uses only those before it.
-foreach(module base format analysis hal collector subscribe live runtime export report cli sim)
+set(modules base format analysis hal collector subscribe live runtime)
+if(ACLPROF_BUILD_TOOLS)
+  list(APPEND modules export report cli sim)
+endif()
+foreach(module ${modules})
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${module}/CMakeLists.txt)
     add_subdirectory(src/${module})
   endif()
