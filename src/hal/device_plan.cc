@@ -81,7 +81,29 @@ ChannelSetup L2Cache(Chip chip, const DriverOffer& offer) {
       driver::SocPmuConfig{.bytes = sizeof(driver::SocPmuConfig), .unit = 1, .unit_bytes = 20});
 }
 
+absl::StatusOr<MetricGroup> GroupOf(const MetricRequest& request, Chip chip) {
+  return request.name.empty() ? FindMetricGroup(chip, request.value)
+                              : FindMetricGroup(chip, request.name);
+}
+
 }  // namespace
+
+bool MetricRequest::operator==(const MetricRequest& other) const {
+  if (sample_period_ms != other.sample_period_ms) return false;
+  // This chip has every group.
+  const auto ours = GroupOf(*this, Chip::k910B), theirs = GroupOf(other, Chip::k910B);
+  if (ours.ok() && theirs.ok()) return ours->name == theirs->name;
+  return value == other.value && name == other.name;
+}
+
+absl::Status SetMetrics(const MetricRequest& request, DeviceInfo& info) {
+  ASSIGN_OR_RETURN(MetricGroup group, GroupOf(request, info.chip));
+  info.metric_group = std::move(group.name);
+  info.cube_events = std::move(group.cube_events);
+  info.vector_events = std::move(group.vector_events);
+  info.sample_period_ms = request.sample_period_ms;
+  return absl::OkStatus();
+}
 
 ChannelSetup MarkChannel(bool with_tasks) {
   constexpr uint32_t kAicpuTasksAndCopies = 0x86000001;
@@ -104,13 +126,7 @@ absl::StatusOr<DevicePlan> PlanDevice(DeviceInfo info, const DriverOffer& offer,
   }
   if (wants(kSwitchL2Cache)) plan.required.push_back(L2Cache(chip, offer));
   if (metrics) {
-    ASSIGN_OR_RETURN(MetricGroup group, metrics->name.empty()
-                                            ? FindMetricGroup(chip, metrics->value)
-                                            : FindMetricGroup(chip, metrics->name));
-    plan.info.metric_group = std::move(group.name);
-    plan.info.cube_events = std::move(group.cube_events);
-    plan.info.vector_events = std::move(group.vector_events);
-    plan.info.sample_period_ms = metrics->sample_period_ms;
+    RETURN_IF_ERROR(SetMetrics(*metrics, plan.info));
     plan.required.push_back(Counters(plan.info));
     if (chip == Chip::k910B) {
       plan.optional.push_back(Setup(Channel::kFrequency, 100, driver::FrequencyConfig{100, 1}));

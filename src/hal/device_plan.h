@@ -15,8 +15,12 @@ struct MetricRequest {
   std::string name;
   uint32_t sample_period_ms = 0;  // 0: per task.
 
-  bool operator==(const MetricRequest&) const = default;
+  // However the group is spelt.
+  bool operator==(const MetricRequest& other) const;
 };
+
+// Fills in what the counter slots will hold. Fails if the chip lacks the group.
+absl::Status SetMetrics(const MetricRequest& request, DeviceInfo& info);
 
 struct DevicePlan {
   DeviceInfo info;  // With the metric group and its events.

@@ -53,6 +53,7 @@ struct Options {
   uint32_t flight_keep = 32;
 
   bool control = false;
+  bool papi = false;  // Read only when the library loads.
 
   std::string stack_ranges;
   std::string stack_launches;

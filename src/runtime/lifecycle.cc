@@ -9,6 +9,7 @@
 #include "collector/process_dictionary.h"
 #include "collector/stamp_clock.h"
 #include "collector/thread_ring.h"
+#include "runtime/counter_papi.h"
 #include "runtime/errors.h"
 #include "runtime/injection.h"
 #include "runtime/op_getters.h"
@@ -79,6 +80,7 @@ void AfterForkInChild() {
     pthread_atfork(BeforeFork, AfterFork, AfterForkInChild);
     // Whoever needs a device gets this error again.
     const absl::StatusOr<Cann*> cann = g_runtime->engine().Attach();
+    PublishToPapi(g_runtime->engine());
     // Loaded late. Not on this thread, which holds the loader's lock.
     if (cann.ok() && (*cann)->open_devices() != 0 && g_runtime->extensions().is_armed()) {
       Thread("aclprof-start", OnDevicesChanged);
