@@ -10,12 +10,14 @@ namespace aclprof {
 std::unique_ptr<Command> MakeReportCommand();
 std::unique_ptr<Command> MakeDiffCommand();
 std::unique_ptr<Command> MakeExportCommand();
+std::unique_ptr<Command> MakeDoctorCommand();
 
 // In the order of the help text.
 inline constexpr std::array kCommandMakers = {
     MakeReportCommand,
     MakeDiffCommand,
     MakeExportCommand,
+    MakeDoctorCommand,
 };
 
 }  // namespace aclprof

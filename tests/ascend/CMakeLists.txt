@@ -11,6 +11,7 @@ function(ascend_client name)
 endfunction()
 
 ascend_client(ascend_client aclprof standin_ascendcl)
-ascend_client(ascend_client_misordered standin_msprofiler aclprof standin_ascendcl)
+# By its path, or CMake would move it behind the libraries that depend on it.
+ascend_client(ascend_client_misordered $<TARGET_FILE:standin_msprofiler> aclprof standin_ascendcl)
 ascend_client(ascend_client_late standin_ascendcl)
 target_compile_definitions(ascend_client_late PRIVATE LATE ACLPROF_LIBRARY="$<TARGET_FILE:aclprof>")
