@@ -18,6 +18,9 @@ MSVP_PROF_API const char* aclprofxGetVersion(void);
  * While stamps are off, only the first of a run of failed stamp calls in the process sets it. */
 MSVP_PROF_API const char* aclprofxGetLastError(void);
 
+/* How many devices a config can name: 0 without a driver or the simulator. */
+MSVP_PROF_API aclError aclprofxGetDeviceCount(uint32_t* count);
+
 /* Sets what the environment variable ACLPROF_<name> sets, in any letter case: ("lossless", "on").
  * It applies to whatever starts afterwards. */
 MSVP_PROF_API aclError aclprofxSetOption(const char* name, const char* value);

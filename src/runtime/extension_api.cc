@@ -18,6 +18,16 @@ const char* aclprofxGetLastError() {
   return error != nullptr ? error->text : "out of memory";
 }
 
+aclError aclprofxGetDeviceCount(uint32_t* count) {
+  return AbiCall(__func__, [&]() -> absl::Status {
+    if (count == nullptr) return absl::InvalidArgumentError("count is null");
+    const absl::StatusOr<Cann*> cann = Runtime::Get().engine().Attach();
+    *count = 0;
+    while (cann.ok() && (*cann)->ToDriverId(*count).ok()) ++*count;  // Only the visible ones.
+    return absl::IsNotFound(cann.status()) ? absl::OkStatus() : cann.status();
+  });
+}
+
 aclError aclprofxSetOption(const char* name, const char* value) {
   return AbiCall(__func__, [&]() -> absl::Status {
     if (name == nullptr || value == nullptr)

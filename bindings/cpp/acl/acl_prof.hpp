@@ -16,6 +16,7 @@
 #include <future>
 #include <memory>
 #include <mutex>
+#include <numeric>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -121,7 +122,10 @@ class Capture {
  public:
   explicit Capture(const std::filesystem::path& directory, const CaptureOptions& options = {}) {
     std::vector<uint32_t> devices = options.devices ? *options.devices : AllDevices();
-    const Config config = MakeConfig(devices, options.metrics, options.flags);
+    const auto count = static_cast<uint32_t>(devices.size());
+    const std::unique_ptr<aclprofConfig, decltype(&aclprofDestroyConfig)> config(
+        aclprofCreateConfig(devices.data(), count, options.metrics, nullptr, options.flags),
+        aclprofDestroyConfig);
     if (config == nullptr) throw Error(ACL_ERROR_INVALID_PARAM);
     Check(aclprofInit(directory.c_str(), directory.native().size()));
     if (const aclError result = aclprofStart(config.get()); result != ACL_SUCCESS) {
@@ -140,20 +144,11 @@ class Capture {
   const std::filesystem::path& path() const noexcept { return path_; }
 
  private:
-  using Config = std::unique_ptr<aclprofConfig, decltype(&aclprofDestroyConfig)>;
-
-  static Config MakeConfig(std::vector<uint32_t>& devices, aclprofAicoreMetrics metrics,
-                           uint64_t flags) {
-    const auto count = static_cast<uint32_t>(devices.size());
-    return {aclprofCreateConfig(devices.data(), count, metrics, nullptr, flags),
-            aclprofDestroyConfig};
-  }
-
-  // Ids count from 0, and a config refuses one that does not exist.
   static std::vector<uint32_t> AllDevices() {
-    std::vector<uint32_t> devices{0};
-    while (MakeConfig(devices, ACL_AICORE_NONE, 0)) devices.push_back(devices.back() + 1);
-    devices.pop_back();
+    uint32_t count = 0;
+    Check(aclprofxGetDeviceCount(&count));
+    std::vector<uint32_t> devices(count);
+    std::iota(devices.begin(), devices.end(), 0);
     return devices;
   }
 

@@ -1,0 +1,34 @@
+"""A profiler for Ascend NPUs, with the interface of AscendCL's aclprof."""
+
+from . import flight, stats
+from ._captures import Capture, Columns, load
+from ._library import Error, library_path, losses, set_option, version
+from ._native import mark
+from ._profile import Flags, Metrics, Profile, profile
+from ._ranges import async_range, range
+from ._subscriptions import Operator, Subscription, Tensor, subscribe
+
+__version__ = version()
+
+__all__ = [
+    "Capture",
+    "Columns",
+    "Error",
+    "Flags",
+    "Metrics",
+    "Operator",
+    "Profile",
+    "Subscription",
+    "Tensor",
+    "async_range",
+    "flight",
+    "library_path",
+    "load",
+    "losses",
+    "mark",
+    "profile",
+    "range",
+    "set_option",
+    "stats",
+    "subscribe",
+]

@@ -1,0 +1,18 @@
+"""The `aclprof` command, which lies inside the package, beside its library."""
+
+import os
+import signal
+import sys
+
+from ._library import PACKAGE
+
+
+def main() -> None:
+    # Python ignores these, and the command and whatever it runs would inherit that.
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    os.execv(PACKAGE / "bin/aclprof", ["aclprof", *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    main()

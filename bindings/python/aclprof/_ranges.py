@@ -1,0 +1,55 @@
+"""The program's own ranges. They do nothing while nothing records."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar, cast
+
+from . import _native
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@contextmanager
+def async_range(message: str) -> Iterator[None]:
+    """A range that need not nest in others, so its block can `await` or `yield`."""
+    started = _native.AsyncRange(message)
+    try:
+        yield
+    finally:
+        started.end()
+
+
+class range(_native.Range):
+    """A range on this thread: `with aclprof.range("decode"):`, or `@aclprof.range()`.
+
+    As a decorator without a message, it takes the function's name.
+    """
+
+    __slots__ = ()
+
+    def __call__(self, function: Function) -> Function:
+        if inspect.isasyncgenfunction(function):
+            raise TypeError("use `with aclprof.async_range(...)` inside an asynchronous generator")
+        message = self.message or function.__qualname__
+        pushed = _native.Range(message)
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            with pushed:
+                return function(*args, **kwargs)
+
+        def generate(*args: Any, **kwargs: Any) -> Any:
+            with async_range(message):
+                return (yield from function(*args, **kwargs))
+
+        async def wait(*args: Any, **kwargs: Any) -> Any:
+            with async_range(message):
+                return await function(*args, **kwargs)
+
+        wrapper: Callable[..., Any] = call
+        if inspect.iscoroutinefunction(function):
+            wrapper = wait
+        elif inspect.isgeneratorfunction(function):
+            wrapper = generate
+        return cast(Function, functools.wraps(function)(wrapper))

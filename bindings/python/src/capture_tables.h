@@ -1,0 +1,28 @@
+// A capture of either format as tables. docs/python.md describes the columns.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "format/record_sink.h"
+#include "table.h"
+
+namespace aclprof::python {
+
+struct CaptureTables {
+  CaptureInfo info;
+  Texts texts;
+  Table operators;
+  Table ranges;
+  Table steps;
+  Table api_calls;
+  std::vector<std::string> notes;
+  LossCounts losses;
+};
+
+bool HoldsCapture(const std::filesystem::path& directory);
+absl::Status ReadTables(const std::filesystem::path& directory, CaptureTables& tables);
+
+}  // namespace aclprof::python

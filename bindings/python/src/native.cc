@@ -1,0 +1,195 @@
+// aclprof._native: what has to be fast, or needs C++. _native.pyi has the signatures.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include "acl/acl_prof.hpp"
+#include "base/text.h"
+#include "capture_tables.h"
+#include "format/names.h"
+#include "text.h"
+
+namespace aclprof::python {
+namespace {
+
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+void SetError(std::string_view message, aclError code) {
+  const nb::object type = nb::module_::import_("aclprof._library").attr("Error");
+  PyErr_SetObject(type.ptr(), type(ToStr(message), code).ptr());
+}
+
+void TranslateError(const std::exception_ptr& thrown, void*) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const aclprofx::Error& error) {
+    SetError(error.what(), error.code());
+  }
+}
+
+// It has no state but its message, so one object can be entered recursively, and by many threads.
+struct PushedRange {
+  explicit PushedRange(std::string_view text) : message(text) {}
+  std::string message;
+};
+
+void BindRanges(nb::module_& module) {
+  nb::class_<PushedRange>(module, "Range")
+      .def(nb::init<std::string_view>(), nb::arg("message") = "")
+      .def_prop_ro("message", [](const PushedRange& range) { return ToStr(range.message); })
+      .def(
+          "__enter__",
+          [](const PushedRange& range) { aclprofx::detail::WithStamp(range.message, aclprofPush); })
+      .def(
+          "__exit__", [](const PushedRange&, nb::handle, nb::handle, nb::handle) { aclprofPop(); },
+          nb::arg().none(), nb::arg().none(), nb::arg().none());
+  nb::class_<aclprofx::AsyncRange>(module, "AsyncRange")
+      .def(nb::init<std::string_view>())
+      .def("end", &aclprofx::AsyncRange::End);
+  module.def("mark", aclprofx::Mark, nb::arg("message"), "Records an instant on this thread.");
+}
+
+void BindCapture(nb::module_& module) {
+  using aclprofx::Capture;
+  nb::class_<Capture>(module, "Capture")
+      .def(
+          "__init__",
+          [](Capture* self, const std::filesystem::path& directory, uint64_t flags,
+             uint32_t metrics, std::optional<std::vector<uint32_t>> devices) {
+            new (self) Capture(
+                directory, {flags, static_cast<aclprofAicoreMetrics>(metrics), std::move(devices)});
+          },
+          nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), WithoutGil())
+      .def("stop", &Capture::Stop, WithoutGil())
+      .def_prop_ro("path", &Capture::path);
+}
+
+nb::tuple ToTuple(const aclprofxTensor& tensor) {
+  std::vector<uint32_t> shape(std::begin(tensor.shape), std::end(tensor.shape));
+  while (!shape.empty() && shape.back() == 0) shape.pop_back();
+  return nb::make_tuple(tensor.isOutput != 0, nb::tuple(nb::cast(shape)),
+                        ToStr(TensorTypeName(tensor.dataType)),
+                        ToStr(TensorFormatName(tensor.format)));
+}
+
+nb::tuple ToTuple(const aclprofx::Operator& op) {
+  nb::list tensors;
+  for (const aclprofxTensor& tensor : op.tensors) tensors.append(ToTuple(tensor));
+  nb::dict metrics;
+  for (const aclprofxMetric& metric : op.metrics) metrics[metric.name] = metric.value;
+  return nb::make_tuple(nb::make_tuple(ToStr(op.name), ToStr(op.type), ToStr(op.core),
+                                       op.start.count(), op.duration.count(), op.device, op.model,
+                                       op.stream, op.thread, op.blocks, op.mix_blocks),
+                        nb::tuple(tensors), metrics);
+}
+
+// Many at a time, since taking the GIL back from a busy thread takes milliseconds.
+nb::list ReadOperators(aclprofx::Subscription& subscription, int timeout_ms) {
+  constexpr size_t kBatch = 1024;
+  std::vector<aclprofx::Operator> batch;
+  {
+    const nb::gil_scoped_release unlocked;
+    while (batch.size() < kBatch) {
+      auto op = subscription.Next(std::chrono::milliseconds(batch.empty() ? timeout_ms : 0));
+      if (!op) break;
+      batch.push_back(*std::move(op));
+    }
+  }
+  nb::list rows;
+  for (const aclprofx::Operator& op : batch) rows.append(ToTuple(op));
+  return rows;
+}
+
+void BindSubscription(nb::module_& module) {
+  using aclprofx::Subscription;
+  nb::class_<Subscription>(module, "Subscription")
+      .def(
+          "__init__",
+          [](Subscription* self, bool to_model, uint32_t id, uint32_t metrics) {
+            new (self)
+                Subscription(to_model ? Subscription::Topic::kModel : Subscription::Topic::kDevice,
+                             id, static_cast<aclprofAicoreMetrics>(metrics));
+          },
+          WithoutGil())
+      .def("read", ReadOperators)
+      .def("done", &Subscription::Done, WithoutGil())
+      .def("close", &Subscription::Close, WithoutGil());
+}
+
+// The array takes the values over, without a copy.
+template <typename T>
+nb::object ToArray(std::vector<T>&& values) {
+  values.reserve(1);  // NumPy wants an address even for no values.
+  auto* kept = new std::vector<T>(std::move(values));
+  const nb::capsule owner(kept, [](void* p) noexcept { delete static_cast<std::vector<T>*>(p); });
+  return nb::cast(nb::ndarray<nb::numpy, T, nb::ndim<1>>(kept->data(), {kept->size()}, owner));
+}
+
+// `texts` is an array of strings, which a text column's numbers index.
+nb::dict ToColumns(Table& table, nb::handle texts) {
+  const size_t rows = table.rows();
+  nb::dict columns;
+  for (Table::IntegerColumn& column : table.integers) {
+    const nb::object array = ToArray(std::move(column.values));
+    columns[column.name] = column.is_text ? texts.attr("take")(array) : array;
+  }
+  for (Table::RealColumn& column : table.reals) {
+    column.values.resize(rows, NAN);
+    columns[ToStr(column.name)] = ToArray(std::move(column.values));
+  }
+  return columns;
+}
+
+template <typename Strings>
+nb::list ToList(const Strings& strings) {
+  nb::list list;
+  for (const std::string& text : strings) list.append(ToStr(text));
+  return list;
+}
+
+// The fields of aclprof.Capture.
+nb::dict LoadCapture(const std::filesystem::path& directory) {
+  CaptureTables tables;
+  const absl::Status status = [&] {
+    const nb::gil_scoped_release unlocked;
+    return ReadTables(directory, tables);
+  }();
+  if (!status.ok()) {
+    SetError(Std(status.message()), ACL_ERROR_INVALID_FILE);
+    throw nb::python_error();
+  }
+  const nb::object texts =
+      nb::module_::import_("numpy").attr("array")(ToList(tables.texts.all()), "object");
+  nb::dict losses;
+  for (size_t i = 0; i < kLossCount; ++i) {
+    if (tables.losses.counts[i] != 0) losses[ToStr(kLossCauses[i].key)] = tables.losses.counts[i];
+  }
+  nb::dict fields;
+  fields["simulated"] = tables.info.backend == Backend::kSimulator;
+  fields["epoch_ns"] = tables.info.epoch_ns;
+  fields["operators"] = ToColumns(tables.operators, texts);
+  fields["ranges"] = ToColumns(tables.ranges, texts);
+  fields["steps"] = ToColumns(tables.steps, texts);
+  fields["api_calls"] = ToColumns(tables.api_calls, texts);
+  fields["losses"] = losses;
+  fields["notes"] = ToList(tables.notes);
+  return fields;
+}
+
+}  // namespace
+}  // namespace aclprof::python
+
+NB_MODULE(_native, module) {
+  using namespace aclprof::python;
+  // A daemon thread can still hold a range or a subscription at exit.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(TranslateError);
+  BindRanges(module);
+  BindCapture(module);
+  BindSubscription(module);
+  module.def("holds_capture", HoldsCapture);
+  module.def("load", LoadCapture);
+}

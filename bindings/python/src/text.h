@@ -1,0 +1,19 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <string_view>
+
+namespace aclprof::python {
+
+namespace nb = nanobind;
+
+// Names and messages are whatever bytes a program gave, so they need not be UTF-8.
+inline nb::object ToStr(std::string_view text) {
+  PyObject* decoded =
+      PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace");
+  if (decoded == nullptr) throw nb::python_error();
+  return nb::steal(decoded);
+}
+
+}  // namespace aclprof::python
