@@ -14,11 +14,13 @@ void Steps::Begin(const Key& key, int64_t host_ns) {
     windows_.clear();
     next_index_ = 1;
   }
+  const StepWindow wanted = context_.capture.step_window.value_or(StepWindow());
+  if (host_ns < wanted.from_ns || host_ns > wanted.to_ns) return;
   Windows& windows = windows_[key.device];
   windows.Push(Window{key,
                       {.source = key.source,
                        .id = next_id_++,
-                       .index = IsMarked(key.source) ? key.index : next_index_++,
+                       .index = IsMarked(key.source) ? key.index : wanted.skipped + next_index_++,
                        .device = key.device,
                        .model = key.model,
                        .start_ns = host_ns,

@@ -10,6 +10,8 @@ namespace aclprof {
 std::unique_ptr<Command> MakeReportCommand();
 std::unique_ptr<Command> MakeDiffCommand();
 std::unique_ptr<Command> MakeExportCommand();
+std::unique_ptr<Command> MakeRunCommand();
+std::unique_ptr<Command> MakeCtlCommand();
 std::unique_ptr<Command> MakeDoctorCommand();
 
 // In the order of the help text.
@@ -17,6 +19,8 @@ inline constexpr std::array kCommandMakers = {
     MakeReportCommand,
     MakeDiffCommand,
     MakeExportCommand,
+    MakeRunCommand,
+    MakeCtlCommand,
     MakeDoctorCommand,
 };
 

@@ -107,6 +107,9 @@ absl::StatusOr<Selection> Select(const WindowFlags& window, const std::vector<In
     ASSIGN_OR_RETURN(const StepRange steps, ParseSteps(window.steps));
     return SelectSteps(steps, input);
   }
+  // Such a capture also holds some records from around its steps.
+  if (window.empty() && input.source->info().step_window)
+    return SelectSteps({0, UINT64_MAX}, input);
   int64_t origin_ns = INT64_MAX;
   for (const Input& other : all) {
     origin_ns = std::min(origin_ns, UnixNs(other.source->info(), other.source->info().start_ns));

@@ -10,6 +10,9 @@ namespace {
 // Large enough to compress well, small enough to stay in the cache and to lose if it is corrupted.
 constexpr size_t kChunkPages = 32;
 constexpr int64_t kChunkNs = kSecond;
+// What is held back reaches as far as a launch can be ahead of its task.
+constexpr int64_t kBacklogNs = 5 * kSecond;
+constexpr size_t kBacklogBytes = 8 << 20;
 
 }  // namespace
 
@@ -87,13 +90,35 @@ void CaptureRecorder::Cut() {
     job.pages.push_back(mark);
   }
   job.chunks = encoder_.Cut();
+  if (holding_back_) KeepBack(job.chunks);
   writer_.Submit(std::move(job));
   held_.clear();
   gathered_bytes_ = 0;
   cut_ns_ = HostNs();
 }
 
+// Leaves the state in `chunks`, since later events need all of it.
+void CaptureRecorder::KeepBack(EncodedChunks& chunks) {
+  const int64_t now = HostNs();
+  EncodedChunks state{.state = std::exchange(chunks.state, {})};
+  backlog_bytes_ += chunks.data.size();
+  backlog_.emplace_back(now, std::exchange(chunks, std::move(state)));
+  while (backlog_bytes_ > kBacklogBytes ||
+         (!backlog_.empty() && now - backlog_.front().first > kBacklogNs)) {
+    backlog_bytes_ -= backlog_.front().second.data.size();
+    backlog_.pop_front();
+  }
+}
+
+void CaptureRecorder::CatchUp() {
+  holding_back_ = false;
+  for (auto& [cut_ns, chunks] : backlog_) writer_.Submit({.chunks = std::move(chunks)});
+  backlog_.clear();
+  backlog_bytes_ = 0;
+}
+
 absl::Status CaptureRecorder::Close() {
+  CatchUp();
   closing_ = true;
   encoder_.AddLosses(untold_);
   Cut();

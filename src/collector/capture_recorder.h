@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bitset>
+#include <deque>
 #include <filesystem>
 
 #include "absl/container/flat_hash_map.h"
@@ -33,12 +34,18 @@ class CaptureRecorder : public Consumer {
 
   // Hands what has gathered to the writer. Like the calls above, it needs the collector's lock.
   void Cut();
+  // From HoldBack on it writes no events, and keeps only the latest. CatchUp writes those, and goes
+  // back to writing all.
+  void HoldBack() { holding_back_ = true; }
+  void CatchUp();
 
   absl::Status Sync() { return writer_.Sync(); }
   // After it has left the collector.
   absl::Status Close();
 
  private:
+  void KeepBack(EncodedChunks& chunks);
+
   const CaptureInfo info_;
   const PoolRef pool_;
   const Collector& collector_;
@@ -51,6 +58,9 @@ class CaptureRecorder : public Consumer {
   bool stalled_ = false;
   std::bitset<kClockCount> anchored_;
   LossCounts untold_;  // The header of the rings has them meanwhile.
+  bool holding_back_ = false;
+  std::deque<std::pair<int64_t, EncodedChunks>> backlog_;  // With the time of each cut.
+  size_t backlog_bytes_ = 0;
   SegmentWriter writer_;
 };
 

@@ -51,6 +51,8 @@ class Collector {
   void Introduce(RecordSink& sink) const;
   // Likewise, the latest anchors.
   void ReplayAnchors(RecordSink& sink) const;
+  // Likewise, how many of the dictionary's entries the consumers have been given.
+  size_t dictionary_position() const { return dictionary_position_; }
 
  private:
   // Remembers, on its way to the consumers, what one that joins later must be told.

@@ -7,6 +7,14 @@
 #include "collector/stamp_clock.h"
 
 namespace aclprof {
+namespace {
+
+// With its label, which the page may lack.
+uint32_t StampBytes(const StampLabel& label) {
+  return rings::RecordSize(label.head().bytes) + sizeof(rings::StampRecord);
+}
+
+}  // namespace
 
 ThreadRing::ThreadRing() : writer_(gettid()) {}
 
@@ -28,8 +36,32 @@ bool ThreadRing::MakeRoom(const PoolGate& gate, uint32_t bytes, Loss otherwise) 
 }
 
 bool ThreadRing::Stamp(StampKind kind, uint32_t id, const StampLabel& label) {
-  const uint32_t bytes = rings::RecordSize(label.head().bytes) + sizeof(rings::StampRecord);
-  if (!MakeRoom(g_gates.stamps, bytes, Loss::kStampsDropped)) return false;
+  if (!MakeRoom(g_gates.stamps, StampBytes(label), Loss::kStampsDropped)) return false;
+  auto* stack_for = g_label_stack.load(std::memory_order_relaxed);
+  const uint64_t stack =
+      stack_for != nullptr && LabelNumber(label) > UINT16_MAX ? stack_for(label.message()) : 0;
+  stack == 0 ? WriteStamp(kind, id, label) : WriteStampWithStack(kind, id, label, stack);
+  return true;
+}
+
+void ThreadRing::LaunchStack(uint64_t stack) {
+  const StampLabel blank;
+  if (MakeRoom(g_gates.reports, StampBytes(blank), Loss::kReportsDropped)) {
+    WriteStampWithStack(StampKind::kLaunchStack, 0, blank, stack);
+  }
+}
+
+[[gnu::noinline]] void ThreadRing::WriteStampWithStack(StampKind kind, uint32_t id,
+                                                       const StampLabel& label, uint64_t stack) {
+  rings::LabelFields fields = label.fields();
+  fields.stack = stack;
+  StampLabel stacked;
+  stacked.SetMessage(label.message());
+  stacked.SetFields(fields);
+  WriteStamp(kind, id, stacked);
+}
+
+void ThreadRing::WriteStamp(StampKind kind, uint32_t id, const StampLabel& label) {
   uint64_t number = LabelNumber(label);
   if (number > UINT16_MAX) {
     number = label_count_++;
@@ -37,7 +69,6 @@ bool ThreadRing::Stamp(StampKind kind, uint32_t id, const StampLabel& label) {
     writer_.Write(label.head(), label.body());
   }
   writer_.Write({kind, 0, static_cast<uint16_t>(number), id, StampTicks()});
-  return true;
 }
 
 void ThreadRing::End(StampKind kind, uint32_t id) {

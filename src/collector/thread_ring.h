@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 
 #include "base/clock.h"
@@ -10,6 +11,10 @@
 #include "collector/stamp_label.h"
 
 namespace aclprof {
+
+// If set, gives the id of the caller's stack for a message that should have one, else 0. It is
+// asked only about a label that the page lacks, which such a one always does. Relaxed: it is code.
+inline constinit std::atomic<uint64_t (*)(std::string_view message)> g_label_stack = nullptr;
 
 // Everything that one of the host's threads records. Each Try* method is the common case, and does
 // nothing if it returns false; the method of the same name without Try handles every case.
@@ -70,6 +75,8 @@ class ThreadRing {
   // A pop, or the stop of a range.
   void End(StampKind kind, uint32_t id);
   void Report(reporter::Call call, const void* record, size_t bytes);
+  // For the launch that was reported last.
+  void LaunchStack(uint64_t stack);
 
   // Empties the stack of pushes if it dates from another session.
   void JoinSession(uint32_t session);
@@ -87,6 +94,9 @@ class ThreadRing {
   }
 
   bool MakeRoom(const PoolGate& gate, uint32_t bytes, Loss otherwise);
+  // These need room.
+  void WriteStamp(StampKind kind, uint32_t id, const StampLabel& label);
+  void WriteStampWithStack(StampKind kind, uint32_t id, const StampLabel& label, uint64_t stack);
 
   RingWriter writer_;
   uint32_t depth_ = 0;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,6 +18,13 @@ namespace aclprof {
 
 enum class Backend : uint8_t { kNone = 0, kSimulator = 1, kAscend = 2 };
 
+// The steps that a capture was asked to record are those that start between these times.
+struct StepWindow {
+  int64_t from_ns = INT64_MIN;
+  int64_t to_ns = INT64_MAX;
+  uint64_t skipped = 0;  // How many came before them.
+};
+
 struct CaptureInfo {
   Backend backend = Backend::kNone;
   uint32_t pid = 0;
@@ -29,6 +37,7 @@ struct CaptureInfo {
   uint32_t host_cpus = 0;
   uint64_t host_memory_bytes = 0;
   std::string step_range;  // The user range that counts as a step when there is nothing better.
+  std::optional<StepWindow> step_window;
 };
 
 struct DeviceInfo {

@@ -55,11 +55,12 @@ absl::Status Capture::Begin(const Options& options) {
   uint64_t limit = spec_.storage_limit != 0 ? spec_.storage_limit : options.storage_limit;
   limit -= std::min(limit, options.memory_limit) / 2;
 
-  CaptureInfo info = DescribeProcess(engine_.backend(), spec_.mask);
-  info.step_range = options.step_range;
+  info_ = DescribeProcess(engine_.backend(), spec_.mask);
+  info_.step_range = options.step_range;
   losses_before_ = g_loss_totals.Read();
-  recorder_.emplace(directory_, std::move(info), limit, *pool, engine_.collector());
+  recorder_.emplace(directory_, info_, limit, *pool, engine_.collector());
   for (const std::string& note : spec_.notes) recorder_->OnNote(note);
+  BoundBySteps(options);
 
   absl::Status status = engine_.Add(*recorder_, spec_.request, *std::move(pool));
   if (status.ok()) {
@@ -78,22 +79,66 @@ absl::Status Capture::Begin(const Options& options) {
     host_sampler_.emplace(spec_.host, engine_.collector());
   }
   if (!spec_.notes.empty()) Warn(absl::StrJoin(spec_.notes, "; "));
+  if (options.duration_ns != 0 || options.record_steps != 0) {
+    const int64_t deadline_ns =
+        options.duration_ns != 0 ? HostNs() + options.duration_ns : INT64_MAX;
+    bounds_.emplace("aclprof-bounds", [this, deadline_ns] { return EndIfDue(deadline_ns); });
+  }
   return absl::OkStatus();
 }
 
+void Capture::BoundBySteps(const Options& options) {
+  if (options.skip_steps == 0 && options.record_steps == 0) return;
+  steps_.emplace(info_, options.skip_steps, options.record_steps, [this] { recorder_->CatchUp(); });
+  recorder_->Add(*steps_);
+  if (options.skip_steps != 0) recorder_->HoldBack();
+}
+
+// Returns how soon to call again.
+int64_t Capture::EndIfDue(int64_t deadline_ns) {
+  constexpr int64_t kStepPollNs = 20 * kMillisecond;
+  const std::lock_guard lock(mutex_);
+  const int64_t left_ns = deadline_ns - HostNs();
+  if (!ended_ && (left_ns <= 0 || (steps_ && steps_->done()))) ended_ = End();
+  if (ended_) return Ticker::kUntilWoken;
+  return steps_ ? std::min(left_ns, kStepPollNs) : left_ns;
+}
+
+bool Capture::has_ended() {
+  const std::lock_guard lock(mutex_);
+  return ended_.has_value();
+}
+
 absl::Status Capture::AddDevices(DeviceSet devices) {
+  const std::lock_guard lock(mutex_);
   DeviceRequest request = spec_.request;
   request.devices |= devices;
-  if (request.devices == spec_.request.devices) return absl::OkStatus();
+  if (ended_ || request.devices == spec_.request.devices) return absl::OkStatus();
   RETURN_IF_ERROR(engine_.Change(*recorder_, request));
   spec_.request = request;
   return absl::OkStatus();
 }
 
 absl::Status Capture::Stop() {
+  bounds_.reset();
+  return ended_ ? *ended_ : End();
+}
+
+void Capture::NoteStepWindow() {
+  constexpr char kNoSteps[] = "the capture ended before the steps that it was to record";
+  info_.step_window = steps_->Finish();
+  recorder_->Remove(*steps_);
+  steps_.reset();
+  if (info_.step_window) return recorder_->OnCapture(info_);
+  recorder_->OnNote(kNoSteps);
+  Warn(kNoSteps);
+}
+
+absl::Status Capture::End() {
   host_sampler_.reset();
   absl::Status status = engine_.Remove(*recorder_);
   if (!status.ok()) recorder_->OnNote(Std(status.message()));
+  if (steps_) NoteStepWindow();
   status.Update(recorder_->Close());
   recorder_.reset();
 

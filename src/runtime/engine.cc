@@ -43,8 +43,8 @@ absl::Status Engine::SetOption(absl::string_view name, absl::string_view value) 
   return options_.Set(name, value);
 }
 
-absl::StatusOr<DeviceRequest> Engine::RequestFor(const Options& options, uint64_t default_flags) {
-  DeviceRequest request{.flags = ServedMask(EffectiveMask(options.flags.value_or(default_flags)))};
+absl::StatusOr<DeviceRequest> Engine::RequestFor(const Options& options, uint64_t flags) {
+  DeviceRequest request{.flags = ServedMask(EffectiveMask(flags))};
   if (inherited_devices_) return request;
   if (options.devices.empty()) request.devices = kEveryDevice;
   for (const uint32_t user_id : options.devices) {

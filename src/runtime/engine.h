@@ -26,8 +26,8 @@ class Engine {
 
   Options options();
   absl::Status SetOption(absl::string_view name, absl::string_view value);
-  // What the options ask of the devices; `default_flags` stand in if they name no flags.
-  absl::StatusOr<DeviceRequest> RequestFor(const Options& options, uint64_t default_flags);
+  // For these ACL_PROF_* flags, with the devices and metrics of the options.
+  absl::StatusOr<DeviceRequest> RequestFor(const Options& options, uint64_t flags);
 
   // The directory of the capture that started last.
   std::filesystem::path capture_path();

@@ -5,8 +5,7 @@
 #include "base/status_macros.h"
 #include "collector/loss_totals.h"
 #include "runtime/errors.h"
-#include "runtime/injection.h"
-#include "runtime/op_getters.h"
+#include "runtime/lifecycle.h"
 #include "runtime/runtime.h"
 
 using namespace aclprof;
@@ -32,11 +31,8 @@ aclError aclprofxSetOption(const char* name, const char* value) {
   return AbiCall(__func__, [&]() -> absl::Status {
     if (name == nullptr || value == nullptr)
       return absl::InvalidArgumentError("an argument is null");
-    Engine& engine = Runtime::Get().engine();
-    RETURN_IF_ERROR(engine.SetOption(name, value));
-    SetOpTimesInMicroseconds(engine.options().op_times_in_us);
-    SetDomainFilter(engine.options());
-    return absl::OkStatus();
+    RETURN_IF_ERROR(Runtime::Get().engine().SetOption(name, value));
+    return ApplyProcessOptions();
   });
 }
 

@@ -4,8 +4,8 @@
 #include <mutex>
 #include <optional>
 
+#include "runtime/control.h"
 #include "runtime/engine.h"
-#include "runtime/outside_capture.h"
 
 namespace aclprof {
 
@@ -23,10 +23,14 @@ class Extensions {
   void Shutdown();
 
   OutsideCapture& capture() { return capture_; }
+  Statistics& statistics() { return statistics_; }
+  FlightRecorder& flight() { return flight_; }
+  Control& control() { return control_; }
 
  private:
-  void StartCaptureWhenDue();
+  void StartCaptureWhenDue(const Options& options);
 
+  Engine& engine_;
   const Options environment_;
   const int64_t loaded_ns_ = HostNs();
   // While they are on, a thread's first stamp takes the slow path, which calls Awaken.
@@ -36,6 +40,9 @@ class Extensions {
   std::atomic<bool> armed_ = false;
   std::optional<Ticker> delay_;
   OutsideCapture capture_;
+  Statistics statistics_;
+  FlightRecorder flight_;
+  Control control_;
 };
 
 }  // namespace aclprof

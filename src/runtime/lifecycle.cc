@@ -9,6 +9,7 @@
 #include "collector/process_dictionary.h"
 #include "collector/stamp_clock.h"
 #include "collector/thread_ring.h"
+#include "live/call_stacks.h"
 #include "runtime/counter_papi.h"
 #include "runtime/errors.h"
 #include "runtime/injection.h"
@@ -36,8 +37,9 @@ void OnExit() {
   });
 }
 
-// The two tables that a child keeps. Nothing is called with either lock held, so this cannot hang.
+// What a child keeps. None of the host's code runs with these locks held, so this cannot hang.
 void BeforeFork() {
+  UnwindMutex().lock();
   ProcessDictionary::Get().mutex().lock();
   OpCatalog::Get().mutex().lock();
 }
@@ -45,6 +47,7 @@ void BeforeFork() {
 void AfterFork() {
   OpCatalog::Get().mutex().unlock();
   ProcessDictionary::Get().mutex().unlock();
+  UnwindMutex().unlock();
 }
 
 // The child has none of our threads and none of the rings, and any of our locks can be held. So it
@@ -62,7 +65,10 @@ void AfterForkInChild() {
   PerThread<LastError>::ForgetAll();
   g_loss_totals.Clear();
   g_has_recorded.store(false, std::memory_order_relaxed);
+  ControlServer::CloseInherited();
   g_runtime = new Runtime(g_runtime);
+  const Options options = g_runtime->engine().options();
+  ChooseCallStacks(options.stack_ranges, options.stack_launches).IgnoreError();
 }
 
 // As early as possible: CANN hashes each string once, and 8.5 takes hooks only before aclInit.
@@ -75,8 +81,6 @@ void AfterForkInChild() {
     ProcessDictionary::Get();
     OpCatalog::Get();
     g_runtime = new Runtime(nullptr);
-    SetOpTimesInMicroseconds(g_runtime->engine().options().op_times_in_us);
-    SetDomainFilter(g_runtime->engine().options());
     pthread_atfork(BeforeFork, AfterFork, AfterForkInChild);
     // Whoever needs a device gets this error again.
     const absl::StatusOr<Cann*> cann = g_runtime->engine().Attach();
@@ -85,13 +89,20 @@ void AfterForkInChild() {
     if (cann.ok() && (*cann)->open_devices() != 0 && g_runtime->extensions().is_armed()) {
       Thread("aclprof-start", OnDevicesChanged);
     }
-    return absl::OkStatus();
+    return ApplyProcessOptions();
   });
 }
 
 }  // namespace
 
 Runtime& Runtime::Get() { return *g_runtime; }
+
+absl::Status ApplyProcessOptions() {
+  const Options options = Runtime::Get().engine().options();
+  SetOpTimesInMicroseconds(options.op_times_in_us);
+  SetDomainFilter(options);
+  return ChooseCallStacks(options.stack_ranges, options.stack_launches);
+}
 
 void OnDevicesChanged() noexcept {
   AbiCall("following a device", [] {

@@ -1,7 +1,12 @@
 // What happens to the library from outside: it is loaded, devices open, the process forks or exits.
 #pragma once
 
+#include "absl/status/status.h"
+
 namespace aclprof {
+
+// Puts into effect the options that no start reads.
+absl::Status ApplyProcessOptions();
 
 void OnDevicesChanged() noexcept;
 // Before a thread's first stamp since stamps came on.

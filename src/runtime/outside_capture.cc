@@ -2,6 +2,8 @@
 
 #include "acl/acl_prof.h"
 #include "base/status_macros.h"
+#include "base/text.h"
+#include "base/warn.h"
 #include "runtime/errors.h"
 #include "runtime/settings.h"
 
@@ -11,10 +13,14 @@ absl::StatusOr<std::filesystem::path> OutsideCapture::Start(const Options& optio
   constexpr uint64_t kDefaultFlags =
       ACL_PROF_ACL_API | ACL_PROF_TASK_TIME | ACL_PROF_AICORE_METRICS | ACL_PROF_MSPROFTX;
   const std::lock_guard lock(mutex_);
+  if (capture_ != nullptr && capture_->has_ended()) {
+    if (const absl::Status ended = capture_->Stop(); !ended.ok()) Warn(Std(ended.message()));
+    capture_.reset();
+  }
   if (capture_ != nullptr)
     return AclError(ACL_ERROR_PROF_ALREADY_RUN, "another capture is running");
   const uint64_t mask = EffectiveMask(options.flags.value_or(kDefaultFlags));
-  ASSIGN_OR_RETURN(const DeviceRequest request, engine_.RequestFor(options, kDefaultFlags));
+  ASSIGN_OR_RETURN(const DeviceRequest request, engine_.RequestFor(options, mask));
   CaptureSpec spec{
       .parent = options.output.empty() ? std::filesystem::current_path() : options.output,
       .mask = mask,

@@ -65,6 +65,10 @@ class Description : public ChunkSink {
 // One pass over a capture: keeps what recovery will need, and keeps stamps true across a gap.
 class Pass : public ChunkSink {
  public:
+  explicit Pass(const CaptureInfo& info) : info_(info) {}
+
+  // Always the last that was written, which alone has the step window.
+  void OnCapture(const CaptureInfo&) override { ChunkSink::OnCapture(info_); }
   void OnPageMark(const PageMark& mark) override { marks_[mark.page] = mark; }
 
   void OnLoss(Loss cause, uint64_t count) override {
@@ -103,6 +107,7 @@ class Pass : public ChunkSink {
   }
 
  private:
+  const CaptureInfo& info_;
   absl::flat_hash_map<uint64_t, PageMark> marks_;
   LossCounts losses_;
   bool after_gap_ = false;
@@ -207,7 +212,7 @@ std::pair<int64_t, int64_t> CaptureReader::WantedTimes(const ReadOptions& option
 }
 
 absl::Status CaptureReader::Read(RecordSink& sink, const ReadOptions& options) {
-  Pass pass;
+  Pass pass(info_);
   pass.Add(sink);
   const auto [from_ns, to_ns] = WantedTimes(options);
   std::optional<uint64_t> expected;

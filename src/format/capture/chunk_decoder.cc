@@ -15,11 +15,16 @@ T Field(Cursor& in) {
   return static_cast<T>(in.Number());
 }
 
+std::optional<StepWindow> ReadStepWindow(Cursor& in) {
+  if (in.done()) return std::nullopt;
+  return StepWindow{Field<int64_t>(in), Field<int64_t>(in), in.Number()};
+}
+
 CaptureInfo ReadCapture(Cursor& in) {
   return {
-      Field<Backend>(in),     Field<uint32_t>(in), Field<int32_t>(in),    std::string(in.Text()),
-      std::string(in.Text()), in.Number(),         Field<int64_t>(in),    Field<int64_t>(in),
-      Field<uint32_t>(in),    in.Number(),         std::string(in.Text())};
+      Field<Backend>(in),     Field<uint32_t>(in), Field<int32_t>(in),     std::string(in.Text()),
+      std::string(in.Text()), in.Number(),         Field<int64_t>(in),     Field<int64_t>(in),
+      Field<uint32_t>(in),    in.Number(),         std::string(in.Text()), ReadStepWindow(in)};
 }
 
 std::vector<uint16_t> ReadEvents(Cursor& in) {

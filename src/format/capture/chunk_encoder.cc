@@ -25,6 +25,11 @@ void ChunkEncoder::OnCapture(const CaptureInfo& info) {
   body_.Number(info.host_cpus);
   body_.Number(info.host_memory_bytes);
   body_.Text(info.step_range);
+  if (info.step_window) {
+    body_.Number(info.step_window->from_ns);
+    body_.Number(info.step_window->to_ns);
+    body_.Number(info.step_window->skipped);
+  }
   EndSection(Section::kCapture, state_);
 }
 

@@ -1,0 +1,177 @@
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <set>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "base/file.h"
+#include "base/status_macros.h"
+#include "base/text.h"
+#include "cli/capture_flags.h"
+#include "cli/child_process.h"
+#include "cli/commands.h"
+#include "format/capture/capture_reader.h"
+#include "live/options.h"
+
+namespace aclprof {
+namespace {
+
+using Variables = std::map<std::string, std::string>;
+
+constexpr char kOwnProgram[] = "/proc/self/exe";
+constexpr auto kCannotRun = static_cast<Exit>(127);  // As a shell says it.
+
+constexpr const char* kRunExamples = R"(  aclprof run -o ./profiles -- ./server --port 8000
+  aclprof run --delay 60 --duration 10 --aic-metrics Memory -- python3 serve.py
+  aclprof run --skip-steps 10 --record-steps 5 --export=on -- ./bench
+
+The exit status is the program's.)";
+
+// The rest of msprof's flags. Scripts that give them still run.
+constexpr const char* kUnservedFlags[] = {"--parse",
+                                          "--query",
+                                          "--analyze",
+                                          "--rule",
+                                          "--reports",
+                                          "--clear",
+                                          "--summary-format",
+                                          "--model-id",
+                                          "--iteration-id",
+                                          "--task-block",
+                                          "--dynamic",
+                                          "--pid",
+                                          "--sys-devices",
+                                          "--sys-period",
+                                          "--sys-hardware-mem",
+                                          "--mstx-domain-include",
+                                          "--mstx-domain-exclude"};
+
+absl::StatusOr<std::filesystem::path> FindLibrary() {
+  std::error_code error;
+  const std::filesystem::path library =
+      std::filesystem::canonical(kOwnProgram, error).parent_path().parent_path() /
+      "lib/libaclprof.so.1";
+  if (!std::filesystem::exists(library, error)) return FileError("find", library);
+  if (library.native().find_first_of(" :") != std::string::npos) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "cannot preload ", library.native(), ": LD_PRELOAD takes no path with a space or colon"));
+  }
+  return library;
+}
+
+std::set<std::string> CapturesUnder(const std::filesystem::path& output) {
+  std::set<std::string> captures;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(output, error), end; entry != end;
+       entry.increment(error)) {
+    if (IsCapture(entry->path())) captures.insert(entry->path());
+  }
+  return captures;
+}
+
+class RunProgramCommand final : public Command {
+ public:
+  Usage Describe() override {
+    Usage usage{"run",
+                "Profile a program that makes no profiling calls, and its children",
+                kRunExamples,
+                {{"PROGRAM", &program_, "...", "After --, the program and its arguments"},
+                 {"--delay", &delay_, "TIME", "Start this long after each process does"}}};
+    capture_.AddTo(usage.flags);
+    usage.flags.insert(
+        usage.flags.end(),
+        {{"--export", &export_, "on|off", "Export the captures afterwards (off)", {"on", "off"}},
+         {"--type",
+          &type_,
+          "TYPE",
+          "text for CSV, JSON and db, or db alone (text)",
+          {"text", "db"}},
+         {"--application", &application_, "COMMAND", "In place of PROGRAM; split at spaces"},
+         {"--environment", &environment_, "A=1;B=2", "Variables for the program"}});
+    for (const char* flag : kUnservedFlags) {
+      usage.flags.push_back({flag, &unserved_[flag], "VALUE", "msprof's; not served"});
+    }
+    return usage;
+  }
+
+  absl::StatusOr<Exit> Run() override {
+    if (program_.empty()) program_ = absl::StrSplit(application_, ' ', absl::SkipEmpty());
+    if (program_.empty()) return absl::InvalidArgumentError("give the program to run, after --");
+    ASSIGN_OR_RETURN(const Variables variables, MakeVariables());
+    for (const auto& [flag, value] : unserved_) {
+      if (!value.empty() && value != "off") Complain(absl::StrCat(flag, " is not served"));
+    }
+    const std::filesystem::path output = variables.at("ACLPROF_OUTPUT");
+    const std::set<std::string> earlier = CapturesUnder(output);
+    const absl::StatusOr<int> status = RunChild(program_, variables);
+    if (!status.ok()) {
+      Complain(Std(status.status().message()));
+      return kCannotRun;
+    }
+    std::set<std::string> captures = CapturesUnder(output);
+    std::erase_if(captures, [&](const std::string& capture) { return earlier.contains(capture); });
+    ASSIGN_OR_RETURN(const int exported, Conclude(captures));
+    return static_cast<Exit>(*status != 0 ? *status : exported);
+  }
+
+ private:
+  // A flag overrides its variable, and the other variables pass through.
+  absl::StatusOr<Variables> MakeVariables() const {
+    Variables variables;
+    for (const absl::string_view entry : absl::StrSplit(environment_, ';', absl::SkipEmpty())) {
+      const std::pair<std::string, std::string> pair =
+          absl::StrSplit(entry, absl::MaxSplits('=', 1));
+      variables[pair.first] = pair.second;
+    }
+    const auto inherited = [&](const char* name) {
+      return variables.contains(name) ? variables[name]
+                                      : std::string(absl::NullSafeStringView(std::getenv(name)));
+    };
+    ASSIGN_OR_RETURN(const CaptureFlags::Settings settings, capture_.Read());
+    for (const auto& [name, value] : settings) variables["ACLPROF_" + name] = value;
+    if (!delay_.empty()) {
+      RETURN_IF_ERROR(Options().Set("delay", delay_));
+      variables["ACLPROF_DELAY"] = delay_;
+    }
+    const std::string output = inherited("ACLPROF_OUTPUT");
+    variables["ACLPROF_OUTPUT"] =
+        output.empty() ? std::filesystem::current_path() : std::filesystem::absolute(output);
+
+    ASSIGN_OR_RETURN(const std::string library, FindLibrary());
+    // After the others, because a sanitizer's runtime insists on being first.
+    const std::string preloaded = inherited("LD_PRELOAD");
+    variables["LD_PRELOAD"] = preloaded.empty() ? library : absl::StrCat(preloaded, ":", library);
+    variables["MSTX_INJECTION_PATH"] = variables["NVTX_INJECTION64_PATH"] = library;
+    return variables;
+  }
+
+  // Gives the export's exit status.
+  absl::StatusOr<int> Conclude(const std::set<std::string>& captures) const {
+    if (captures.empty()) {
+      Complain(absl::StrCat("nothing was captured: no process opened a device or made a stamp",
+                            delay_.empty() ? "" : ", or none outlived --delay"));
+    }
+    for (const std::string& capture : captures) Complain("captured " + capture);
+    if (captures.empty() || export_ != "on") return 0;
+    std::vector<std::string> arguments = {kOwnProgram, "export", "--format",
+                                          type_ == "db" ? "db" : "csv,json,db"};
+    arguments.insert(arguments.end(), captures.begin(), captures.end());
+    return RunChild(arguments);
+  }
+
+  std::vector<std::string> program_;
+  std::string delay_;
+  CaptureFlags capture_;
+  std::string export_;
+  std::string type_;
+  std::string application_;
+  std::string environment_;
+  std::map<std::string, std::string> unserved_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeRunCommand() { return std::make_unique<RunProgramCommand>(); }
+
+}  // namespace aclprof
