@@ -1,0 +1,2 @@
+aclprof_test(live_test aclprof aclsim aclprof_analysis aclprof_capture)
+add_subdirectory(programs)

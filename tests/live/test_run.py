@@ -1,0 +1,97 @@
+"""Captures that are switched on from outside: by variables, and by `aclprof run`."""
+
+import signal
+import time
+
+import pytest
+
+MODEL = """task { name: "fc" tbe { type: "MatMul" blocks: 24 duration_us: 50 } }
+           task { name: "relu" tbe { type: "Relu" core: AI_VECTOR_CORE duration_us: 20 } }"""
+
+
+@pytest.fixture
+def unaware(bench):
+    (bench.folder / "model.pbtxt").write_text(MODEL)
+    return [bench.build / "tests/live_unaware", bench.folder / "model.pbtxt"]
+
+
+def test_a_variable_switches_a_capture_on_and_the_programs_own_init_off(bench):
+    assert bench.call(bench.server, "init", 5, OUTPUT=bench.out).stdout == "100042\n"
+    (capture,) = bench.captures()
+    assert len(bench.slices(capture, "request")) == 5
+
+
+def test_a_forked_child_gets_its_own_capture_unless_it_is_idle(bench):
+    bench.call(bench.server, "device", 2, "fork", OUTPUT=bench.out)
+    assert len(bench.captures()) == 1
+    bench.out = bench.folder / "second"
+    assert bench.call(bench.server, 2, "fork", 3, OUTPUT=bench.out).stderr == ""
+    assert sorted(len(bench.slices(c, "request")) for c in bench.captures()) == [3, 5]
+
+
+def test_run_captures_each_child_that_works_and_gives_the_status(bench, unaware):
+    script = '"$@" 3; /bin/true; cd /; "$@" 4; exit 7'
+    result = bench.aclprof("run", "-o", "out", "--", "sh", "-c", script, "sh", *unaware, status=7)
+    names = [[row["Op Name"] for row in bench.operators(c)] for c in bench.captures()]
+    assert names == [["fc", "relu"] * 3, ["fc", "relu"] * 4]
+    assert all(str(capture) in result.stderr for capture in bench.captures())
+
+
+def test_run_takes_msprofs_flags_and_names_the_others(bench, unaware):
+    flags = ["--export=on", "--aic-metrics=Memory", "--host-sys=cpu,osrt", "--task-block=on"]
+    application = f"--application={unaware[0]} {unaware[1]} 2"
+    result = bench.aclprof("run", f"--output={bench.out}", *flags, application)
+    assert "--task-block is not served" in result.stderr
+    assert "--host-sys=osrt is not served" in result.stderr
+    (summary,) = bench.out.glob("PROF_*/mindstudio_profiler_output/op_summary*.csv")
+    assert "main_mem_read_bw" in summary.read_text()
+
+
+def test_run_can_leave_the_counters_out(bench, unaware):
+    bench.aclprof("run", "-o", bench.out, "--ai-core=off", "--", *unaware, 1)
+    rows = bench.operators(*bench.captures())
+    assert len(rows) == 2 and "aic_mac_ratio" not in rows[0]
+
+
+@pytest.mark.parametrize("flag", ["--duration=soon", "--aic-metrics=Speed", "--storage-limit=1"])
+def test_run_refuses_a_bad_value_before_it_runs_anything(bench, flag):
+    result = bench.aclprof("run", flag, "--", "touch", "ran", status=2)
+    assert flag.split("=")[0] + " must be" in result.stderr
+    assert not (bench.folder / "ran").exists()
+
+
+def test_run_says_when_nothing_was_captured_or_run(bench, unaware):
+    assert "nothing was captured" in bench.aclprof("run", "-o", "out", "--", "true").stderr
+    assert "--delay" in bench.aclprof("run", "-o", "out", "--delay=60", "--", *unaware, 1).stderr
+    assert "cannot run ./absent" in bench.aclprof("run", "--", "./absent", status=127).stderr
+    assert not bench.out.exists()
+
+
+def test_run_forwards_a_signal_and_the_capture_survives(bench):
+    process = bench.serve(bench.command, "run", "-o", bench.out, "--", bench.server, "serve")
+    process.send_signal(signal.SIGTERM)
+    assert process.wait(30) == 128 + signal.SIGTERM
+    assert bench.slices(*bench.captures(), "request")
+
+
+def test_delay_and_duration_leave_out_both_ends(bench):
+    server = bench.serve(bench.server, "serve", OUTPUT=bench.out, DELAY="500ms", DURATION=0.3)
+    deadline = time.monotonic() + 30
+    while not list(bench.out.glob("*/segment-*")) or list(bench.out.glob("*/rings")):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    served = int(server.communicate()[0])
+    assert 0 < len(bench.slices(*bench.captures(), "request")) < served
+
+
+def test_exports_show_just_the_steps_that_were_asked_for(bench, unaware):
+    bench.aclprof("run", "-o", "out", "--skip-steps=7", "--record-steps=3", "--", *unaware, 20)
+    assert [row["Op Name"] for row in bench.operators(*bench.captures())] == ["fc", "relu"] * 3
+
+
+def test_a_range_can_be_the_step(bench):
+    steps = {"STEP_RANGE": "request", "SKIP_STEPS": 5, "RECORD_STEPS": 4}
+    bench.call(bench.server, "device", 30, OUTPUT=bench.out, **steps)
+    (capture,) = bench.captures()
+    assert [row["Op Name"] for row in bench.operators(capture)] == ["attention", "mlp"] * 4
+    assert len(bench.slices(capture, "forward")) == 4
