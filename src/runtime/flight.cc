@@ -47,7 +47,7 @@ absl::StatusOr<std::unique_ptr<Flight>> Flight::Start(Engine& engine, const Opti
 
 absl::Status Flight::Stop() {
   absl::Status status = engine_.Remove(history_);
-  if (watch_) watch_->input().Flush();
+  if (watch_) engine_.collector().Drain([&] { watch_->input().Flush(); });
   saver_.reset();
   SaveIfOwed(INT64_MAX);
   return status;
