@@ -29,23 +29,10 @@ constexpr const char* kRunExamples = R"(  aclprof run -o ./profiles -- ./server 
 The exit status is the program's.)";
 
 // The rest of msprof's flags. Scripts that give them still run.
-constexpr const char* kUnservedFlags[] = {"--parse",
-                                          "--query",
-                                          "--analyze",
-                                          "--rule",
-                                          "--reports",
-                                          "--clear",
-                                          "--summary-format",
-                                          "--model-id",
-                                          "--iteration-id",
-                                          "--task-block",
-                                          "--dynamic",
-                                          "--pid",
-                                          "--sys-devices",
-                                          "--sys-period",
-                                          "--sys-hardware-mem",
-                                          "--mstx-domain-include",
-                                          "--mstx-domain-exclude"};
+constexpr const char* kUnservedFlags[] = {
+    "--parse",          "--query",      "--analyze",         "--rule",       "--reports", "--clear",
+    "--summary-format", "--model-id",   "--iteration-id",    "--task-block", "--dynamic", "--pid",
+    "--sys-devices",    "--sys-period", "--sys-hardware-mem"};
 
 absl::StatusOr<std::filesystem::path> FindLibrary() {
   std::error_code error;
@@ -87,6 +74,8 @@ class RunProgramCommand final : public Command {
           "TYPE",
           "text for CSV, JSON and db, or db alone (text)",
           {"text", "db"}},
+         {"--mstx-domain-include", &domain_include_, "LIST", "Record only these domains"},
+         {"--mstx-domain-exclude", &domain_exclude_, "LIST", "Record all but these"},
          {"--application", &application_, "COMMAND", "In place of PROGRAM; split at spaces"},
          {"--environment", &environment_, "A=1;B=2", "Variables for the program"}});
     for (const char* flag : kUnservedFlags) {
@@ -134,6 +123,8 @@ class RunProgramCommand final : public Command {
       RETURN_IF_ERROR(Options().Set("delay", delay_));
       variables["ACLPROF_DELAY"] = delay_;
     }
+    if (!domain_include_.empty()) variables["ACLPROF_DOMAIN_INCLUDE"] = domain_include_;
+    if (!domain_exclude_.empty()) variables["ACLPROF_DOMAIN_EXCLUDE"] = domain_exclude_;
     const std::string output = inherited("ACLPROF_OUTPUT");
     variables["ACLPROF_OUTPUT"] =
         output.empty() ? std::filesystem::current_path() : std::filesystem::absolute(output);
@@ -165,6 +156,8 @@ class RunProgramCommand final : public Command {
   CaptureFlags capture_;
   std::string export_;
   std::string type_;
+  std::string domain_include_;
+  std::string domain_exclude_;
   std::string application_;
   std::string environment_;
   std::map<std::string, std::string> unserved_;

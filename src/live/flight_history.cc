@@ -56,7 +56,9 @@ FlightWindow FlightHistory::Since(int64_t host_ns) {
   return {{first, stretches_.end()}, notes_};
 }
 
+// Cuts first, because a chunk's state is read ahead of its records.
 void FlightHistory::OnDevice(const DeviceInfo& device) {
+  if (has_begun() && gathered_bytes_ != 0) Cut();
   devices_[device.id] = device;
   Consumer::OnDevice(device);
 }

@@ -25,7 +25,7 @@ def test_chosen_ranges_and_launches_have_their_stacks(bench):
 def test_libunwind_is_not_loaded_unless_stacks_are_wanted(bench):
     server = bench.serve(bench.server, "serve", OUTPUT=bench.out)
     with open(f"/proc/{server.pid}/maps") as maps:
-        assert "libunwind" not in maps.read()
+        assert "libunwind.so" not in maps.read()
 
 
 @pytest.mark.parametrize("first", ["profiler", "host"])

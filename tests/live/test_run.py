@@ -47,6 +47,19 @@ def test_run_takes_msprofs_flags_and_names_the_others(bench, unaware):
     assert "main_mem_read_bw" in summary.read_text()
 
 
+def test_run_hands_its_flags_and_the_library_to_the_program(bench):
+    flags = ["--mstx-domain-include=io", "--environment=A=1;B=x=y", "--task-time=l0"]
+    lines = bench.aclprof("run", *flags, "--", "env").stdout.splitlines()
+    library = bench.build / "lib/libaclprof.so.1"
+    assert set(lines) >= {
+        "ACLPROF_DOMAIN_INCLUDE=io",
+        "ACLPROF_FLAGS=task_time_l0,acl_api,msproftx",
+        "B=x=y",
+        f"MSTX_INJECTION_PATH={library}",
+        f"NVTX_INJECTION64_PATH={library}",
+    }
+
+
 def test_run_can_leave_the_counters_out(bench, unaware):
     bench.aclprof("run", "-o", bench.out, "--ai-core=off", "--", *unaware, 1)
     rows = bench.operators(*bench.captures())
