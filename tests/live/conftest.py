@@ -2,6 +2,8 @@ import csv
 import json
 import os
 import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -54,7 +56,7 @@ class Bench:
         return sorted(self.out.glob("PROF_*"))
 
     def export(self, capture, formats):
-        folder = self.folder / f"{formats}-{os.path.basename(capture)}"
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
         self.aclprof("export", capture, "--format", formats, "--out", folder)
         return folder
 
