@@ -94,7 +94,9 @@ class Bench:
             quiet = subprocess.DEVNULL
             child = subprocess.Popen(self.export(capture, form), stdout=quiet, stderr=quiet)
             while child.poll() is None:
-                found = re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_text())
+                found = re.search(
+                    r"RssAnon:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_text()
+                )
                 peak = max(peak, int(found[1]) if found else 0)
                 time.sleep(0.001)
         return peak / 1024

@@ -35,8 +35,8 @@ typedef struct aclprofxCounterInfo {
   uint32_t kind;       /* ACLPROFX_COUNTER_* */
 } aclprofxCounterInfo;
 
-/* Both write up to `capacity` entries and set *count to how many there are. The text stays valid for
- * the life of the process. The device need not be open. */
+/* Both write up to `capacity` entries and set *count to how many there are. The text stays valid
+ * for the life of the process. The device need not be open. */
 MSVP_PROF_API aclError aclprofxListCounterGroups(uint32_t deviceId, const char** groups,
                                                  size_t capacity, size_t* count);
 MSVP_PROF_API aclError aclprofxListCounters(uint32_t deviceId, const char* group,
@@ -50,8 +50,8 @@ typedef struct aclprofxCounterConfig {
   const char* const* metrics;
   size_t metricCount;
   uint32_t mode; /* ACLPROFX_COUNTERS_BY_* */
-  /* Whole milliseconds from 10 to 1000. 0 stands for METRICS_SAMPLING_PERIOD, or else 10 ms. It must
-   * be 0 when counting by task. */
+  /* Whole milliseconds from 10 to 1000. 0 stands for METRICS_SAMPLING_PERIOD, or else 10 ms. It
+   * must be 0 when counting by task. */
   uint64_t periodNs;
 } aclprofxCounterConfig;
 
