@@ -99,7 +99,7 @@ void AicpuCollectives::Give(const Task& kernel, const Report& report) {
     return true;
   });
   if (!report.op && collective.tasks.empty()) return;
-  collective.index = describer_.CountCollective(collective.group, collective.name);
+  collective.index = describer_.CountCollective(collective);
   if (CompleteCollective(collective)) output_.Add(std::move(collective));
 }
 

@@ -20,13 +20,10 @@ bool CompleteCollective(Collective& collective) {
 
 // A collective in a graph can have several runs under way here, because streams are matched one
 // after another. A track joins the first that lacks it, unless that run has lost it.
-Collectives::Run& Collectives::RunOf(const TaskParts& parts, uint32_t device, int64_t start_ns,
-                                     int64_t end_ns) {
+Collectives::Run& Collectives::RunOf(const TaskParts& parts, int64_t start_ns, int64_t end_ns) {
   HostCollective& host = *parts.collective;
   std::vector<Run*>& runs = runs_of_[&host];
-  const auto has_track = [&](const Run* run) {
-    return parts.track < run->ended.size() && run->ended[parts.track];
-  };
+  const auto has_track = [&](const Run* run) { return run->HasEnded(parts.track); };
   auto next = std::find_if(runs.rbegin(), runs.rend(), has_track).base();
   if (next != runs.begin() && end_ns <= next[-1]->end_ns) return *next[-1];
   // Runs follow one another, so one that began before this track ends the claim of those before it.
@@ -36,29 +33,34 @@ Collectives::Run& Collectives::RunOf(const TaskParts& parts, uint32_t device, in
   Run& run = runs_[next_run_++];
   run.host = parts.collective;
   run.collective = host.description;
-  run.collective.device = device;
   run.collective.execution = ++host.executions;
   run.start_ns = run.end_ns = start_ns;
   runs.push_back(&run);
   return run;
 }
 
-Collectives::Run& Collectives::Extend(const TaskParts& parts, uint32_t device, int64_t start_ns,
-                                      int64_t end_ns) {
-  Run& run = RunOf(parts, device, start_ns, end_ns);
+Collectives::Run& Collectives::Extend(const TaskParts& parts, int64_t start_ns, int64_t end_ns) {
+  Run& run = RunOf(parts, start_ns, end_ns);
   run.start_ns = std::min(run.start_ns, start_ns);
   run.end_ns = std::max(run.end_ns, end_ns);
   run.since = context_.patience.now();
   return run;
 }
 
-void Collectives::Add(const TaskParts& parts, uint32_t device, const CollectiveTask& task) {
-  Extend(parts, device, task.start_ns, task.end_ns).collective.tasks.push_back(task);
+void Collectives::Add(const TaskParts& parts, const CollectiveTask& task) {
+  Extend(parts, task.start_ns, task.end_ns).collective.tasks.push_back(task);
 }
 
-void Collectives::EndTrack(const TaskParts& parts, uint32_t device, int64_t start_ns,
-                           int64_t end_ns) {
-  Run& run = Extend(parts, device, start_ns, end_ns);
+void Collectives::AddLate(const TaskParts& parts, const CollectiveTask& task) {
+  const auto runs = runs_of_.find(parts.collective.get());
+  if (runs == runs_of_.end()) return;
+  const auto run = std::find_if(runs->second.rbegin(), runs->second.rend(),
+                                [&](const Run* r) { return r->HasEnded(parts.track); });
+  if (run != runs->second.rend()) (*run)->collective.tasks.push_back(task);
+}
+
+void Collectives::EndTrack(const TaskParts& parts, int64_t start_ns, int64_t end_ns) {
+  Run& run = Extend(parts, start_ns, end_ns);
   if (run.ended.size() <= parts.track) run.ended.resize(parts.collective->tracks);
   if (run.ended[parts.track]) return;
   run.ended[parts.track] = true;

@@ -19,9 +19,11 @@ class Collectives {
   Collectives(Context& context, DeviceOutput& output) : context_(context), output_(output) {}
 
   // A task, or a subtask, of the track that `parts` describes.
-  void Add(const TaskParts& parts, uint32_t device, const CollectiveTask& task);
-  // That track has ended. The end of its last subtask can still follow.
-  void EndTrack(const TaskParts& parts, uint32_t device, int64_t start_ns, int64_t end_ns);
+  void Add(const TaskParts& parts, const CollectiveTask& task);
+  // A subtask whose end was logged after that of its track. It never starts a run.
+  void AddLate(const TaskParts& parts, const CollectiveTask& task);
+  // That track has ended.
+  void EndTrack(const TaskParts& parts, int64_t start_ns, int64_t end_ns);
 
   // Gives the collectives that are complete or have waited long enough, and returns the earliest
   // start among the rest. `busy_since_ns` is the earliest start of a task that is still to come.
@@ -39,10 +41,12 @@ class Collectives {
     int64_t start_ns = 0;  // Over all its streams.
     int64_t end_ns = 0;
     Patience::Time since = 0;
+
+    bool HasEnded(uint32_t track) const { return track < ended.size() && ended[track]; }
   };
 
-  Run& RunOf(const TaskParts& parts, uint32_t device, int64_t start_ns, int64_t end_ns);
-  Run& Extend(const TaskParts& parts, uint32_t device, int64_t start_ns, int64_t end_ns);
+  Run& RunOf(const TaskParts& parts, int64_t start_ns, int64_t end_ns);
+  Run& Extend(const TaskParts& parts, int64_t start_ns, int64_t end_ns);
   bool IsOver(const Run& run, int64_t busy_since_ns) const;
 
   Context& context_;

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "analysis/stream.h"
 #include "format/names.h"
 
 namespace aclprof {
@@ -142,14 +143,15 @@ void Describer::Describe(const Track& track, const Nest& nest, Timeline& timelin
     task.op = operators_.Intern(description, tensors_);
   }
   if (!task.launched) return;
-  if (nest.hccl != nullptr) return DescribeCollectiveTask(nest, timeline, task);
+  if (nest.hccl != nullptr) return DescribeCollectiveTask(track, nest, timeline, task);
   if (track.type->role == Role::kFfts && HasOtherOperators(nest)) {
     DescribeSubtasks(track, nest, task);
   }
 }
 
-uint32_t Describer::CountCollective(uint64_t group, std::string_view name) {
-  return collective_counts_[{group, name.find("AicpuKernel") != std::string_view::npos}]++;
+uint32_t Describer::CountCollective(const Collective& collective) {
+  const bool on_aicpu = collective.name.find("AicpuKernel") != std::string_view::npos;
+  return collective_counts_[{collective.device, collective.group, on_aicpu}]++;
 }
 
 OperatorTable::Description Describer::Gather(const Track& track, const Nest& nest, uint64_t name,
@@ -201,10 +203,11 @@ void Describer::DescribeSubtasks(const Track& track, const Nest& nest, HostTask&
   task.parts = std::move(parts);
 }
 
-void Describer::DescribeCollectiveTask(const Nest& nest, Timeline& timeline, HostTask& task) {
+void Describer::DescribeCollectiveTask(const Track& track, const Nest& nest, Timeline& timeline,
+                                       HostTask& task) {
   if (timeline.collective == nullptr || timeline.collective_begin != nest.launch->begin) {
     timeline.collective = std::make_shared<HostCollective>();
-    timeline.collective->description = DescribeCollective(nest, timeline, task);
+    timeline.collective->description = DescribeCollective(track, nest, timeline, task);
     timeline.collective_begin = nest.launch->begin;
   }
   const bool main = nest.hccl->type == reporter::kHcclMainStream;
@@ -220,13 +223,14 @@ void Describer::DescribeCollectiveTask(const Nest& nest, Timeline& timeline, Hos
   task.parts = std::move(parts);
 }
 
-Collective Describer::DescribeCollective(const Nest& nest, Timeline& timeline,
+Collective Describer::DescribeCollective(const Track& track, const Nest& nest, Timeline& timeline,
                                          const HostTask& task) {
   Dictionary& names = context_.names;
   const Range& launch = *nest.launch;
   const reporter::NodeInfo* node = FindNode(nest, launch.item);
   Collective collective{
       .name = names.Name(launch.item), .model = task.model, .launch = task.launch};
+  collective.device = track.stream->device;
   collective.type = node != nullptr ? names.Name(node->type) : collective.name;
   if (const auto tasks = timeline.hccl_tasks.Between(launch.begin, launch.end); !tasks.empty()) {
     const reporter::HcclTaskInfo& first = tasks[0].is;
@@ -238,7 +242,7 @@ Collective Describer::DescribeCollective(const Nest& nest, Timeline& timeline,
   if (const auto ops = timeline.hccl_ops.Between(launch.begin, launch.end); !ops.empty()) {
     ApplyOpInfo(ops.back().is, names, collective);
   }
-  collective.index = CountCollective(collective.group, collective.name);
+  collective.index = CountCollective(collective);
   return collective;
 }
 

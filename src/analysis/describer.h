@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tuple>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -20,8 +21,8 @@ class Describer {
   // `task` comes with its number, its model and the thread of its launch.
   void Describe(const Track& track, const Nest& nest, Timeline& timeline, HostTask& task);
 
-  // The next index for a collective of this name in this group.
-  uint32_t CountCollective(uint64_t group, std::string_view name);
+  // The next index for a collective of this name in its group. Each rank counts for itself.
+  uint32_t CountCollective(const Collective& collective);
 
  private:
   // Leaves the operator's tensors in `tensors_`.
@@ -29,13 +30,16 @@ class Describer {
                                     bool in_graph);
   void GatherTensors(const Nest& nest, uint64_t name);
   void DescribeSubtasks(const Track& track, const Nest& nest, HostTask& task);
-  void DescribeCollectiveTask(const Nest& nest, Timeline& timeline, HostTask& task);
-  Collective DescribeCollective(const Nest& nest, Timeline& timeline, const HostTask& task);
+  void DescribeCollectiveTask(const Track& track, const Nest& nest, Timeline& timeline,
+                              HostTask& task);
+  Collective DescribeCollective(const Track& track, const Nest& nest, Timeline& timeline,
+                                const HostTask& task);
 
   Context& context_;
   OperatorTable& operators_;
   std::vector<reporter::Tensor> tensors_;
-  absl::flat_hash_map<std::pair<uint64_t, bool>, uint32_t> collective_counts_;
+  // By device, by group, and by whether an AI CPU runs it.
+  absl::flat_hash_map<std::tuple<uint32_t, uint64_t, bool>, uint32_t> collective_counts_;
 };
 
 // Fills in what an operator record says about a collective.

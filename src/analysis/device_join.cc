@@ -76,7 +76,7 @@ void DeviceJoin::Drain(Device& device, Stream& stream) {
     match.whole_seen = true;
     stream.counters.DropBefore(execution.end, context_.losses);
     if (const TaskParts* parts = match.task.parts.get(); parts != nullptr && parts->collective) {
-      device.collectives.EndTrack(*parts, device.id, context_.HostNs(device.id, execution.start),
+      device.collectives.EndTrack(*parts, context_.HostNs(device.id, execution.start),
                                   context_.HostNs(device.id, execution.end));
     }
   }
@@ -178,6 +178,7 @@ void DeviceJoin::AttachDetails(Device& device, Stream& stream, Task& task) {
   }
   if (task.counters) {
     task.counters->mhz = device.MhzAt(executions[0].end);
+    if (task.counters->overflow) context_.Note("the counters of some tasks overflowed");
   } else if (CountsPerTask(device) && RunsOnAiCore(task.op)) {
     ++losses[Loss::kTasksWithoutCounters];
   }
@@ -190,7 +191,11 @@ void DeviceJoin::AttachCollective(Device& device, Stream& stream, Task& task) {
     const CollectiveTask detail = WithExecution(found != nullptr ? *found : parts->plain, task);
     task.collective_type = detail.type;
     task.communicates = true;
-    device.collectives.Add(*parts, device.id, detail);
+    if (stream.match.whole_seen) {
+      device.collectives.AddLate(*parts, detail);
+    } else {
+      device.collectives.Add(*parts, detail);
+    }
   } else if (task.op != nullptr) {
     const bool drives = task.op->kind != reporter::NodeKind::kAiCore &&
                         AicpuCollectives::IsKernelName(task.op->name);

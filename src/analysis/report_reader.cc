@@ -318,12 +318,17 @@ void ReportReader::ReadCapturedOperator(const reporter::InfoHead& info, Bytes pa
 void ReportReader::ReadFusion(const reporter::InfoHead& info, bool persistent,
                               const reporter::FusionInfo& fusion) {
   const size_t count = std::min<size_t>(fusion.count, sizeof(fusion.originals) / sizeof(uint64_t));
-  const uint64_t identity[] = {info.time, fusion.name, count == 0 ? 0 : fusion.originals[0]};
+  HostThread& thread = ThreadOf(info.head.thread);
+  uint32_t model = thread.loads().ModelAt(info.time);
+  if (model == kNoModel) model = thread.executes().ModelAt(info.time);
+  // A static model repeats its records at each start, and a dynamic-shape one in each execution.
+  const uint64_t identity[] = {persistent ? info.time : model, fusion.name,
+                               count == 0 ? 0 : fusion.originals[0]};
   bool repeated = false;
-  Connect(BytesOf(identity), persistent, repeated);
+  Connect(BytesOf(identity), true, repeated);
   if (repeated) return;
   Fusion event{
-      .model = ThreadOf(info.head.thread).loads().ModelAt(info.time),
+      .model = model,
       .name = context_.names.Name(fusion.name),
       .input_bytes = fusion.input_bytes,
       .output_bytes = fusion.output_bytes,

@@ -80,6 +80,45 @@ TEST(Collectives, SpanTheirMainStreamAndAreNumberedInTheirGroup) {
   EXPECT_EQ(b.matrix.at({0, 2}).bytes, 1000);
 }
 
+TEST(Collectives, HaveTheSameIndexOnEveryRankOfOneProcess) {
+  Rig rig(kOrdered);
+  DeviceInfo second = MakeDevice();
+  second.id = 1;
+  rig.analysis.OnDevice(second);
+  for (const uint16_t device : {0, 1}) {
+    rig.device = device;
+    rig.thread = 7 + device;
+    LaunchCollective(rig, 1000, 0, kAllReduce);
+    RunPieces(rig, 0, kAllReduce);
+  }
+  EXPECT_THAT(rig.Finish(), IsEmpty());
+  ASSERT_EQ(rig.out.collectives.size(), 2);
+  EXPECT_NE(rig.out.collectives[0].device, rig.out.collectives[1].device);
+  for (const Collective& c : rig.out.collectives)
+    EXPECT_EQ(c.DisplayName(), "hcom_allReduce__271_0_1");
+}
+
+// The subtask is moved to its launch, and so seems to end after its task.
+TEST(Collectives, RunOnceThoughTheirLastSubtaskIsLoggedLate) {
+  for (const uint64_t pause_ms : {0, 100}) {
+    Rig rig;
+    rig.Track(2060, 1, reporter::kTrackFftsPlus);
+    rig.Api(reporter::kLevelHccl, reporter::kHcclMainStream, 2055, 2065);
+    rig.LaunchRange(2050, "hcom_allReduce_");
+    rig.Launch(2150, 2, "next");
+    rig.Log(Function::kTaskStart, 1, 2000);
+    rig.RunSubtask(1, 0, 2000, 2010);
+    rig.Log(Function::kSubtaskStart, 1, 2010, 1);
+    rig.Log(Function::kTaskEnd, 1, 2200);
+    rig.Idle(pause_ms);
+    rig.Log(Function::kSubtaskEnd, 1, 2200, 1);
+    rig.Run(2, 2300, 2400);
+    EXPECT_THAT(rig.Finish(), IsEmpty());
+    EXPECT_EQ(rig.out.tasks.size(), 3);
+    EXPECT_EQ(rig.out.collectives.size(), 1) << pause_ms;
+  }
+}
+
 TEST(Collectives, InAGraphKeepTheirRunsApartThoughOneLosesATask) {
   Rig rig(kOrdered);
   rig.persistent = true;

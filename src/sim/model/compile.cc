@@ -258,6 +258,7 @@ absl::StatusOr<Task> CompileTask(const pb::Task& source, const pb::Fusion* fusio
   ASSIGN_OR_RETURN(Task task, CompileKind(source, fusion, target));
   ASSIGN_OR_RETURN(task.idle, ToNanos(source.idle_us(), "idle_us"));
   if (task.node.name == 0 && !source.name().empty()) task.node.name = IdOf(source.name());
+  if (source.tbe().bare() || source.cce().bare() || source.aicpu().bare()) task.node.name = 0;
   return task;
 }
 
