@@ -1,6 +1,8 @@
 # What `cmake --install`, CPack and the wheel get.
-add_library(aclprof::sim ALIAS aclsim)
-add_executable(aclprof::command ALIAS aclprof_cli)
+if(ACLPROF_BUILD_TOOLS)
+  add_library(aclprof::sim ALIAS aclsim)
+  add_executable(aclprof::command ALIAS aclprof_cli)
+endif()
 
 option(ACLPROF_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 if(NOT ACLPROF_INSTALL)
@@ -29,19 +31,11 @@ endif()
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-# The simulator's acl/acl.h has a root of its own, so it is found only by those who ask for it.
-set(sim_include_dir ${CMAKE_INSTALL_INCLUDEDIR}/aclsim)
 install(DIRECTORY include/acl bindings/cpp/acl TYPE INCLUDE)
-install(DIRECTORY include/sim/acl DESTINATION ${sim_include_dir})
-install(DIRECTORY examples/models DESTINATION ${CMAKE_INSTALL_DATADIR}/aclprof)
 install(DIRECTORY docs/ TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
-set_target_properties(aclsim PROPERTIES EXPORT_NAME sim)
-set_target_properties(aclprof_cli PROPERTIES EXPORT_NAME command)
 install(TARGETS aclprof EXPORT aclprof INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(TARGETS aclsim EXPORT aclprof INCLUDES DESTINATION ${sim_include_dir})
-install(TARGETS aclprof_cli EXPORT aclprof)
 install(TARGETS aclprof_dlsym LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/aclprof)
@@ -57,7 +51,18 @@ function(aclprof_pkg_config name description include_dir)
   install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
 aclprof_pkg_config(aclprof "${PROJECT_DESCRIPTION}" ${CMAKE_INSTALL_INCLUDEDIR})
-aclprof_pkg_config(aclsim "A simulated Ascend NPU, linked in place of CANN" ${sim_include_dir})
+
+if(ACLPROF_BUILD_TOOLS)
+  # The simulator's acl/acl.h has a root of its own, so it is found only by those who ask for it.
+  set(sim_include_dir ${CMAKE_INSTALL_INCLUDEDIR}/aclsim)
+  install(DIRECTORY include/sim/acl DESTINATION ${sim_include_dir})
+  install(DIRECTORY examples/models DESTINATION ${CMAKE_INSTALL_DATADIR}/aclprof)
+  set_target_properties(aclsim PROPERTIES EXPORT_NAME sim)
+  set_target_properties(aclprof_cli PROPERTIES EXPORT_NAME command)
+  install(TARGETS aclsim EXPORT aclprof INCLUDES DESTINATION ${sim_include_dir})
+  install(TARGETS aclprof_cli EXPORT aclprof)
+  aclprof_pkg_config(aclsim "A simulated Ascend NPU, linked in place of CANN" ${sim_include_dir})
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/Debian.cmake)
