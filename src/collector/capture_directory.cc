@@ -1,5 +1,6 @@
 #include "collector/capture_directory.h"
 
+#include <pthread.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -8,6 +9,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <ctime>
+#include <mutex>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
@@ -25,13 +27,27 @@ std::string HostName() {
   return name;
 }
 
+// localtime_r takes a lock of the C library's, which a child would inherit taken. So forks wait.
+constinit std::mutex g_local_time_mutex;
+
+[[gnu::constructor]] void KeepForksOutOfLocalTime() {
+  const auto unlock = [] { g_local_time_mutex.unlock(); };
+  pthread_atfork([] { g_local_time_mutex.lock(); }, unlock, unlock);
+}
+
+tm LocalTime(time_t seconds) {
+  const std::lock_guard lock(g_local_time_mutex);
+  tm local{};
+  localtime_r(&seconds, &local);
+  return local;
+}
+
 std::string DirectoryName() {
   static std::atomic<uint32_t> count = 0;  // Relaxed: a bare count.
   const int64_t now = ClockNs(CLOCK_REALTIME);
-  const time_t seconds = now / kSecond;
-  tm local{};
+  const tm local = LocalTime(now / kSecond);
   char date[16];
-  strftime(date, sizeof(date), "%Y%m%d%H%M%S", localtime_r(&seconds, &local));
+  strftime(date, sizeof(date), "%Y%m%d%H%M%S", &local);
 
   // Tells apart hosts and containers that share a directory, and so can share a pid.
   const std::string host = HostName();

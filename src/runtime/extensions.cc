@@ -18,7 +18,7 @@ bool WantsStats(const Options& options) { return options.stats || !options.stats
 
 Extensions::Extensions(Engine& engine)
     : engine_(engine),
-      environment_(engine.options()),
+      environment_(engine.initial_options()),
       capture_(engine),
       statistics_(engine),
       flight_(engine),
