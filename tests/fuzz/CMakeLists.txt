@@ -1,0 +1,37 @@
+# The getters come without the rest of the library, so that the target can fill their catalog.
+set(getters runtime/op_getters.cc runtime/errors.cc subscribe/op_catalog.cc subscribe/op_record.cc)
+list(TRANSFORM getters PREPEND ${PROJECT_SOURCE_DIR}/src/)
+add_library(fuzz_getters_target STATIC getters_target.cc ${getters})
+target_include_directories(fuzz_getters_target PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(fuzz_getters_target PUBLIC aclprof_capture)
+
+add_library(fuzz_records_target STATIC records_targets.cc)
+target_link_libraries(fuzz_records_target PUBLIC aclprof_analysis aclprof_capture)
+
+add_library(fuzz_model_target STATIC model_target.cc)
+target_link_libraries(fuzz_model_target PUBLIC aclsim_core)
+
+add_executable(fuzz_seeds seeds.cc)
+target_link_libraries(fuzz_seeds PRIVATE aclprof aclsim aclprof_capture)
+target_compile_definitions(fuzz_seeds PRIVATE ACLPROF_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+set_target_properties(fuzz_seeds PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+set_target_properties(fuzz_getters_target PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+foreach(target fuzz_getters_target fuzz_records_target fuzz_model_target fuzz_seeds)
+  target_compile_options(${target} PRIVATE -Og)
+endforeach()
+add_subdirectory(replay)
+
+function(aclprof_fuzzer name function library)
+  add_executable(fuzz_${name} main.cc)
+  target_compile_definitions(fuzz_${name} PRIVATE FUZZ_TARGET=${function})
+  target_link_libraries(fuzz_${name} PRIVATE ${library})
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+endfunction()
+
+if(ACLPROF_SANITIZE MATCHES fuzzer)
+  aclprof_fuzzer(capture FuzzCapture fuzz_records_target)
+  aclprof_fuzzer(wire FuzzWire fuzz_records_target)
+  aclprof_fuzzer(getters FuzzGetters fuzz_getters_target)
+  aclprof_fuzzer(model FuzzModel fuzz_model_target)
+endif()

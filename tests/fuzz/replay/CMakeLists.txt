@@ -1,0 +1,2 @@
+aclprof_test(fuzz_test fuzz_getters_target fuzz_model_target fuzz_records_target)
+add_dependencies(fuzz_test fuzz_seeds)
