@@ -72,7 +72,7 @@ class Subscriber {
   // These two wait for the end of the pipe.
 
   const std::string& bytes() {
-    if (bytes_.empty() && !reader_.joinable()) StartReading();
+    if (!reader_.joinable() && bytes_.empty()) StartReading();
     if (reader_.joinable()) reader_.join();
     return bytes_;
   }
