@@ -208,6 +208,10 @@ TEST_F(MisuseTest, Getters) {
   Execute(model);
   ASSERT_OK(aclprofModelUnSubscribe(model));
   const char* good = subscriber.bytes().data();
+  // The record of the whole run can come before those of its operators.
+  char type[8] = {};
+  ASSERT_OK(aclprofGetOpType(good, 80, 0, type, sizeof(type)));
+  if (std::string_view(type) == "na") good += 80;
   std::string corrupt = subscriber.bytes().substr(0, 80);
   corrupt[30] ^= 1;
 
