@@ -122,6 +122,29 @@ def test_a_waiting_reader_does_not_hold_the_gil(package, model):
     assert list(operators) == []
 
 
+def test_live_statistics(package, model, tmp_path):
+    with package.stats.collect():
+        for _ in range(4):
+            with package.range("request"):
+                model.run()
+    stats = {(stat.kind, stat.name): stat for stat in package.stats.snapshot()}
+    assert stats["range", "request"].calls == 4
+    fc = stats["operator", "fc"]
+    assert (fc.calls, fc.mean_ns, fc.p99_ns) == (4, 12500, pytest.approx(12500, rel=0.01))
+    package.stats.write(tmp_path / "stats.prom")
+    assert '"request"' in (tmp_path / "stats.prom").read_text()
+
+
+def test_the_flight_recorder(package, model, tmp_path):
+    package.flight.start(tmp_path)
+    try:
+        model.run()
+        saved = package.flight.save()
+    finally:
+        package.flight.stop()
+    assert list(package.load(saved).operators["name"]) == ["fc", "relu"]
+
+
 def test_errors_carry_the_librarys_message_and_code(package, model, tmp_path):
     with pytest.raises(package.Error, match="99") as raised:
         package.subscribe(model=99)

@@ -22,13 +22,9 @@ def nvtx_program(tmp_path_factory):
 
 
 @pytest.fixture
-def ranges_of(build, package, tmp_path):
-    def run(*command, **variables):
-        variables |= {
-            "NVTX_INJECTION64_PATH": str(build / "lib/libaclprof.so"),
-            "ACLPROF_OUTPUT": str(tmp_path),
-        }
-        subprocess.run(command, check=True, env=os.environ | variables)
+def ranges_of(aclprof, package, tmp_path):
+    def run(*command, flags=()):
+        aclprof("run", "--output", tmp_path, *flags, "--", *command)
         return pandas.DataFrame(package.load(tmp_path).ranges).set_index("message")
 
     return run
@@ -53,7 +49,7 @@ def test_nvtx_in_c(ranges_of, nvtx_program):
 
 
 def test_nvtx_domains_can_be_filtered(ranges_of, nvtx_program):
-    ranges = ranges_of(nvtx_program, ACLPROF_DOMAIN_EXCLUDE="default,io")
+    ranges = ranges_of(nvtx_program, flags=["--mstx-domain-exclude=default,io"])
     assert sorted(ranges.index) == ["between", "send"]
 
 

@@ -33,11 +33,14 @@ class range(_native.Range):
         if inspect.isasyncgenfunction(function):
             raise TypeError("use `with aclprof.async_range(...)` inside an asynchronous generator")
         message = self.message or function.__qualname__
-        pushed = _native.Range(message)
+        push, pop = _native.Range(message).__enter__, _native.pop
 
         def call(*args: Any, **kwargs: Any) -> Any:
-            with pushed:
+            push()  # Cheaper than a `with`.
+            try:
                 return function(*args, **kwargs)
+            finally:
+                pop()
 
         def generate(*args: Any, **kwargs: Any) -> Any:
             with async_range(message):

@@ -49,6 +49,7 @@ void BindRanges(nb::module_& module) {
   nb::class_<aclprofx::AsyncRange>(module, "AsyncRange")
       .def(nb::init<std::string_view>())
       .def("end", &aclprofx::AsyncRange::End);
+  module.def("pop", [] { aclprofPop(); });
   module.def("mark", aclprofx::Mark, nb::arg("message"), "Records an instant on this thread.");
 }
 
