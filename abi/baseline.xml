@@ -82,6 +82,16 @@
     <elf-symbol name='abi_aclprofStop' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofStr2Id' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofWarmup' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxCounterConfig_group' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxCounterConfig_metricCount' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxCounterConfig_metrics' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxCounterConfig_mode' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxCounterConfig_periodNs' size='56' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxCounterConfig_size' size='16' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxCreateCounters' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxCreateStatsSnapshot' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxDestroyCounters' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxDestroyStatsSnapshot' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxDeviceSubscribe' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxDeviceUnSubscribe' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxGetCapturePath' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -90,7 +100,11 @@
     <elf-symbol name='abi_aclprofxGetLosses' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxGetOp' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxGetOpMetrics' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxGetStat' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxGetStatCount' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxGetVersion' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxListCounterGroups' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxListCounters' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxOp_blocks' size='72' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxOp_core' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxOp_deviceId' size='60' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -105,8 +119,15 @@
     <elf-symbol name='abi_aclprofxOp_tensors' size='88' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxOp_threadId' size='68' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxOp_type' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxReadCounters' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxResetCounters' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxSaveFlightRecording' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxSetOption' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxStartCapture' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxStartControl' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxStartCounters' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxStartFlightRecorder' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxStartStats' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxStat_count' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxStat_isOverflow' size='28' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxStat_kind' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -117,6 +138,11 @@
     <elf-symbol name='abi_aclprofxStat_p99Ns' size='64' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxStat_size' size='16' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxStopCapture' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxStopControl' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxStopCounters' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxStopFlightRecorder' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxStopStats' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxWriteStats' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-variable-symbols>
   <abi-instr address-size='64' path='interface.c' language='LANG_C11'>
     <type-decl name='bool' size-in-bits='8' id='c894953d'/>
@@ -319,6 +345,54 @@
     </enum-decl>
     <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
     <type-decl name='signed char' size-in-bits='8' id='28577a57'/>
+    <class-decl name='abi_at_aclprofxCounterConfig_group' size-in-bits='192' is-struct='yes' visibility='default' id='bd9d8791'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='before' type-id='4a11d4e4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='value' type-id='80f4b756' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='abi_at_aclprofxCounterConfig_metricCount' size-in-bits='320' is-struct='yes' visibility='default' id='f14ca3f1'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='before' type-id='aa5664b6' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='value' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='abi_at_aclprofxCounterConfig_metrics' size-in-bits='256' is-struct='yes' visibility='default' id='b9895feb'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='before' type-id='b01d7075' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='value' type-id='13956559' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='abi_at_aclprofxCounterConfig_mode' size-in-bits='320' is-struct='yes' visibility='default' id='f74866a5'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='before' type-id='12da2087' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='288'>
+        <var-decl name='value' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='abi_at_aclprofxCounterConfig_periodNs' size-in-bits='448' is-struct='yes' visibility='default' id='77e0a418'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='before' type-id='32c6a1ac' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='value' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='abi_at_aclprofxCounterConfig_size' size-in-bits='128' is-struct='yes' visibility='default' id='d834649f'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='before' type-id='89feb1ec' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='value' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='abi_at_aclprofxOp_blocks' size-in-bits='576' is-struct='yes' visibility='default' id='25d8d9d5'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='before' type-id='5ddd38d2' visibility='default'/>
@@ -560,6 +634,40 @@
         <var-decl name='tensors' type-id='4ee3c3b5' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='aclprofxCounterConfig' size-in-bits='384' is-struct='yes' visibility='default' id='0c9beefe'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='group' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='metrics' type-id='13956559' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='metricCount' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='mode' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='periodNs' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='aclprofxCounterInfo' size-in-bits='256' is-struct='yes' visibility='default' id='71bb18ec'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='unit' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='formula' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='kind' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='aclprofxLoss' size-in-bits='192' is-struct='yes' visibility='default' id='a310ca9b'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='cause' type-id='80f4b756' visibility='default'/>
@@ -623,6 +731,35 @@
         <var-decl name='tensorCount' type-id='b59d7dce' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='aclprofxStat' size-in-bits='512' is-struct='yes' visibility='default' id='60350b0e'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='kind' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='isOverflow' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='count' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='meanNs' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='p50Ns' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='p99Ns' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='maxNs' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='aclprofxTensor' size-in-bits='352' is-struct='yes' visibility='default' id='8606df05'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='isOutput' type-id='8f92235e' visibility='default'/>
@@ -655,9 +792,14 @@
     <typedef-decl name='aclprofSubscribeOpFlag' type-id='d4aa55f4' id='5aa86e48'/>
     <typedef-decl name='aclprofTensor' type-id='49b6e215' id='538cc8ae'/>
     <typedef-decl name='aclprofTensorInfo' type-id='25dcb235' id='49b968ce'/>
+    <typedef-decl name='aclprofxCounterConfig' type-id='0c9beefe' id='1cf8fdc9'/>
+    <typedef-decl name='aclprofxCounterInfo' type-id='71bb18ec' id='342a6ddf'/>
+    <typedef-decl name='aclprofxCounters' type-id='81ae6cb9' id='1be773d8'/>
     <typedef-decl name='aclprofxLoss' type-id='a310ca9b' id='ff293042'/>
     <typedef-decl name='aclprofxMetric' type-id='d24841e8' id='f20a4209'/>
     <typedef-decl name='aclprofxOp' type-id='b3a1284b' id='99246aa2'/>
+    <typedef-decl name='aclprofxStat' type-id='60350b0e' id='ea8ff1df'/>
+    <typedef-decl name='aclprofxStatsSnapshot' type-id='ad33cfbf' id='66cccf90'/>
     <typedef-decl name='aclprofxTensor' type-id='8606df05' id='1e090e2c'/>
     <typedef-decl name='aclrtStream' type-id='eaa32e2f' id='c3d37d86'/>
     <typedef-decl name='int32_t' type-id='33f57a65' id='3ff5601b'/>
@@ -689,9 +831,15 @@
     <pointer-type-def type-id='df40bda3' size-in-bits='64' id='a3cfd837'/>
     <pointer-type-def type-id='538cc8ae' size-in-bits='64' id='4ee3c3b5'/>
     <pointer-type-def type-id='49b968ce' size-in-bits='64' id='1b90fde5'/>
+    <pointer-type-def type-id='342a6ddf' size-in-bits='64' id='cb189bfa'/>
+    <pointer-type-def type-id='1be773d8' size-in-bits='64' id='e1119331'/>
+    <pointer-type-def type-id='e1119331' size-in-bits='64' id='69aa9381'/>
     <pointer-type-def type-id='ff293042' size-in-bits='64' id='b054af4b'/>
     <pointer-type-def type-id='f20a4209' size-in-bits='64' id='a53e28ee'/>
     <pointer-type-def type-id='99246aa2' size-in-bits='64' id='c3d4ff2b'/>
+    <pointer-type-def type-id='ea8ff1df' size-in-bits='64' id='1d188c34'/>
+    <pointer-type-def type-id='66cccf90' size-in-bits='64' id='72be75f7'/>
+    <pointer-type-def type-id='9efb1a66' size-in-bits='64' id='68bb1ba0'/>
     <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
     <qualified-type-def type-id='396d5bdf' const='yes' id='32df998f'/>
     <pointer-type-def type-id='32df998f' size-in-bits='64' id='bafedebf'/>
@@ -699,26 +847,41 @@
     <pointer-type-def type-id='614c7395' size-in-bits='64' id='ea5a35ad'/>
     <qualified-type-def type-id='dfd7b3bb' const='yes' id='2dcdb34b'/>
     <pointer-type-def type-id='2dcdb34b' size-in-bits='64' id='7bd161b3'/>
+    <qualified-type-def type-id='1cf8fdc9' const='yes' id='ac3412f9'/>
+    <pointer-type-def type-id='ac3412f9' size-in-bits='64' id='e8f9a229'/>
+    <qualified-type-def type-id='66cccf90' const='yes' id='a61d1620'/>
+    <pointer-type-def type-id='a61d1620' size-in-bits='64' id='89c9b1be'/>
     <qualified-type-def type-id='1e090e2c' const='yes' id='546d437c'/>
     <pointer-type-def type-id='546d437c' size-in-bits='64' id='3e010062'/>
     <qualified-type-def type-id='a84c031d' const='yes' id='9b45d938'/>
     <pointer-type-def type-id='9b45d938' size-in-bits='64' id='80f4b756'/>
     <pointer-type-def type-id='403dbc71' size-in-bits='64' id='e5f872ed'/>
     <pointer-type-def type-id='eaafdd92' size-in-bits='64' id='b5aaeb7c'/>
+    <qualified-type-def type-id='80f4b756' const='yes' id='b99c00c9'/>
+    <pointer-type-def type-id='b99c00c9' size-in-bits='64' id='13956559'/>
+    <pointer-type-def type-id='80f4b756' size-in-bits='64' id='7d3cd834'/>
+    <pointer-type-def type-id='a0eb0f08' size-in-bits='64' id='7408d286'/>
     <pointer-type-def type-id='b59d7dce' size-in-bits='64' id='78c01427'/>
     <pointer-type-def type-id='276427e1' size-in-bits='64' id='1db260e5'/>
     <pointer-type-def type-id='0964a5a7' size-in-bits='64' id='001b495b'/>
     <pointer-type-def type-id='b596b7f6' size-in-bits='64' id='aec65728'/>
+    <pointer-type-def type-id='470e592b' size-in-bits='64' id='f85046ef'/>
+    <pointer-type-def type-id='ce9671c6' size-in-bits='64' id='8190e870'/>
     <pointer-type-def type-id='14dd2a35' size-in-bits='64' id='6c135179'/>
     <pointer-type-def type-id='c5e92175' size-in-bits='64' id='cea5d671'/>
     <pointer-type-def type-id='c6eb3909' size-in-bits='64' id='9bdcd175'/>
+    <pointer-type-def type-id='7bc0d781' size-in-bits='64' id='7ba41c65'/>
+    <pointer-type-def type-id='471fbc69' size-in-bits='64' id='91f74855'/>
     <pointer-type-def type-id='5113b296' size-in-bits='64' id='70487b28'/>
+    <pointer-type-def type-id='38ffe51e' size-in-bits='64' id='d66f3d58'/>
     <pointer-type-def type-id='8bb5e773' size-in-bits='64' id='92b87cd7'/>
     <pointer-type-def type-id='e9a6aaf0' size-in-bits='64' id='d736266a'/>
     <pointer-type-def type-id='706ca32a' size-in-bits='64' id='1298df24'/>
     <pointer-type-def type-id='c8a3a6ad' size-in-bits='64' id='94b28111'/>
     <pointer-type-def type-id='7f739c5d' size-in-bits='64' id='f99b3c09'/>
     <pointer-type-def type-id='540a3618' size-in-bits='64' id='8069af12'/>
+    <pointer-type-def type-id='2d4e6714' size-in-bits='64' id='231e253e'/>
+    <pointer-type-def type-id='0ad6f19f' size-in-bits='64' id='52f769bb'/>
     <pointer-type-def type-id='7876aa71' size-in-bits='64' id='e5a07005'/>
     <pointer-type-def type-id='9efbfb11' size-in-bits='64' id='b9b212f5'/>
     <pointer-type-def type-id='2cdb455c' size-in-bits='64' id='18fac326'/>
@@ -738,12 +901,15 @@
     <pointer-type-def type-id='29791aec' size-in-bits='64' id='3235578e'/>
     <pointer-type-def type-id='80b387f3' size-in-bits='64' id='817f6c77'/>
     <pointer-type-def type-id='4219d0ce' size-in-bits='64' id='f8ca6030'/>
+    <pointer-type-def type-id='52b6501f' size-in-bits='64' id='6514ccb3'/>
     <pointer-type-def type-id='a82fb7c0' size-in-bits='64' id='2dd01ffa'/>
     <pointer-type-def type-id='fe28f463' size-in-bits='64' id='b7f0fa97'/>
     <pointer-type-def type-id='a82fb7c1' size-in-bits='64' id='2dd01ffb'/>
     <pointer-type-def type-id='8f92235e' size-in-bits='64' id='90421557'/>
     <pointer-type-def type-id='002ac4a6' size-in-bits='64' id='cf536864'/>
     <pointer-type-def type-id='ea01906d' size-in-bits='64' id='6ea86779'/>
+    <pointer-type-def type-id='2525b4ae' size-in-bits='64' id='38267c48'/>
+    <pointer-type-def type-id='99912660' size-in-bits='64' id='4ce06982'/>
     <pointer-type-def type-id='c5c76c9c' size-in-bits='64' id='b7f9d8e6'/>
     <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
     <pointer-type-def type-id='afb1917e' size-in-bits='64' id='0cfacb48'/>
@@ -752,6 +918,8 @@
     <class-decl name='aclprofConfig' is-struct='yes' visibility='default' is-declaration-only='yes' id='a575be4a'/>
     <class-decl name='aclprofStepInfo' is-struct='yes' visibility='default' is-declaration-only='yes' id='26b3704e'/>
     <class-decl name='aclprofSubscribeConfig' is-struct='yes' visibility='default' is-declaration-only='yes' id='bfba7b2a'/>
+    <class-decl name='aclprofxCounters' is-struct='yes' visibility='default' is-declaration-only='yes' id='81ae6cb9'/>
+    <class-decl name='aclprofxStatsSnapshot' is-struct='yes' visibility='default' is-declaration-only='yes' id='ad33cfbf'/>
     <type-decl name='void' id='48b5725f'/>
     <var-decl name='abi_InitInjectionMstx' type-id='a84c031d' mangled-name='abi_InitInjectionMstx' visibility='default' elf-symbol-id='abi_InitInjectionMstx'/>
     <var-decl name='abi_InitializeInjectionNvtx2' type-id='a84c031d' mangled-name='abi_InitializeInjectionNvtx2' visibility='default' elf-symbol-id='abi_InitializeInjectionNvtx2'/>
@@ -810,6 +978,10 @@
     <var-decl name='abi_aclprofStop' type-id='cea5d671' mangled-name='abi_aclprofStop' visibility='default' elf-symbol-id='abi_aclprofStop'/>
     <var-decl name='abi_aclprofStr2Id' type-id='b7f0fa97' mangled-name='abi_aclprofStr2Id' visibility='default' elf-symbol-id='abi_aclprofStr2Id'/>
     <var-decl name='abi_aclprofWarmup' type-id='cea5d671' mangled-name='abi_aclprofWarmup' visibility='default' elf-symbol-id='abi_aclprofWarmup'/>
+    <var-decl name='abi_aclprofxCreateCounters' type-id='7ba41c65' mangled-name='abi_aclprofxCreateCounters' visibility='default' elf-symbol-id='abi_aclprofxCreateCounters'/>
+    <var-decl name='abi_aclprofxCreateStatsSnapshot' type-id='68bb1ba0' mangled-name='abi_aclprofxCreateStatsSnapshot' visibility='default' elf-symbol-id='abi_aclprofxCreateStatsSnapshot'/>
+    <var-decl name='abi_aclprofxDestroyCounters' type-id='38267c48' mangled-name='abi_aclprofxDestroyCounters' visibility='default' elf-symbol-id='abi_aclprofxDestroyCounters'/>
+    <var-decl name='abi_aclprofxDestroyStatsSnapshot' type-id='4ce06982' mangled-name='abi_aclprofxDestroyStatsSnapshot' visibility='default' elf-symbol-id='abi_aclprofxDestroyStatsSnapshot'/>
     <var-decl name='abi_aclprofxDeviceSubscribe' type-id='c032caf3' mangled-name='abi_aclprofxDeviceSubscribe' visibility='default' elf-symbol-id='abi_aclprofxDeviceSubscribe'/>
     <var-decl name='abi_aclprofxDeviceUnSubscribe' type-id='f02a5e83' mangled-name='abi_aclprofxDeviceUnSubscribe' visibility='default' elf-symbol-id='abi_aclprofxDeviceUnSubscribe'/>
     <var-decl name='abi_aclprofxGetCapturePath' type-id='e5f872ed' mangled-name='abi_aclprofxGetCapturePath' visibility='default' elf-symbol-id='abi_aclprofxGetCapturePath'/>
@@ -818,10 +990,26 @@
     <var-decl name='abi_aclprofxGetLosses' type-id='f8ca6030' mangled-name='abi_aclprofxGetLosses' visibility='default' elf-symbol-id='abi_aclprofxGetLosses'/>
     <var-decl name='abi_aclprofxGetOp' type-id='688a5cd9' mangled-name='abi_aclprofxGetOp' visibility='default' elf-symbol-id='abi_aclprofxGetOp'/>
     <var-decl name='abi_aclprofxGetOpMetrics' type-id='8648da54' mangled-name='abi_aclprofxGetOpMetrics' visibility='default' elf-symbol-id='abi_aclprofxGetOpMetrics'/>
+    <var-decl name='abi_aclprofxGetStat' type-id='91f74855' mangled-name='abi_aclprofxGetStat' visibility='default' elf-symbol-id='abi_aclprofxGetStat'/>
+    <var-decl name='abi_aclprofxGetStatCount' type-id='6514ccb3' mangled-name='abi_aclprofxGetStatCount' visibility='default' elf-symbol-id='abi_aclprofxGetStatCount'/>
     <var-decl name='abi_aclprofxGetVersion' type-id='e5f872ed' mangled-name='abi_aclprofxGetVersion' visibility='default' elf-symbol-id='abi_aclprofxGetVersion'/>
+    <var-decl name='abi_aclprofxListCounterGroups' type-id='231e253e' mangled-name='abi_aclprofxListCounterGroups' visibility='default' elf-symbol-id='abi_aclprofxListCounterGroups'/>
+    <var-decl name='abi_aclprofxListCounters' type-id='52f769bb' mangled-name='abi_aclprofxListCounters' visibility='default' elf-symbol-id='abi_aclprofxListCounters'/>
+    <var-decl name='abi_aclprofxReadCounters' type-id='8190e870' mangled-name='abi_aclprofxReadCounters' visibility='default' elf-symbol-id='abi_aclprofxReadCounters'/>
+    <var-decl name='abi_aclprofxResetCounters' type-id='f85046ef' mangled-name='abi_aclprofxResetCounters' visibility='default' elf-symbol-id='abi_aclprofxResetCounters'/>
+    <var-decl name='abi_aclprofxSaveFlightRecording' type-id='d66f3d58' mangled-name='abi_aclprofxSaveFlightRecording' visibility='default' elf-symbol-id='abi_aclprofxSaveFlightRecording'/>
     <var-decl name='abi_aclprofxSetOption' type-id='92b87cd7' mangled-name='abi_aclprofxSetOption' visibility='default' elf-symbol-id='abi_aclprofxSetOption'/>
     <var-decl name='abi_aclprofxStartCapture' type-id='70487b28' mangled-name='abi_aclprofxStartCapture' visibility='default' elf-symbol-id='abi_aclprofxStartCapture'/>
+    <var-decl name='abi_aclprofxStartControl' type-id='1db260e5' mangled-name='abi_aclprofxStartControl' visibility='default' elf-symbol-id='abi_aclprofxStartControl'/>
+    <var-decl name='abi_aclprofxStartCounters' type-id='f85046ef' mangled-name='abi_aclprofxStartCounters' visibility='default' elf-symbol-id='abi_aclprofxStartCounters'/>
+    <var-decl name='abi_aclprofxStartFlightRecorder' type-id='70487b28' mangled-name='abi_aclprofxStartFlightRecorder' visibility='default' elf-symbol-id='abi_aclprofxStartFlightRecorder'/>
+    <var-decl name='abi_aclprofxStartStats' type-id='1db260e5' mangled-name='abi_aclprofxStartStats' visibility='default' elf-symbol-id='abi_aclprofxStartStats'/>
     <var-decl name='abi_aclprofxStopCapture' type-id='1db260e5' mangled-name='abi_aclprofxStopCapture' visibility='default' elf-symbol-id='abi_aclprofxStopCapture'/>
+    <var-decl name='abi_aclprofxStopControl' type-id='1db260e5' mangled-name='abi_aclprofxStopControl' visibility='default' elf-symbol-id='abi_aclprofxStopControl'/>
+    <var-decl name='abi_aclprofxStopCounters' type-id='f85046ef' mangled-name='abi_aclprofxStopCounters' visibility='default' elf-symbol-id='abi_aclprofxStopCounters'/>
+    <var-decl name='abi_aclprofxStopFlightRecorder' type-id='1db260e5' mangled-name='abi_aclprofxStopFlightRecorder' visibility='default' elf-symbol-id='abi_aclprofxStopFlightRecorder'/>
+    <var-decl name='abi_aclprofxStopStats' type-id='1db260e5' mangled-name='abi_aclprofxStopStats' visibility='default' elf-symbol-id='abi_aclprofxStopStats'/>
+    <var-decl name='abi_aclprofxWriteStats' type-id='70487b28' mangled-name='abi_aclprofxWriteStats' visibility='default' elf-symbol-id='abi_aclprofxWriteStats'/>
     <var-decl name='abi_ACL_PROF_ACL_API' type-id='08f5ca17' mangled-name='abi_ACL_PROF_ACL_API' visibility='default' elf-symbol-id='abi_ACL_PROF_ACL_API'/>
     <var-decl name='abi_ACL_PROF_TASK_TIME' type-id='08f5ca18' mangled-name='abi_ACL_PROF_TASK_TIME' visibility='default' elf-symbol-id='abi_ACL_PROF_TASK_TIME'/>
     <var-decl name='abi_ACL_PROF_AICORE_METRICS' type-id='08f5ca23' mangled-name='abi_ACL_PROF_AICORE_METRICS' visibility='default' elf-symbol-id='abi_ACL_PROF_AICORE_METRICS'/>
@@ -870,6 +1058,12 @@
     <var-decl name='abi_aclprofxOp_mixBlocks' type-id='7103e265' mangled-name='abi_aclprofxOp_mixBlocks' visibility='default' elf-symbol-id='abi_aclprofxOp_mixBlocks'/>
     <var-decl name='abi_aclprofxOp_tensors' type-id='5c2a57e3' mangled-name='abi_aclprofxOp_tensors' visibility='default' elf-symbol-id='abi_aclprofxOp_tensors'/>
     <var-decl name='abi_aclprofxOp_tensorCount' type-id='89819949' mangled-name='abi_aclprofxOp_tensorCount' visibility='default' elf-symbol-id='abi_aclprofxOp_tensorCount'/>
+    <var-decl name='abi_aclprofxCounterConfig_size' type-id='d834649f' mangled-name='abi_aclprofxCounterConfig_size' visibility='default' elf-symbol-id='abi_aclprofxCounterConfig_size'/>
+    <var-decl name='abi_aclprofxCounterConfig_group' type-id='bd9d8791' mangled-name='abi_aclprofxCounterConfig_group' visibility='default' elf-symbol-id='abi_aclprofxCounterConfig_group'/>
+    <var-decl name='abi_aclprofxCounterConfig_metrics' type-id='b9895feb' mangled-name='abi_aclprofxCounterConfig_metrics' visibility='default' elf-symbol-id='abi_aclprofxCounterConfig_metrics'/>
+    <var-decl name='abi_aclprofxCounterConfig_metricCount' type-id='f14ca3f1' mangled-name='abi_aclprofxCounterConfig_metricCount' visibility='default' elf-symbol-id='abi_aclprofxCounterConfig_metricCount'/>
+    <var-decl name='abi_aclprofxCounterConfig_mode' type-id='f74866a5' mangled-name='abi_aclprofxCounterConfig_mode' visibility='default' elf-symbol-id='abi_aclprofxCounterConfig_mode'/>
+    <var-decl name='abi_aclprofxCounterConfig_periodNs' type-id='77e0a418' mangled-name='abi_aclprofxCounterConfig_periodNs' visibility='default' elf-symbol-id='abi_aclprofxCounterConfig_periodNs'/>
     <function-type size-in-bits='64' id='e6351f99'>
       <parameter type-id='90421557'/>
       <parameter type-id='8f92235e'/>
@@ -886,6 +1080,9 @@
       <parameter type-id='f18bced7'/>
       <parameter type-id='eaa32e2f'/>
       <return type-id='428482f8'/>
+    </function-type>
+    <function-type size-in-bits='64' id='9efb1a66'>
+      <return type-id='72be75f7'/>
     </function-type>
     <function-type size-in-bits='64' id='403dbc71'>
       <return type-id='80f4b756'/>
@@ -916,6 +1113,16 @@
       <parameter type-id='c3d37d86'/>
       <return type-id='90f7e136'/>
     </function-type>
+    <function-type size-in-bits='64' id='470e592b'>
+      <parameter type-id='e1119331'/>
+      <return type-id='90f7e136'/>
+    </function-type>
+    <function-type size-in-bits='64' id='ce9671c6'>
+      <parameter type-id='e1119331'/>
+      <parameter type-id='7408d286'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='90f7e136'/>
+    </function-type>
     <function-type size-in-bits='64' id='14dd2a35'>
       <parameter type-id='c894953d'/>
       <return type-id='90f7e136'/>
@@ -928,8 +1135,23 @@
       <parameter type-id='7bd161b3'/>
       <return type-id='90f7e136'/>
     </function-type>
+    <function-type size-in-bits='64' id='7bc0d781'>
+      <parameter type-id='e8f9a229'/>
+      <parameter type-id='69aa9381'/>
+      <return type-id='90f7e136'/>
+    </function-type>
+    <function-type size-in-bits='64' id='471fbc69'>
+      <parameter type-id='89c9b1be'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='1d188c34'/>
+      <return type-id='90f7e136'/>
+    </function-type>
     <function-type size-in-bits='64' id='5113b296'>
       <parameter type-id='80f4b756'/>
+      <return type-id='90f7e136'/>
+    </function-type>
+    <function-type size-in-bits='64' id='38ffe51e'>
+      <parameter type-id='7d3cd834'/>
       <return type-id='90f7e136'/>
     </function-type>
     <function-type size-in-bits='64' id='8bb5e773'>
@@ -987,6 +1209,21 @@
       <parameter type-id='8f92235e'/>
       <parameter type-id='80f4b756'/>
       <return type-id='3ff5601b'/>
+    </function-type>
+    <function-type size-in-bits='64' id='2d4e6714'>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='7d3cd834'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='78c01427'/>
+      <return type-id='90f7e136'/>
+    </function-type>
+    <function-type size-in-bits='64' id='0ad6f19f'>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='cb189bfa'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='78c01427'/>
+      <return type-id='90f7e136'/>
     </function-type>
     <function-type size-in-bits='64' id='1358846b'>
       <parameter type-id='8f92235e'/>
@@ -1067,6 +1304,10 @@
       <parameter type-id='b59d7dce'/>
       <return type-id='b59d7dce'/>
     </function-type>
+    <function-type size-in-bits='64' id='52b6501f'>
+      <parameter type-id='89c9b1be'/>
+      <return type-id='b59d7dce'/>
+    </function-type>
     <function-type size-in-bits='64' id='fe28f463'>
       <parameter type-id='80f4b756'/>
       <return type-id='9c313c2d'/>
@@ -1085,6 +1326,14 @@
     </function-type>
     <function-type size-in-bits='64' id='ea01906d'>
       <parameter type-id='bb3210e4'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='2525b4ae'>
+      <parameter type-id='e1119331'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='99912660'>
+      <parameter type-id='72be75f7'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='c5c76c9c'>
