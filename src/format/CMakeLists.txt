@@ -1,6 +1,3 @@
 aclprof_module(format aclprof_base)
-foreach(part capture vendor)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
-endforeach()
+add_subdirectory(capture)
+add_subdirectory(vendor)
