@@ -55,7 +55,8 @@ CounterRecords::Arrived CounterRecords::Check(const Execution& execution, Blocks
   const auto arrived = std::count_if(records.begin(), records.end(), [&](const Record& record) {
     return BelongsTo(record, execution) && IsOtherSideBlock(record, *context_record);
   });
-  return arrived >= blocks.mix ? Arrived::kAll : Arrived::kSomeBlocks;
+  if (arrived >= blocks.mix) return Arrived::kAll;
+  return arrived == 0 ? Arrived::kNoBlocks : Arrived::kSomeBlocks;
 }
 
 std::optional<TaskCounters> CounterRecords::Take(const Execution& execution, Blocks blocks,

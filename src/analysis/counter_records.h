@@ -29,7 +29,7 @@ class CounterRecords {
     uint32_t mix = 0;
   };
 
-  enum class Arrived : uint8_t { kNothing, kSomeBlocks, kAll };
+  enum class Arrived : uint8_t { kNothing, kNoBlocks, kSomeBlocks, kAll };
 
   void Add(const Record& record, LossCounts& losses);
   void Sort() { records_.Sort(); }

@@ -106,8 +106,9 @@ bool DeviceJoin::DetailsHaveCome(const Device& device, Stream& stream, const Ope
   if (!wait_for(device.has_counters, CountsPerTask(device))) return true;
   if (device.info.chip != driver::Chip::k910B) return stream.untimed_counters.Decided(executions);
   const CounterRecords::Arrived arrived = stream.counters.Check(execution, BlocksOf(op));
+  // Many mixed kernels never report a block, and a subscriber must not wait long on each of those.
   return arrived == CounterRecords::Arrived::kAll ||
-         (arrived == CounterRecords::Arrived::kSomeBlocks &&
+         (arrived == CounterRecords::Arrived::kNoBlocks && !context_.options.ordered &&
           patience.Waited(execution.since, Patience::kBrief));
 }
 

@@ -83,6 +83,21 @@ TEST(Counters, SumAMixedKernelsOtherSideFromItsBlocks) {
               FieldsAre(900, 2, 300, 3, true));
 }
 
+TEST(Counters, WaitForTheRestOfAMixedKernelsBlocks) {
+  Rig rig({}, CountingDevice());
+  rig.Launch(1000, 1, "mix", Kind::kMixAic, 2 << 16 | 2);
+  rig.Log(Function::kTaskStart, 1, 2000);
+  rig.RunSubtask(1, 0, 2000, 3000);
+  rig.Log(Function::kTaskEnd, 1, 3000);
+  rig.Pmu(1, 3000, 900, wire::kSubtaskMixCube, kPlus);
+  for (int block = 0; block < 4; ++block) {
+    rig.Pmu(1, 3000, 100, wire::kSubtaskMixCube, kPlus | 1, Function::kBlockPmu);
+    rig.Idle(20);
+  }
+  EXPECT_EQ(rig.Finish(), LossMap());
+  EXPECT_EQ(rig.out.tasks.at(0).counters->vector.cycles, 400);
+}
+
 TEST(Counters, CountEachKindOfMismatch) {
   Rig rig({}, CountingDevice());
   rig.Launch(1000, 1, "a");
