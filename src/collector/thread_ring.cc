@@ -82,21 +82,16 @@ void ThreadRing::End(StampKind kind, uint32_t id) {
 }
 
 void ThreadRing::Push(const StampLabel& label) {
-  ++depth_;
-  if (Stamp(StampKind::kPush, depth_ & kDepthMask, label)) return;
-  if (outer_count_ == outer_unrecorded_.size()) return;
-  outer_unrecorded_[outer_count_++] = std::exchange(unrecorded_depth_, depth_);
+  if (Stamp(StampKind::kPush, (depth_ + 1) & kDepthMask, label)) {
+    ++depth_;
+  } else {
+    PushUnrecorded();
+  }
 }
 
 bool ThreadRing::Pop() {
-  if (depth_ == 0) return false;
-  if (depth_ == unrecorded_depth_) {
-    unrecorded_depth_ = outer_unrecorded_[--outer_count_];
-  } else {
-    End(StampKind::kPop, depth_ & kDepthMask);
-  }
-  --depth_;
-  return true;
+  if (depth_ != unrecorded_depth_) End(StampKind::kPop, depth_ & kDepthMask);
+  return PopUnrecorded();
 }
 
 void ThreadRing::Report(reporter::Call call, const void* record, size_t bytes) {

@@ -54,16 +54,17 @@ class ThreadRing {
     return true;
   }
 
-  // While nothing records, only the depth is kept. A pop that is recorded later is one of the
-  // strays.
-  bool PushUnrecorded() {
+  // A push that is dropped, or made while nothing records. Its pop will not be recorded either.
+  void PushUnrecorded() {
     ++depth_;
-    return true;
+    if (outer_count_ == outer_unrecorded_.size()) return;
+    outer_unrecorded_[outer_count_++] = std::exchange(unrecorded_depth_, depth_);
   }
 
-  bool TryPopUnrecorded() {
-    if (depth_ == unrecorded_depth_) return false;
-    --depth_;
+  // Returns false if nothing is pushed.
+  bool PopUnrecorded() {
+    if (depth_ == 0) return false;
+    if (depth_-- == unrecorded_depth_) unrecorded_depth_ = outer_unrecorded_[--outer_count_];
     return true;
   }
 

@@ -105,13 +105,16 @@ aclError MarkStream(uint32_t id, uint16_t tag, aclrtStream stream) {
 
 [[gnu::always_inline]] inline aclError Push(const StampLabel& label) {
   return Dispatch([&](ThreadRing& ring, const PagePool* pool) { return ring.TryPush(pool, label); },
-                  [](ThreadRing& ring) { return ring.PushUnrecorded(); },
+                  [](ThreadRing& ring) {
+                    ring.PushUnrecorded();
+                    return true;
+                  },
                   [&] { return PushSlowly(label); });
 }
 
 [[gnu::always_inline]] inline aclError Pop() {
   return Dispatch([](ThreadRing& ring, const PagePool* pool) { return ring.TryPop(pool); },
-                  [](ThreadRing& ring) { return ring.TryPopUnrecorded(); }, PopSlowly);
+                  [](ThreadRing& ring) { return ring.PopUnrecorded(); }, PopSlowly);
 }
 
 [[gnu::always_inline]] inline aclError Mark(const StampLabel& label) {

@@ -161,6 +161,19 @@ TEST_F(StampsTest, TheSwitchPausesRecording) {
   EXPECT_THAT(Recorded(Stop()).messages(), ElementsAre("resumed"));
 }
 
+TEST_F(StampsTest, ARangePushedDuringAPauseEndsNoOther) {
+  StartStamps();
+  aclprofPush(Stamp("ended during the pause"));
+  aclprofMsproftxSwitch(false);
+  aclprofPop();
+  aclprofPush(Stamp("pushed during the pause"));
+  aclprofMsproftxSwitch(true);
+  EXPECT_OK(aclprofPop());
+  const Recorded capture(Stop());
+  ASSERT_THAT(capture.messages(), ElementsAre("ended during the pause"));
+  EXPECT_TRUE(capture.ranges[0].open);
+}
+
 TEST_F(StampsTest, AMarkOnAStreamWaitsForTheWorkBeforeIt) {
   OpenDevice();
   ASSERT_OK(Init());
