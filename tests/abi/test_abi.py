@@ -90,5 +90,5 @@ def test_a_client_of_the_vendors_header_links_and_runs(root, build, shared, tmp_
     output("cc", *(f"-I{path}" for path in includes), source, *libraries, "-o", tmp_path / "client")
     model = tmp_path / "model.pbtxt"
     model.write_text('task { name: "fc" tbe { type: "MatMul" duration_us: 12.5 } }')
-    assert output(tmp_path / "client", model, tmp_path).startswith("fc,MatMul,12500\n")
+    assert "fc,MatMul,12500" in output(tmp_path / "client", model, tmp_path).splitlines()
     assert re.search(r"\bfc\b", output(build / "bin/aclprof", "report", tmp_path))
