@@ -8,7 +8,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 TASKS = 100_000
@@ -18,7 +20,7 @@ RUNS = 41  # The fewest that reach TASKS.
 
 @dataclass
 class Reading:
-    """One kind of capture. Times are in seconds, and memory in MiB."""
+    """One kind of capture. Times are multiples of gzip's, and memory is in MiB."""
 
     csv: float
     json: float
@@ -33,6 +35,12 @@ class Exports:
     bytes_per_task: float
     ours: Reading
     vendors: Reading
+
+
+def seconds(command: list[str]) -> float:
+    begin = time.perf_counter()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return time.perf_counter() - begin
 
 
 class Bench:
@@ -50,42 +58,24 @@ class Bench:
         path = subprocess.check_output([*command, str(runs)], env=os.environ | settings, text=True)
         return Path(path.strip())
 
-    def vendors_capture(self) -> Path:
-        path = self.scratch / "PROF_1"
+    def vendors_capture(self, tasks: int) -> Path:
+        path = self.scratch / f"PROF_{tasks}"
         command = [sys.executable, str(self.shared / "tools/make_capture.py"), str(self.table)]
-        flags = ["--cores=20", "--mhz=1650", f"--tasks={TASKS}"]
+        flags = ["--cores=20", "--mhz=1650", f"--tasks={tasks}"]
         subprocess.run([*command, str(path), *flags], check=True)
         return path
 
-    def converted(self, capture: Path) -> Path:
-        out = capture.parent.with_suffix(".prof")
-        subprocess.run(self.export(capture, "prof", out), check=True, capture_output=True)
-        return out
-
-    def export(self, capture: Path, form: str, out: Path | None = None) -> list[str]:
-        out = out or self.scratch / "out"
+    def export(self, capture: Path, form: str) -> list[str]:
+        out = self.scratch / "out"
         shutil.rmtree(out, ignore_errors=True)
         command = str(self.build / "bin/aclprof")
         return [command, "export", str(capture), f"--format={form}", f"--out={out}"]
 
-    def seconds(self, capture: Path, form: str) -> float:
-        os.sync()  # What the step before wrote is not this one's to pay for.
-        times = []
-        for _ in range(self.repetitions):
-            command = self.export(capture, form)
-            begin = time.perf_counter()
-            subprocess.run(command, check=True, capture_output=True)
-            times.append(time.perf_counter() - begin)
-        return statistics.median(times)
-
-    def gzip_seconds(self, capture: Path) -> float:
-        files = [str(path) for path in capture.rglob("*") if path.is_file()]
-        times = []
-        for _ in range(self.repetitions):
-            begin = time.perf_counter()
-            subprocess.run(["gzip", "-1", "-c", *files], check=True, stdout=subprocess.DEVNULL)
-            times.append(time.perf_counter() - begin)
-        return statistics.median(times)
+    def ratio(self, measured: Callable[[], list[str]], unit: Callable[[], list[str]]) -> float:
+        """The two take turns, so that a machine whose speed drifts slows both alike."""
+        return statistics.median(
+            seconds(measured()) / seconds(unit()) for _ in range(self.repetitions)
+        )
 
     def memory(self, capture: Path) -> float:
         """The peak of anonymous resident memory, which leaves out mapped input."""
@@ -101,24 +91,29 @@ class Bench:
                 time.sleep(0.001)
         return peak / 1024
 
-    def reading(self, capture: Path, small: Path, large: Path) -> Reading:
+    def reading(self, small: Path, large: Path, gzip: list[str]) -> Reading:
+        csv = partial(self.export, small, "csv")
+        memory = self.memory(small)
         return Reading(
-            csv=self.seconds(capture, "csv"),
-            json=self.seconds(capture, "json"),
-            memory=self.memory(capture),
-            tenfold_time=self.seconds(large, "csv") / self.seconds(small, "csv"),
-            tenfold_memory=self.memory(large) / self.memory(small),
+            csv=self.ratio(csv, lambda: gzip),
+            json=self.ratio(partial(self.export, small, "json"), lambda: gzip),
+            memory=memory,
+            tenfold_time=self.ratio(partial(self.export, large, "csv"), csv),
+            tenfold_memory=self.memory(large) / memory,
         )
 
 
 def measure(build: Path, shared: Path, repetitions: int) -> Exports:
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(build, shared, Path(scratch), repetitions)
-        vendors = bench.vendors_capture()
-        small, large = bench.our_capture(RUNS), bench.our_capture(10 * RUNS)
+        ours = bench.our_capture(RUNS), bench.our_capture(10 * RUNS)
+        vendors = bench.vendors_capture(TASKS), bench.vendors_capture(10 * TASKS)
+        os.sync()  # Writing those is not the exports' to pay for.
+        gzip = ["gzip", "-1", "-c", *(str(f) for f in vendors[0].rglob("*") if f.is_file())]
+        size = sum(file.stat().st_size for file in ours[0].iterdir())
         return Exports(
-            gzip=bench.gzip_seconds(vendors),
-            bytes_per_task=sum(f.stat().st_size for f in small.iterdir()) / RUNS / KERNELS_PER_RUN,
-            ours=bench.reading(small, small, large),
-            vendors=bench.reading(vendors, bench.converted(small), bench.converted(large)),
+            gzip=seconds(gzip),
+            bytes_per_task=size / RUNS / KERNELS_PER_RUN,
+            ours=bench.reading(*ours, gzip),
+            vendors=bench.reading(*vendors, gzip),
         )

@@ -41,6 +41,7 @@ class RingWriter {
   void Write(const rings::StampRecord& stamp) {
     rings::Page* page = page_;
     const uint32_t used = used_;
+    Claim(page->records + used + kClaimAhead);
     Store(page->records + used, stamp);
     Commit(page, used + sizeof(stamp));
   }
@@ -48,6 +49,9 @@ class RingWriter {
   void Write(rings::Head head, const void* body) {
     rings::Page* page = page_;
     const uint32_t used = used_;
+    for (size_t at = 0; at < rings::RecordSize(head.bytes); at += kCacheLine) {
+      Claim(page->records + used + kClaimAhead + at);
+    }
     Store(page->records + used, head);
     std::memcpy(page->records + used + sizeof(head), body, head.bytes);
     Commit(page, used + rings::RecordSize(head.bytes));
@@ -55,6 +59,19 @@ class RingWriter {
 
  private:
   static constexpr uint32_t kNoPage = sizeof(rings::Page);
+
+  static constexpr size_t kCacheLine = 64;
+  static constexpr size_t kClaimAhead = 8 * kCacheLine;
+
+  // The collector's core was the last to read this page, and taking a line back from it is slower
+  // than several events. Any address will do, even one past the page.
+  static void Claim(const void* line) {
+#if defined(__x86_64__)
+    asm("prefetchw (%0)" : : "r"(line));  // The builtin gives a mere read without -mprfchw.
+#else
+    __builtin_prefetch(line, 1);
+#endif
+  }
 
   // Invariant: the bytes below `committed` are whole records, and never change while the page is
   // lent. This release pairs with the acquire load in Collector::Snapshot().

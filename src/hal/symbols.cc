@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "base/loader.h"
 #include "base/status_macros.h"
 
 namespace aclprof {
@@ -14,7 +15,7 @@ constexpr char kSimulator[] = "libaclsim.so.1";
 
 // Handles are never closed: CANN keeps pointers to our hooks, and we to its functions.
 void* IfLoaded(const char* soname) {
-  void* handle = dlopen(soname, RTLD_LAZY | RTLD_NOLOAD);
+  void* handle = OpenLibrary(soname, RTLD_LAZY | RTLD_NOLOAD);
   dlerror();  // The host's next dlerror() must not see ours.
   return handle;
 }
@@ -24,7 +25,7 @@ class Library {
   explicit Library(void* handle) : handle_(handle) {}
 
   static absl::StatusOr<Library> Open(const char* soname) {
-    if (void* handle = dlopen(soname, RTLD_LAZY)) return Library(handle);
+    if (void* handle = OpenLibrary(soname, RTLD_LAZY)) return Library(handle);
     return absl::FailedPreconditionError(dlerror());
   }
 

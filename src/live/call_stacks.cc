@@ -11,6 +11,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "base/loader.h"
 #include "collector/loss_totals.h"
 #include "collector/process_dictionary.h"
 #include "collector/report_hooks.h"
@@ -132,7 +133,7 @@ absl::Status LoadUnwinder(StackChoice& choice) {
   if (choice.backtrace != nullptr || (choice.ranges.empty() && choice.launches.empty())) {
     return absl::OkStatus();
   }
-  void* library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
+  void* library = OpenLibrary("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
   void* function = library != nullptr ? dlsym(library, "unw_backtrace") : nullptr;
   if (function == nullptr) {
     return absl::UnavailableError(absl::StrCat("call stacks need libunwind: ", dlerror()));

@@ -7,6 +7,7 @@
 #include <deque>
 
 #include "absl/strings/str_cat.h"
+#include "base/loader.h"
 #include "base/status_macros.h"
 #include "base/warn.h"
 #include "runtime/counter_session.h"
@@ -27,7 +28,7 @@ struct SdeLibrary {
 
 absl::StatusOr<SdeLibrary> OpenSde() {
   // Globally, because that is where PAPI looks for it.
-  void* library = dlopen("libsde.so.1", RTLD_LAZY | RTLD_GLOBAL);
+  void* library = OpenLibrary("libsde.so.1", RTLD_LAZY | RTLD_GLOBAL);
   SdeLibrary sde{};
   const auto bind = [&]<typename Function>(const char* name, Function*& function) {
     return (function = reinterpret_cast<Function*>(dlsym(library, name))) != nullptr;

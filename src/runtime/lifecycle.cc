@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "base/loader.h"
 #include "base/thread.h"
 #include "collector/loss_totals.h"
 #include "collector/process_dictionary.h"
@@ -37,23 +38,30 @@ void OnExit() {
   });
 }
 
-// What a child keeps. None of the host's code runs with these locks held, so this cannot hang.
+// What a child keeps must not be in mid-change.
 void BeforeFork() {
+  LockLoader();
   UnwindMutex().lock();
   ProcessDictionary::Get().mutex().lock();
   OpCatalog::Get().mutex().lock();
 }
 
-void AfterFork() {
+void UnlockTables() {
   OpCatalog::Get().mutex().unlock();
   ProcessDictionary::Get().mutex().unlock();
   UnwindMutex().unlock();
 }
 
+void AfterFork() {
+  UnlockTables();
+  UnlockLoader();
+}
+
 // The child has none of our threads and none of the rings, and any of our locks can be held. So it
 // leaves all of that where it lies, and starts out switched off.
 void AfterForkInChild() {
-  AfterFork();
+  UnlockTables();
+  ResetLoader();
   for (PoolGate* gate :
        {&g_gates.stamps, &g_gates.fast_stamps, &g_gates.reports, &g_gates.channels}) {
     *gate = nullptr;

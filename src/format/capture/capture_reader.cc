@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/status_macros.h"
 #include "format/capture/chunk_decoder.h"
+#include "format/capture/read_ahead.h"
 #include "format/capture/recovery.h"
 #include "format/capture/rings.h"
 
@@ -215,14 +216,21 @@ absl::Status CaptureReader::Read(RecordSink& sink, const ReadOptions& options) {
   Pass pass(info_);
   pass.Add(sink);
   const auto [from_ns, to_ns] = WantedTimes(options);
+  std::vector<StoredChunk> wanted;
+  for (const StoredChunk& chunk : chunks_) {
+    if (chunk.header.kind != ChunkKind::kData ||
+        (chunk.header.progress_ns >= from_ns && chunk.header.begin_ns <= to_ns)) {
+      wanted.push_back(chunk);
+    }
+  }
   std::optional<uint64_t> expected;
   uint64_t corrupt_bytes = 0;
 
-  for (const StoredChunk& chunk : chunks_) {
+  ReadAhead payloads(wanted);
+  for (const StoredChunk& chunk : wanted) {
     const ChunkHeader& header = chunk.header;
     const bool is_data = header.kind == ChunkKind::kData;
-    if (is_data && (header.progress_ns < from_ns || header.begin_ns > to_ns)) continue;
-    const auto payload = unpacker_.Unpack(chunk);
+    const std::optional<Bytes> payload = payloads.Next();
     if (payload && is_data) {
       if (expected && header.sequence != *expected) pass.NoteGap();
       expected = header.sequence + 1;
@@ -232,7 +240,7 @@ absl::Status CaptureReader::Read(RecordSink& sink, const ReadOptions& options) {
     }
     if (!is_data) continue;
     sink.OnProgress(header.progress_ns);
-    const double share = static_cast<double>(&chunk - chunks_.data()) / chunks_.size();
+    const double share = static_cast<double>(&chunk - wanted.data()) / wanted.size();
     if (options.on_progress && !options.on_progress(share)) return absl::OkStatus();
   }
 

@@ -183,25 +183,30 @@ bool DecodeChannel(Bytes section, RecordSink& sink) {
   }
 
   const WordRoles roles = RolesOf(channel, record_bytes);
+  size_t fixed_words = 0;
+  for (size_t i = 0; i < words; ++i) fixed_words += HasBit(roles.times | roles.counts, i) ? 0 : 1;
   uint64_t time = 0;
   uint64_t first = 0;
   while (!fixed.done()) {
     uint64_t* record = batch;
     for (; record + words <= std::end(batch) && !fixed.done(); record += words) {
+      const uint8_t* next_fixed = fixed.Raw(8 * fixed_words).data();
+      if (!fixed.ok()) return false;
       for (size_t i = 0; i < words; ++i) {
-        if (HasBit(roles.times, i)) {
-          record[i] = time += UnZigZag(numbers.Number());
-        } else if (HasBit(roles.counts, i)) {
+        if (HasBit(roles.counts, i)) {
           record[i] = numbers.Number();
+        } else if (HasBit(roles.times, i)) {
+          record[i] = time += UnZigZag(numbers.Number());
         } else {
-          record[i] = LoadPadded<uint64_t>(fixed.Raw(8));
+          record[i] = Load<uint64_t>(next_fixed);
+          next_fixed += 8;
         }
       }
       if (roles.rolling_shift >= 0) {
         record[0] = first = Offset(record[0], first, 1, roles.rolling_shift);
       }
     }
-    if (!fixed.ok() || !numbers.ok()) return false;
+    if (!numbers.ok()) return false;
     sink.OnChannel(device, channel, BytesOf(batch).first(8 * (record - batch)));
   }
   return true;

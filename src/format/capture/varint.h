@@ -67,6 +67,16 @@ class Cursor {
   explicit Cursor(Bytes bytes) : at_(bytes.data()), end_(bytes.data() + bytes.size()) {}
 
   uint64_t Number() {
+    // Counters have lengths that no branch predictor can guess, so up to 4 bytes are done without.
+    if (left() >= sizeof(uint32_t)) [[likely]] {
+      const auto word = Load<uint32_t>(at_);
+      if (const uint32_t ends = ~word & 0x80808080; ends != 0) [[likely]] {
+        const uint32_t bytes = word & (ends ^ (ends - 1));
+        at_ += std::countr_zero(ends) / 8 + 1;
+        return (bytes & 0x7F) | (bytes >> 1 & 0x3F80) | (bytes >> 2 & 0x1FC000) |
+               (bytes >> 3 & 0xFE00000);
+      }
+    }
     uint64_t value = 0;
     for (int shift = 0; at_ != end_ && shift < 64; shift += 7) {
       const uint8_t byte = *at_++;
