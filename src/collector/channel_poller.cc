@@ -13,6 +13,7 @@ namespace aclprof {
 namespace {
 
 constexpr size_t kReadBytes = 256 << 10;
+constexpr int64_t kUnhurriedNs = 2 * kMillisecond;
 constexpr size_t kBatchBytes = 4 << 10;  // Little of a page is wasted when one does not fit.
 // The driver's buffer can absorb a short wait for the collector. After that, a counted drop here is
 // better than a silent overrun there.
@@ -56,6 +57,9 @@ class ChannelPoller::State {
         const std::lock_guard lock(mutex_);
         more = ReadRound();
       }
+      // Each wake-up can cost the host a core for a moment, and the driver's buffer lasts far
+      // longer.
+      if (!urgent_.load(std::memory_order_relaxed)) SleepNs(kUnhurriedNs);
     }
   }
 
@@ -92,7 +96,7 @@ class ChannelPoller::State {
     }
     if (any) {
       const std::lock_guard lock(owner_mutex_);
-      if (collector_ != nullptr) collector_->Notify();
+      urgent_.store(collector_ == nullptr || collector_->Notify(), std::memory_order_relaxed);
     }
     return any;
   }
@@ -183,7 +187,9 @@ class ChannelPoller::State {
   std::mutex owner_mutex_;        // Guards the rest, and is never held across a call to the driver.
   std::condition_variable has_channels_changed_;
   bool has_channels_ = false;
-  Collector* collector_;  // Null once stopped: a poller that was given up can outlive it.
+  Collector* collector_;
+  std::atomic<bool> urgent_ = true;  // Relaxed: a stale value only delays one round.  // Null once
+                                     // stopped: a poller that was given up can outlive it.
 };
 
 ChannelPoller::ChannelPoller(const Symbols& symbols, Collector& collector)

@@ -123,8 +123,10 @@ void Collector::Publish(absl::FunctionRef<void(RecordSink&)> action) {
   action(context_);
 }
 
-void Collector::Notify() {
-  if (urgent_.load(std::memory_order_relaxed)) ticker_->Wake();
+bool Collector::Notify() {
+  const bool urgent = urgent_.load(std::memory_order_relaxed);
+  if (urgent) ticker_->Wake();
+  return urgent;
 }
 
 void Collector::Introduce(RecordSink& sink) const {

@@ -43,8 +43,8 @@ class Collector {
   void Drain(absl::FunctionRef<void()> then);
   // Runs `action` while no record can come, giving it the sink that reaches every consumer.
   void Publish(absl::FunctionRef<void(RecordSink&)> action);
-  // Device records are in the rings.
-  void Notify();
+  // Device records are in the rings. Returns whether any consumer is in a hurry for them.
+  bool Notify();
 
   // Gives `sink` the devices, notes and dictionary. Only from inside a call to a consumer or
   // action.

@@ -99,7 +99,7 @@ class SegmentWriter::Files {
       return Vanished(segment);
     }
     MakeRoom(chunks.size());
-    const absl::Status status = file_->Write(AsBytes(chunks));
+    absl::Status status = file_->Write(AsBytes(chunks));
     if (status.ok()) {
       segment.bytes += chunks.size();
       total_bytes_ += chunks.size();
@@ -216,7 +216,7 @@ bool SegmentWriter::TakeWantsNewSegment() {
 absl::Status SegmentWriter::Sync() { return Await(false); }
 
 absl::Status SegmentWriter::Close() {
-  const absl::Status status = Await(true);
+  absl::Status status = Await(true);
   if (!absl::IsDeadlineExceeded(status)) thread_.Join(kSecond);
   return status;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <exception>
+#include <memory>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -40,10 +41,11 @@ aclError AbiCall(const char* function, Body body) noexcept {
 template <typename T, typename Body>
 T* AbiCreate(const char* function, Body body) noexcept {
   T* made = nullptr;
-  AbiCall(function, [&] {
+  AbiCall(function, [&]() -> absl::Status {
     absl::StatusOr<T> value = body();
-    if (value.ok()) made = new T(*std::move(value));
-    return value.status();
+    if (!value.ok()) return value.status();
+    made = std::make_unique<T>(*std::move(value)).release();
+    return absl::OkStatus();
   });
   return made;
 }

@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <utf8cpp/utf8/unchecked.h>
 
+#include <bit>
 #include <cstddef>
 #include <mutex>
 #include <string>
@@ -52,7 +53,7 @@ class Text {
   explicit Text(const wchar_t* wide) {
     char* end = converted_;
     for (; wide != nullptr && *wide != 0 && end < converted_ + rings::kMaxMessageBytes; ++wide) {
-      const auto point = static_cast<uint32_t>(*wide);
+      const auto point = std::bit_cast<uint32_t>(*wide);
       const bool valid = point < 0xD800 || (point > 0xDFFF && point <= 0x10FFFF);
       end = utf8::unchecked::append(valid ? point : 0xFFFD, end);
     }

@@ -16,7 +16,7 @@ enum { kRounds = 100, kThreads = 3, kSignals = 32 };
 static void* library;
 static pthread_barrier_t barrier;
 
-#define CALL(function) (__extension__(__typeof__(&function)) dlsym(library, #function))
+#define CALL(function) (__extension__(__typeof__(&(function))) dlsym(library, #function))
 
 static void Require(int holds, const char* what) {
   if (holds) return;

@@ -22,15 +22,6 @@ namespace aclprof::test {
 
 namespace fs = std::filesystem;
 
-#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
-#define ACLPROF_SANITIZED 1
-#else
-#define ACLPROF_SANITIZED 0
-#endif
-
-// Sanitizers make everything many times slower.
-constexpr int Scaled(int count) { return ACLPROF_SANITIZED ? count / 25 : count; }
-
 // Only a hang exhausts this patience, however busy the machine is.
 inline bool Eventually(absl::FunctionRef<bool()> holds) {
   for (const int64_t deadline = HostNs() + 60 * kSecond; HostNs() < deadline;) {

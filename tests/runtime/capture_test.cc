@@ -22,7 +22,7 @@ TEST_F(CaptureTest, HasEveryTaskBetweenStartAndStopAThousandTimes) {
   const aclsimKernel* outside = Kernel("outside");
   const auto* config = Config(ACL_PROF_TASK_TIME);
   ASSERT_OK(Init());
-  for (int round = 0; round < 1000; ++round) {
+  for (int round = 0; round < Scaled(1000); ++round) {
     Launch(outside);
     ASSERT_OK(aclprofStart(config));
     Launch(inside, 10);

@@ -61,7 +61,7 @@ class NestedRanges : public EventSink {
  public:
   static constexpr uint32_t kThreads = 4;
   static constexpr uint32_t kDepth = 4;
-  static constexpr uint64_t kPerThread = 1'000'000;
+  static constexpr uint64_t kPerThread = Scaled(1'000'000);
 
   static void Make() {
     std::vector<std::thread> threads;

@@ -17,6 +17,15 @@
 
 namespace aclprof::test {
 
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+#define ACLPROF_SANITIZED 1
+#else
+#define ACLPROF_SANITIZED 0
+#endif
+
+// Sanitizers make everything many times slower.
+constexpr int Scaled(int count) { return ACLPROF_SANITIZED ? count / 25 : count; }
+
 inline uint64_t LossCount(std::string_view cause) {
   std::vector<aclprofxLoss> losses(aclprofxGetLosses(nullptr, 0));
   aclprofxGetLosses(losses.data(), losses.size());

@@ -149,7 +149,7 @@ absl::Status CaptureReader::Open() {
   for (const auto& [number, path] : segments) {
     // A write can be under way, or cut short by a kill. The rings then still hold its records.
     const bool may_be_unfinished = has_rings && number == segments.rbegin()->first;
-    const absl::Status status = Index(path, may_be_unfinished, description);
+    absl::Status status = Index(path, may_be_unfinished, description);
     if (absl::IsUnimplemented(status)) return status;
     if (!status.ok()) notes_.emplace_back(status.message());
   }
