@@ -2,27 +2,31 @@
 
 #include <dlfcn.h>
 
-#include <memory>
 #include <mutex>
 
 namespace aclprof {
 namespace {
 
-// Recursive, because a library's constructor can call us, or fork.
-std::recursive_mutex g_loader_mutex;
+// A library's constructor can call us, or fork, so a thread can lock this again. A recursive_mutex
+// will not do: it knows its owner by an id that changes in a forked child.
+std::mutex g_loader_mutex;
+thread_local int t_loader_depth = 0;
 
 }  // namespace
 
 void* OpenLibrary(const char* name, int flags) {
-  const std::lock_guard lock(g_loader_mutex);
-  return dlopen(name, flags);
+  LockLoader();
+  void* library = dlopen(name, flags);
+  UnlockLoader();
+  return library;
 }
 
-void LockLoader() { g_loader_mutex.lock(); }
+void LockLoader() {
+  if (t_loader_depth++ == 0) g_loader_mutex.lock();
+}
 
-void UnlockLoader() { g_loader_mutex.unlock(); }
-
-// A child's thread has a new id, and so cannot unlock what it locked in the parent.
-void ResetLoader() { std::construct_at(&g_loader_mutex); }
+void UnlockLoader() {
+  if (--t_loader_depth == 0) g_loader_mutex.unlock();
+}
 
 }  // namespace aclprof

@@ -6,9 +6,8 @@ namespace aclprof {
 
 void* OpenLibrary(const char* name, int flags);
 
-// For the three moments of a fork.
+// For before and after a fork.
 void LockLoader();
 void UnlockLoader();
-void ResetLoader();
 
 }  // namespace aclprof

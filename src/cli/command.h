@@ -34,6 +34,7 @@ struct Usage {
   const char* summary;
   const char* examples;
   std::vector<Flag> flags;
+  bool ends_in_program = false;  // Flags after the first positional argument are that program's.
 };
 
 class Command {

@@ -53,7 +53,7 @@ class ExportCommand final : public Command {
           "LIST",
           "Any of csv, json, perfetto and db, or prof (csv,json)",
           {"csv", "json", "perfetto", "db", "prof"}},
-         {"-o,--out", &out_, "DIR", "Where to write (DIR/mindstudio_profiler_output)"},
+         {"-o,--out,--output", &out_, "DIR", "Where to write (DIR/mindstudio_profiler_output)"},
          {"--tables",
           &tables_,
           "LIST",

@@ -47,7 +47,8 @@ Exit RunCommand(Command& command) {
 }
 
 Exit Main(int argc, char** argv) {
-  CLI::App app("Reads the captures of aclprof and of Ascend's own profiler.", "aclprof");
+  CLI::App app("Profiles programs on Ascend NPUs, and reads our captures and the vendor's.",
+               "aclprof");
   app.set_version_flag("--version", "aclprof " ACLPROF_VERSION);
   app.require_subcommand(0, 1);
   app.footer(kFooter);
@@ -57,6 +58,7 @@ Exit Main(int argc, char** argv) {
     const Usage usage = command->Describe();
     CLI::App* parser = app.add_subcommand(usage.name, usage.summary);
     parser->footer(std::string("Examples:\n") + usage.examples);
+    parser->positionals_at_end(usage.ends_in_program);
     for (const Flag& flag : usage.flags) AddFlag(*parser, flag);
     commands.emplace_back(parser, std::move(command));
   }

@@ -65,6 +65,7 @@ class RunProgramCommand final : public Command {
                 kRunExamples,
                 {{"PROGRAM", &program_, "...", "After --, the program and its arguments"},
                  {"--delay", &delay_, "TIME", "Start this long after each process does"}}};
+    usage.ends_in_program = true;
     capture_.AddTo(usage.flags);
     usage.flags.insert(
         usage.flags.end(),
@@ -140,8 +141,10 @@ class RunProgramCommand final : public Command {
   // Gives the export's exit status.
   absl::StatusOr<int> Conclude(const std::set<std::string>& captures) const {
     if (captures.empty()) {
-      Complain(absl::StrCat("nothing was captured: no process opened a device or made a stamp",
-                            delay_.empty() ? "" : ", or none outlived --delay"));
+      Complain(
+          absl::StrCat("nothing was captured: no process opened a device or made a stamp, or an "
+                       "error above prevented it",
+                       delay_.empty() ? "" : ", or none outlived --delay"));
     }
     for (const std::string& capture : captures) Complain("captured " + capture);
     if (captures.empty() || export_ != "on") return 0;

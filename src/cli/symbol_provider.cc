@@ -16,7 +16,9 @@ namespace aclprof {
 namespace {
 
 absl::StatusOr<MappedFile> TraceBindings(const std::string& program) {
-  if (access(program.c_str(), R_OK) != 0) return FileError("read", program);
+  if (access(program.c_str(), R_OK) != 0) {
+    return absl::FailedPreconditionError(FileError("read", program).message());
+  }
   const UniqueFd log(memfd_create("bindings", MFD_CLOEXEC));
   if (!log) return FileError("create", "a file in memory");
   posix_spawn_file_actions_t actions;

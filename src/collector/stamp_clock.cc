@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/thread.h"
+#include "base/warn.h"
 #include "collector/anchoring.h"
 
 #if defined(__x86_64__)
@@ -53,6 +54,9 @@ ClockAnchor ReadCpuCounter(uint32_t clock) {
 
 void ChooseStampClock() {
   const absl::string_view choice = absl::NullSafeStringView(std::getenv("ACLPROF_CLOCK"));
+  if (!choice.empty() && choice != "monotonic") {
+    Warn("ACLPROF_CLOCK must be monotonic, or unset; it has no effect");
+  }
   g_use_cpu_counter = choice != "monotonic" && CpuCounterIsSteady();
   g_first_reading = ReadCpuCounter(kStampClock);
 }

@@ -169,11 +169,6 @@ std::string_view HcclRdmaKindName(uint32_t kind) {
   return HcclName(kNames, kind);
 }
 
-std::string_view HcclReduceOpName(uint32_t op) {
-  static constexpr std::string_view kNames[] = {"SUM", "MUL", "MAX", "MIN"};
-  return HcclName(kNames, op);
-}
-
 std::string HcclAlgorithmName(uint64_t phases) {
   static constexpr std::string_view kNames[] = {"NONE", "MESH",     "RING",     "NB",  "HD",
                                                 "NHR",  "PIPELINE", "PAIRWISE", "STAR"};

@@ -30,7 +30,6 @@ std::string_view HcclDataTypeName(uint32_t data_type);
 std::string_view HcclLinkName(uint32_t link);
 std::string_view HcclTransportName(uint32_t transport);
 std::string_view HcclRdmaKindName(uint32_t kind);
-std::string_view HcclReduceOpName(uint32_t op);
 std::string HcclAlgorithmName(uint64_t phases);  // "MESH-RING", from four bits a phase.
 
 }  // namespace aclprof

@@ -26,11 +26,13 @@ class Summarizer final : public Accountant {
 
   void OnDevice(const DeviceInfo& device) override {
     capture_.chips[device.id] = device.name;
-    if (!counted_ && !device.cube_events.empty()) {
+    // Its counters can stop before the last tasks that have them are given.
+    if (device.cube_events.empty()) return;
+    if (!counted_) {
       counted_ = device;
       profile_.metrics = MetricEvaluator::ForTotals(device);
     }
-    summable_[device.id] = counted_ && device.cube_events == counted_->cube_events &&
+    summable_[device.id] = device.cube_events == counted_->cube_events &&
                            device.vector_events == counted_->vector_events;
   }
 
@@ -84,7 +86,10 @@ class Summarizer final : public Accountant {
 
   void OnSpan(const Span& span) override {
     ++profile_.spans;
-    capture_.first_ns = std::min(capture_.first_ns, span.start_ns);
+    // The calls that loaded a model are reported again, with their old times.
+    const int64_t floor_ns =
+        costs_[span.cost].kind == CostKind::kCall ? capture_.info.start_ns : INT64_MIN;
+    capture_.first_ns = std::min(capture_.first_ns, std::max(span.start_ns, floor_ns));
     capture_.last_ns = std::max(capture_.last_ns, span.end_ns);
     const CostKind kind = costs_[span.cost].kind;
     if (span.device == kNoDevice || kind == CostKind::kTask) return;

@@ -46,22 +46,17 @@ void BeforeFork() {
   OpCatalog::Get().mutex().lock();
 }
 
-void UnlockTables() {
+void AfterFork() {
   OpCatalog::Get().mutex().unlock();
   ProcessDictionary::Get().mutex().unlock();
   UnwindMutex().unlock();
-}
-
-void AfterFork() {
-  UnlockTables();
   UnlockLoader();
 }
 
 // The child has none of our threads and none of the rings, and any of our locks can be held. So it
 // leaves all of that where it lies, and starts out switched off.
 void AfterForkInChild() {
-  UnlockTables();
-  ResetLoader();
+  AfterFork();
   for (PoolGate* gate :
        {&g_gates.stamps, &g_gates.fast_stamps, &g_gates.reports, &g_gates.channels}) {
     *gate = nullptr;

@@ -206,6 +206,6 @@ bool UsesCpuCounter() {
   return use_counter;
 }
 
-uint64_t Timestamp() { return UsesCpuCounter() ? CpuCounter() : HostNow(); }
+uint64_t Timestamp() { return UsesCpuCounter() ? CpuCounter() : HostNs(); }
 
 }  // namespace aclprof::sim::switchboard

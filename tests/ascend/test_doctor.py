@@ -70,3 +70,9 @@ def test_the_command_works_without_the_library(doctor, build, tmp_path):
     alone.write_bytes((build / "bin/aclprof").read_bytes())
     alone.chmod(0o755)
     assert "Ascend910B" in doctor("9", command=alone, problems=["libaclprof.so.1"])
+
+
+def test_a_program_that_is_not_there_is_a_problem(build):
+    result = subprocess.run([build / "bin/aclprof", "doctor", "./absent"], capture_output=True)
+    assert result.returncode != 0
+    assert b"./absent" in result.stdout + result.stderr

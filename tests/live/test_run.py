@@ -80,6 +80,10 @@ def test_run_says_when_nothing_was_captured_or_run(bench, unaware):
     assert not bench.out.exists()
 
 
+def test_run_leaves_the_programs_flags_to_it(bench):
+    assert bench.aclprof("run", "-o", "out", "echo", "a", "-o", "b").stdout == "a -o b\n"
+
+
 def test_run_forwards_a_signal_and_the_capture_survives(bench):
     process = bench.serve(bench.command, "run", "-o", bench.out, "--", bench.server, "serve")
     process.send_signal(signal.SIGTERM)

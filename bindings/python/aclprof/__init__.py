@@ -1,6 +1,6 @@
 """A profiler for Ascend NPUs, with the interface of AscendCL's aclprof."""
 
-from . import flight, stats
+from . import flight, prof, stats
 from ._captures import Capture, Columns, load
 from ._library import Error, library_path, losses, set_option, version
 from ._native import mark
@@ -26,6 +26,7 @@ __all__ = [
     "load",
     "losses",
     "mark",
+    "prof",
     "profile",
     "range",
     "set_option",

@@ -35,11 +35,11 @@ std::map<uint64_t, fs::path> ListSegments(const fs::path& directory) {
   return segments;
 }
 
-// A recording process holds a lock on its rings.
+// A recording process holds a lock on its rings. Only this form of the query also sees our own.
 bool IsBeingWritten(const fs::path& rings) {
   const UniqueFd fd(open(rings.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   flock lock{.l_type = F_RDLCK, .l_whence = SEEK_SET};
-  return fd && fcntl(fd.get(), F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+  return fd && fcntl(fd.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
 // What a capture says about itself.

@@ -26,7 +26,7 @@ double Noise(uint64_t x) {
 
 void WaitUntil(std::condition_variable& wake, std::unique_lock<std::mutex>& lock, Nanos time) {
   if (time == kNever) return wake.wait(lock);
-  wake.wait_for(lock, std::chrono::nanoseconds(time - HostNow()));
+  wake.wait_for(lock, std::chrono::nanoseconds(time - HostNs()));
 }
 
 // A send meets a receive. Those two may differ in nothing else.
@@ -60,10 +60,10 @@ absl::Status Engine::Wait(Device& device, const Signal& signal) {
   std::unique_lock lock(mutex_);
   for (Advance();; Advance()) {
     const bool retired = moments_.empty() || moments_.front().time > signal.time;
-    if (signal.known() && retired && (!settings_.paced || signal.time <= HostNow())) break;
+    if (signal.known() && retired && (!settings_.paced || signal.time <= HostNs())) break;
     WaitUntil(progressed_, lock, settings_.paced ? signal.time : kNever);
   }
-  device.lead = std::max(device.lead, signal.time - HostNow());
+  device.lead = std::max(device.lead, signal.time - HostNs());
   return std::exchange(device.failure, absl::OkStatus());
 }
 
@@ -82,7 +82,7 @@ Engine::Session::~Session() {
 }
 
 void Engine::Advance() {
-  const Nanos now = HostNow();
+  const Nanos now = HostNs();
   TakeInbox();
   const uint64_t finished_before = finished_;
   ExpireCollectives(now);
@@ -178,7 +178,7 @@ void Engine::Arrive(Queue& queue, Nanos start) {
   if (plan.devices.size() == 1) return RunCollective(queue, {start});
   Group& group = groups_[plan.group];
   queue.waits_for_peers_ = true;
-  group[queue.device_.id].push_back({&queue, start, HostNow() + settings_.collective_timeout});
+  group[queue.device_.id].push_back({&queue, start, HostNs() + settings_.collective_timeout});
   for (const uint32_t device : plan.devices) {
     if (group[device].empty()) return;
   }
@@ -319,8 +319,8 @@ void Engine::Pump() {
   pthread_setname_np(pthread_self(), "aclsim");
   std::unique_lock inbox(inbox_mutex_);
   for (uint64_t seen = 0;;) {
-    while (pump_due_ > HostNow()) WaitUntil(pump_wake_, inbox, pump_due_);
-    const Nanos next_tick = HostNow() + kTick;
+    while (pump_due_ > HostNs()) WaitUntil(pump_wake_, inbox, pump_due_);
+    const Nanos next_tick = HostNs() + kTick;
     pump_due_ = std::exchange(seen, submissions_) != submissions_ ? next_tick : kNever;
     inbox.unlock();
     std::unique_lock lock(mutex_);

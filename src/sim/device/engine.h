@@ -25,7 +25,7 @@ struct Device {
   Nanos opened_at = kNever;  // Never, while it is closed.
   absl::Status failure;      // For the next thread that waits.
 
-  Nanos Now() const { return HostNow() + lead; }
+  Nanos Now() const { return HostNs() + lead; }
 };
 
 // A stream as its device sees it. It must outlive the work submitted to it.

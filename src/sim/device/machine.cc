@@ -30,9 +30,9 @@ int64_t MeasureCpuCounterKhz() {
     std::pair<Nanos, uint64_t> best;
     Nanos narrowest = kNever;
     for (int i = 0; i < 8; ++i) {
-      const Nanos before = HostNow();
+      const Nanos before = HostNs();
       const uint64_t counter = CpuCounter();
-      const Nanos width = HostNow() - before;
+      const Nanos width = HostNs() - before;
       if (width < narrowest) best = {before + width / 2, counter};
       narrowest = std::min(narrowest, width);
     }
@@ -62,13 +62,13 @@ absl::StatusOr<Machine*> Machine::Get() {
 void Machine::SetOpen(uint32_t id, bool open) {
   [[maybe_unused]] static const int watching =
       pthread_atfork(nullptr, nullptr, [] { forked = true; });
-  engine_.With(id, [&](Device& device) { device.opened_at = open ? HostNow() : kNever; });
+  engine_.With(id, [&](Device& device) { device.opened_at = open ? HostNs() : kNever; });
 }
 
 std::optional<int64_t> Machine::Ask(uint32_t device, driver::Query query) const {
   const ChipModel& chip = settings_.chip;
-  if (query == driver::kCounter) return settings_.devices[device].clock.Ticks(HostNow());
-  if (query == kDeviceMonotonicRaw) return HostNow();
+  if (query == driver::kCounter) return settings_.devices[device].clock.Ticks(HostNs());
+  if (query == kDeviceMonotonicRaw) return HostNs();
   if (query == driver::kCounterKhz) return chip.counter_khz;
   if (query == driver::kCubeCores) return chip.cube_cores;
   if (query == driver::kVectorCores) return chip.vector_cores;
@@ -94,7 +94,7 @@ std::vector<driver::Channel> Machine::ChannelsOf(const Device& device) const {
   } else {
     list.insert(list.end(), {Channel::kHwtsLog, Channel::kAicorePmu});
   }
-  if (device.recorder.aicpu_has_run() || HostNow() - kAicpuStartUp >= device.opened_at) {
+  if (device.recorder.aicpu_has_run() || HostNs() - kAicpuStartUp >= device.opened_at) {
     list.insert(list.end(), {Channel::kAicpu, Channel::kAicpuCustom});
   }
   return list;

@@ -90,7 +90,7 @@ class Reporter {
   uint64_t Next() { return ++thread().last_time; }
 
   // The time of the last Now(), if that read the host's clock: a launch need not read it again.
-  Nanos RecentHostTime() const { return host_time_ != 0 ? host_time_ : HostNow(); }
+  Nanos RecentHostTime() const { return host_time_ != 0 ? host_time_ : HostNs(); }
 
   void Range(uint64_t needs, uint16_t level, uint32_t type, uint64_t begin, uint64_t end,
              uint64_t item) {

@@ -79,7 +79,7 @@ void Stream::Close() {
   if (std::exchange(closed_, true)) return;
   const auto drain = [&] {
     const SignalRef done = batch.AddSignal();
-    batch.Submit(HostNow());
+    batch.Submit(HostNs());
     Wait(*done).IgnoreError();
   };
   drain();
@@ -90,7 +90,7 @@ void Stream::Close() {
 }
 
 Stream::Batch::~Batch() {
-  if (!stream_.pending_.empty()) Submit(HostNow());
+  if (!stream_.pending_.empty()) Submit(HostNs());
 }
 
 void Stream::Batch::Submit(Nanos now) {
