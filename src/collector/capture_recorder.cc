@@ -89,7 +89,8 @@ void CaptureRecorder::Cut() {
     encoder_.AddPageMark(mark);
     job.pages.push_back(mark);
   }
-  job.chunks = encoder_.Cut();
+  // Compression is a third of the collector's work, and a larger file is better than a drop.
+  job.chunks = encoder_.Cut(pool_->FullerThan(0.125) ? Effort::kHurried : Effort::kNormal);
   if (holding_back_) KeepBack(job.chunks);
   writer_.Submit(std::move(job));
   held_.clear();

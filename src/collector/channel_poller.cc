@@ -161,7 +161,7 @@ class ChannelPoller::State {
       const RingWriter::Room room = ring_.MakeRoom(g_gates.channels, rings::RecordSize(size));
       if (room == RingWriter::Room::kClosed) return;
       const bool crowded = room == RingWriter::Room::kFull ||
-                           (room == RingWriter::Room::kOnNewPage && ring_.pool()->MostlyFull());
+                           (room == RingWriter::Room::kOnNewPage && ring_.pool()->FullerThan(0.5));
       if (crowded && patience-- > 0) {
         SleepNs(kMillisecond);
         continue;

@@ -51,7 +51,9 @@ class PagePool {
   bool WorthWaiting(bool has_page) const {
     return lossless_ && (has_page || unsealed_.load(std::memory_order_relaxed) < page_count_);
   }
-  bool MostlyFull() const { return in_use_.load(std::memory_order_relaxed) > page_count_ / 2; }
+  bool FullerThan(double share) const {
+    return in_use_.load(std::memory_order_relaxed) > share * page_count_;
+  }
 
   rings::Page& page(uint32_t index) const { return pages_[index]; }
   uint32_t page_count() const { return page_count_; }

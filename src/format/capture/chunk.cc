@@ -13,8 +13,6 @@
 namespace aclprof {
 namespace {
 
-constexpr int kCompressionLevel = 1;
-
 uint64_t HeaderChecksum(const ChunkHeader& header) {
   return XXH3_64bits(&header, offsetof(ChunkHeader, header_checksum));
 }
@@ -37,11 +35,11 @@ ChunkPacker::ChunkPacker() : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
   if (context_ == nullptr) throw std::bad_alloc();
 }
 
-void ChunkPacker::Pack(ChunkHeader header, Bytes payload, std::string& out) {
+void ChunkPacker::Pack(ChunkHeader header, Bytes payload, std::string& out, Effort effort) {
   const size_t bound = ZSTD_compressBound(payload.size());
   uint8_t* stored = buffer_.Reserve(bound);
   const size_t size = ZSTD_compressCCtx(context_.get(), stored, bound, payload.data(),
-                                        payload.size(), kCompressionLevel);
+                                        payload.size(), static_cast<int>(effort));
   if (ZSTD_isError(size) != 0) throw std::bad_alloc();  // With room for the bound, nothing else.
 
   header.magic = ChunkHeader::kMagic;

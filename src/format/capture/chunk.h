@@ -73,11 +73,14 @@ struct PageMark {
   uint64_t bytes;
 };
 
+// How hard to compress, as a zstd level.
+enum class Effort : int8_t { kNormal = 1, kHurried = -30 };
+
 class ChunkPacker {
  public:
   ChunkPacker();
   // Appends a whole chunk to `out`. Of `header`, only the kind, sequence and times need be set.
-  void Pack(ChunkHeader header, Bytes payload, std::string& out);
+  void Pack(ChunkHeader header, Bytes payload, std::string& out, Effort effort = Effort::kNormal);
 
  private:
   std::unique_ptr<ZSTD_CCtx_s, size_t (*)(ZSTD_CCtx_s*)> context_;

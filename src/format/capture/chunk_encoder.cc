@@ -178,7 +178,7 @@ std::string ChunkEncoder::CutState() {
   return chunk + chunk;
 }
 
-EncodedChunks ChunkEncoder::Cut() {
+EncodedChunks ChunkEncoder::Cut(Effort effort) {
   next_.state = CutState();
   if (!stamps_.empty()) {
     stamps_.MoveTo(body_);
@@ -191,7 +191,7 @@ EncodedChunks ChunkEncoder::Cut() {
                   .begin_ns = std::exchange(begin_ns_, progress_ns_),
                   .progress_ns = progress_ns_,
                   .end_ns = std::max(progress_ns_, last_task_ns_)},
-                 data_.bytes(), next_.data);
+                 data_.bytes(), next_.data, effort);
     data_.clear();
   }
   return std::exchange(next_, {});

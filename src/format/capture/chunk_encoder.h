@@ -46,7 +46,7 @@ class ChunkEncoder : public RecordSink {
 
   // Each takes what has gathered since it was last taken.
   std::string CutState();
-  EncodedChunks Cut();
+  EncodedChunks Cut(Effort effort = Effort::kNormal);
 
  private:
   struct Device {
