@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,25 +15,26 @@ Results = dict[str, dict[str, float]]
 
 
 def run(program: Path, repetitions: int, *flags: str, prefix: Sequence[str] = ()) -> Results:
-    """Gives medians. A benchmark that dropped records in any repetition has no result."""
+    """Gives medians. A repetition that dropped records is left out, and counted as "dropped"."""
     command = [*prefix, str(program), "--benchmark_format=json", "--benchmark_min_time=0.3"]
     command += [f"--benchmark_repetitions={repetitions}", *flags]
     command += ["--benchmark_enable_random_interleaving=true"]
     output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     samples: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    failed = set()
+    failed: Counter[str] = Counter()
     for row in json.loads(output)["benchmarks"]:
         name = "/".join(p for p in row["run_name"].split("/") if not p.startswith("iterations:"))
         if row.get("error_occurred"):
-            failed.add(name)
+            failed[name] += 1
         elif row["run_type"] == "iteration":
             for counter, value in row.items():
                 if isinstance(value, float):
                     samples[name][counter].append(value)
     return {
         name: {counter: statistics.median(values) for counter, values in counters.items()}
+        | {"dropped": failed[name]}
         for name, counters in samples.items()
-        if name not in failed
+        if failed[name] < repetitions / 2
     }
 
 

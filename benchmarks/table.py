@@ -76,6 +76,7 @@ def recording_rows(
     yield Row("The same, against 10,000 records", ratio("Getters/100000", "Getters/10000"), "×")
     slower = figure(ours, "HostBoundLoop", "slower_%")
     yield Row("Loop of 100,000 launches a second", slower, "% slower", 2)
+    yield Row("Repetitions left out for drops", sum(r["dropped"] for r in ours.values()), "in all")
 
 
 def export_rows(measured: exports.Exports) -> Iterator[Row]:
