@@ -179,6 +179,8 @@ std::string ChunkEncoder::CutState() {
 }
 
 EncodedChunks ChunkEncoder::Cut(Effort effort) {
+  // The vendor's records are small only through long matches, which a hurry would miss.
+  if (next_.records > next_.stamps) effort = Effort::kNormal;
   next_.state = CutState();
   if (!stamps_.empty()) {
     stamps_.MoveTo(body_);
