@@ -16,12 +16,8 @@ std::unique_ptr<Command> MakeDoctorCommand();
 
 // In the order of the help text.
 inline constexpr std::array kCommandMakers = {
-    MakeReportCommand,
-    MakeDiffCommand,
-    MakeExportCommand,
-    MakeRunCommand,
-    MakeCtlCommand,
-    MakeDoctorCommand,
+    MakeReportCommand, MakeDiffCommand, MakeExportCommand,
+    MakeRunCommand,    MakeCtlCommand,  MakeDoctorCommand,
 };
 
 }  // namespace aclprof
