@@ -90,7 +90,8 @@ void CaptureRecorder::Cut() {
     job.pages.push_back(mark);
   }
   // Compression is a third of the collector's work, and a larger file is better than a drop.
-  job.chunks = encoder_.Cut(pool_->FullerThan(0.125) ? Effort::kHurried : Effort::kNormal);
+  const bool near_dropping = !pool_->lossless() && pool_->FullerThan(0.125);
+  job.chunks = encoder_.Cut(near_dropping ? Effort::kHurried : Effort::kNormal);
   if (holding_back_) KeepBack(job.chunks);
   writer_.Submit(std::move(job));
   held_.clear();
