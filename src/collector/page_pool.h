@@ -51,6 +51,7 @@ class PagePool {
   bool WorthWaiting(bool has_page) const {
     return lossless_ && (has_page || unsealed_.load(std::memory_order_relaxed) < page_count_);
   }
+  bool lossless() const { return lossless_; }
   bool FullerThan(double share) const {
     return in_use_.load(std::memory_order_relaxed) > share * page_count_;
   }
