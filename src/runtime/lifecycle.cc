@@ -70,7 +70,7 @@ void AfterForkInChild() {
   g_has_recorded.store(false, std::memory_order_relaxed);
   ControlServer::CloseInherited();
   g_runtime = new Runtime(g_runtime);
-  const Options options = g_runtime->engine().options();
+  const Options options = g_runtime->engine().initial_options();
   ChooseCallStacks(options.stack_ranges, options.stack_launches).IgnoreError();
 }
 
