@@ -8,9 +8,9 @@
 //                                         DeviceOutput ─► Steps ◄─ UserRanges ◄─ stamps
 #include "analysis/analysis.h"
 
-#include "analysis/channel_reader.h"
-#include "analysis/device_join.h"
-#include "analysis/report_reader.h"
+#include "analysis/device/channel_reader.h"
+#include "analysis/host/report_reader.h"
+#include "analysis/join/device_join.h"
 
 namespace aclprof {
 

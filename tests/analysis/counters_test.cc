@@ -1,5 +1,5 @@
 // Which task a counter record, an L2 record or an AI CPU record belongs to.
-#include "analysis/counter_records.h"
+#include "analysis/device/counter_records.h"
 #include "analysis/rig.h"
 
 namespace aclprof::test {

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <deque>
+
+#include "analysis/collectives/collectives.h"
+#include "analysis/host/describer.h"
+#include "analysis/join/stream.h"
+
+namespace aclprof {
+
+// Collectives that a kernel on the AI CPU expands into tasks, MC2 among them. The host reports only
+// that kernel. The device reports which collective it is, the tasks, and the first and last of
+// them.
+class AicpuCollectives {
+ public:
+  AicpuCollectives(Context& context, Describer& describer, DeviceOutput& output)
+      : context_(context), describer_(describer), output_(output) {}
+
+  // By the vendor's naming convention.
+  static bool IsKernelName(std::string_view name) {
+    return name.ends_with("AicpuKernel") || name.ends_with("Aicpu");
+  }
+
+  void OnRecord(const wire::AicpuCollective& record);
+  void OnRecord(const wire::AicpuCollectiveEdge& record);
+
+  // Finished tasks: an AI CPU kernel, and one that such a kernel made.
+  void AddKernel(const Task& task);
+  void AddTask(const DeviceMadeTask& task);
+
+  // Gives those that are complete or have waited long enough. Returns the earliest start of the
+  // rest.
+  int64_t Release(int64_t busy_since_ns);
+
+ private:
+  static constexpr size_t kMaxKernels = 1 << 12;
+  static constexpr size_t kMaxTasks = 1 << 16;
+
+  struct Kernel {
+    Task task;
+    Patience::Time since;
+  };
+  struct Report {  // Of one run of one kernel.
+    std::optional<wire::AicpuCollective> op;
+    std::optional<wire::TaskIds> first;
+    std::optional<wire::TaskIds> last;
+  };
+  using Reports = std::deque<Report>;
+
+  Reports& ReportsOf(uint32_t stream, uint32_t task);
+  // The report that still lacks `field`.
+  template <typename Field>
+  Field& Vacant(uint32_t stream, uint32_t task, Field Report::*field);
+  const CollectiveTask* FindTask(std::optional<wire::TaskIds> ids, int64_t from_ns) const;
+  void Give(const Task& kernel, const Report& report);
+
+  Context& context_;
+  Describer& describer_;
+  DeviceOutput& output_;
+  std::deque<Kernel> kernels_;
+  std::deque<DeviceMadeTask> tasks_;
+  absl::flat_hash_map<std::pair<uint32_t, uint16_t>, Reports> reports_;  // By the kernel's ids.
+};
+
+}  // namespace aclprof

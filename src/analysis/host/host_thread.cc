@@ -1,0 +1,172 @@
+#include "analysis/host/host_thread.h"
+
+#include "analysis/join/host_match.h"
+
+namespace aclprof {
+namespace {
+
+bool IsKernel(const Track& track) {
+  return track.type->role == TrackType::Role::kKernel || track.type->role == TrackType::Role::kFfts;
+}
+
+// The device is running a graph whose description has not come in good time.
+bool IsStarved(Stream& stream, const Patience& patience) {
+  const Queue<Execution>& ended = stream.executions.ended();
+  return !ended.empty() && patience.Waited(ended.front().since, Patience::kLong);
+}
+
+}  // namespace
+
+void HostThread::AddStack(int64_t host_ns, uint64_t stack) {
+  takes_stacks_ = true;
+  stacks_.Push(StackStamp{host_ns, stack});
+}
+
+void HostThread::Run() {
+  eager_.Sort();
+  graph_.Sort();
+  AttachStacks();
+  PlaceEagerTracks();
+  ForgetOldRecords();
+  if (graph_.size() + loads_.size() != 0) RunGraphs();
+}
+
+// A stamp follows its launch's end. Comparing it with the launches' middles leaves the most room
+// for the difference between the two clocks.
+void HostThread::AttachStacks() {
+  const std::span<Range> launches = eager_.launches.items();
+  for (const StackStamp& stamp : stacks_.items()) {
+    const auto next = std::partition_point(launches.begin(), launches.end(), [&](const Range& r) {
+      return context_.ReportNs(r.begin + (r.end - r.begin) / 2) <= stamp.host_ns;
+    });
+    if (next != launches.begin()) std::prev(next)->stack = stamp.stack;
+  }
+  stacks_.Pop(stacks_.size());
+}
+
+void HostThread::PlaceEagerTracks() {
+  size_t held = eager_.tracks.size();
+  eager_.tracks.PopWhile([&](const Track& track) {
+    const Nest nest = eager_.NestOf(track);
+    if (!CanPlace(track, nest) && held <= kMaxEagerRecords) return false;
+    --held;
+    if (IsKernel(track) && nest.hccl == nullptr) launches_bare_kernels_ = nest.launch == nullptr;
+    if (nest.hccl != nullptr && nest.launch != nullptr) BorrowHcclTasks(*nest.launch);
+    Stream& stream = *track.stream;
+    --stream.unplaced_eager;
+    stream.eager.Add(Describe(track, nest, false));
+    if (stream.eager.queue().size() > EagerTasks::kMaxQueued) {
+      stream.eager.Sort();
+      DropUnseenTasks(context_, stream, 1);
+    }
+    return true;
+  });
+}
+
+bool HostThread::CanPlace(const Track& track, const Nest& nest) {
+  // The tracks of one launch go together, so that a collective never seems to have fewer.
+  if (nest.launch != nullptr &&
+      (eager_.latest > nest.launch->end || nest.launch->Contains(placed_))) {
+    return true;
+  }
+  const Patience& patience = context_.patience;
+  if (patience.Waited(track.since, Patience::kLong)) return true;
+  if (nest.launch == nullptr) return CanPlaceWithoutLaunch(track, nest);
+  if (takes_stacks_ && nest.launch->stack == 0 && !patience.Waited(track.since, Patience::kBrief)) {
+    return false;
+  }
+  // Live, either sign is enough. An export is in no hurry, and asks for both.
+  const bool waited = patience.Waited(track.since, Patience::kShort);
+  if (context_.options.ordered)
+    return waited && describer_.LooksComplete(track, nest, eager_, false);
+  return (waited && !nest.nodes.empty()) || describer_.LooksComplete(track, nest, eager_, false);
+}
+
+bool HostThread::CanPlaceWithoutLaunch(const Track& track, const Nest& nest) {
+  // HCCL reports a task's range before its next task, so this many show that there is none.
+  constexpr std::ptrdiff_t kEnoughLaterTracks = 64;
+  const auto waited = [&](Patience::Time wait) {
+    return context_.patience.Waited(track.since, wait);
+  };
+  const bool ordered = context_.options.ordered;
+  if (!eager_.launches.empty() && eager_.launches.back().begin > track.time) {
+    // HCCL's launches can nest, and are not reported at all without the ACL ranges.
+    return nest.hccl == nullptr || !ordered || waited(Patience::kShort);
+  }
+  if (nest.hccl != nullptr) return false;
+  if (IsKernel(track))
+    return launches_bare_kernels_ && waited(ordered ? Patience::kShort : Patience::kBrief);
+  if (!ordered || track.type->role >= TrackType::Role::kControl) return waited(Patience::kBrief);
+  return eager_.hccl_ranges.empty() && &eager_.tracks.back() - &track >= kEnoughLaterTracks &&
+         waited(Patience::kShort);
+}
+
+// HCCL reports the subtasks of an FFTS+ task as persistent even when the task is not.
+void HostThread::BorrowHcclTasks(const Range& launch) {
+  const auto records = graph_.hccl_tasks.Between(launch.begin, launch.end);
+  if (records.empty()) return;
+  for (const auto& record : records) eager_.hccl_tasks.Push(record);
+  eager_.hccl_tasks.Sort();
+  graph_.hccl_tasks.Erase(records);
+}
+
+void HostThread::ForgetOldRecords() {
+  const uint64_t unplaced = eager_.tracks.empty() ? UINT64_MAX : eager_.tracks.front().time;
+  eager_.TrimLaunches(std::min(unplaced, eager_.latest));
+  // What no track has needed for a while belongs to none.
+  const Patience::Time age = context_.patience.now() - checkpoint_since_;
+  if (age < 2 * Patience::kLong && eager_.size() + executes_.size() < kMaxEagerRecords) return;
+  const uint64_t horizon = eager_.tracks.empty() ? checkpoint_ + 1 : std::min(checkpoint_, placed_);
+  eager_.Trim(horizon);
+  executes_.Trim(horizon);
+  checkpoint_ = newest_;
+  checkpoint_since_ = context_.patience.now();
+}
+
+void HostThread::RunGraphs() {
+  const Patience& patience = context_.patience;
+  const bool full = graph_.size() > kMaxGraphRecords;
+  const bool starved = std::any_of(graph_streams_.begin(), graph_streams_.end(),
+                                   [&](Stream* stream) { return IsStarved(*stream, patience); });
+  if (graph_changed_ || starved || full) PlaceGraphTracks(full);
+  if (full || (!loads_.open() && patience.now() - graph_since_ > Patience::kDeviceLag)) {
+    graph_.Trim(UINT64_MAX);
+    loads_.Trim(UINT64_MAX);
+  }
+}
+
+// The runtime reports a graph's tracks, and the graph engine everything else, at times of their
+// own. So a track waits for the end of its model's load for as long as no execution needs it.
+void HostThread::PlaceGraphTracks(bool all) {
+  const Patience& patience = context_.patience;
+  const bool quiet = patience.Waited(graph_since_, Patience::kBrief);
+  graph_changed_ = !quiet || patience.flushing();
+  graph_streams_.clear();
+  graph_.tracks.EraseIf([&](const Track& track) {
+    Stream& stream = *track.stream;
+    const Nest nest = graph_.NestOf(track);
+    const bool captured = stream.captured_model || !stream.captured_operators.empty();
+    const bool described = loads_.EndedAround(track.time) != nullptr ||
+                           (quiet && !loads_.open() && (nest.launch != nullptr || captured));
+    if (!described && !all && !IsStarved(stream, patience)) {
+      graph_streams_.insert(&stream);
+      return false;
+    }
+    --stream.unplaced_graph;
+    const int64_t reported_ns = context_.ReportNs(track.time);
+    if (!stream.graph.Has(static_cast<uint16_t>(track.number), reported_ns)) {
+      stream.graph.Add(Describe(track, nest, true), reported_ns);
+    }
+    return true;
+  });
+}
+
+HostTask HostThread::Describe(const Track& track, const Nest& nest, bool in_graph) {
+  HostTask task{.number = track.number, .launch = {.thread = id_, .in_graph = in_graph}};
+  task.model = (in_graph ? loads_ : executes_).ModelAt(track.time);
+  describer_.Describe(track, nest, in_graph ? graph_ : eager_, task);
+  if (!in_graph) placed_ = track.time;
+  return task;
+}
+
+}  // namespace aclprof

@@ -1,0 +1,344 @@
+#include "analysis/host/report_reader.h"
+
+#include "base/text.h"
+
+namespace aclprof {
+namespace {
+
+using reporter::Is;
+
+// The runtime's names for its task types are stable; their numbers need not be.
+TrackType Classify(std::string_view name) {
+  using enum TrackType::Role;
+  using enum reporter::NodeKind;
+  static constexpr TrackType kKnown[] = {
+      {"KERNEL_AICORE", kKernel, kAiCore},
+      {"KERNEL_AIVEC", kKernel, kAiVector},
+      {"KERNEL_AICPU", kKernel, kAiCpu},
+      {"KERNEL_MIX_AIC", kKernel, kMixAic},
+      {"KERNEL_MIX_AIV", kKernel, kMixAiv},
+      {"STARS_COMMON", kKernel},
+      {"FFTS_PLUS", kFfts, kFftsPlus},
+      {"MEMCPY_ASYNC", kCopy},
+      {"FLIP_TASK", kFlip},
+      {"MODEL_EXECUTE", kControl},
+      {"PROFILER_TRACE_EX", kMark},
+  };
+  for (const TrackType& type : kKnown) {
+    if (type.name == name) return type;
+  }
+  return {name, name.starts_with("KERNEL") ? kKernel : kOther};
+}
+
+// Records that are understood, and add nothing to what the analysis gives.
+bool IsRedundant(const reporter::Head& head) {
+  using namespace reporter;
+  static constexpr std::pair<uint16_t, uint32_t> kTypes[] = {
+      {kLevelRuntime, 808},  // A wider twin of the task track,
+      {kLevelRuntime, 809},  // of the captured stream,
+      {kLevelRuntime, 810},  // and of the copy.
+      {kLevelNode, 9},       // Operator attributes.
+      {kLevelHccl, 4},       // The range of context ids, which the subtask log shows as well.
+      {kLevelHccl, 10},      // Worker threads.
+      {kLevelModel, 7},      // Logical streams.
+  };
+  return std::find(std::begin(kTypes), std::end(kTypes), std::pair(head.level, head.type)) !=
+         std::end(kTypes);
+}
+
+}  // namespace
+
+HostThread& ReportReader::ThreadOf(uint32_t id) {
+  if (recent_ != nullptr && id == recent_id_) return *recent_;
+  std::unique_ptr<HostThread>& thread = threads_[id];
+  if (thread == nullptr) thread = std::make_unique<HostThread>(id, context_, describer_);
+  if (!std::exchange(thread->active, true)) active_.push_back(thread.get());
+  recent_id_ = id;
+  return *(recent_ = thread.get());
+}
+
+void ReportReader::PlaceTracks() {
+  constexpr size_t kMaxIdleThreads = 256;
+  // The runtime says that ids are expanded before it reports any new task.
+  if (launched_ && !context_.id_mode) context_.id_mode = wire::IdMode::kClassic;
+  recent_ = nullptr;
+  std::erase_if(active_, [](HostThread* thread) {
+    thread->Run();
+    thread->active = !thread->idle();
+    return !thread->active;
+  });
+  if (threads_.size() <= active_.size() + kMaxIdleThreads) return;
+  absl::erase_if(threads_, [](const auto& entry) {
+    return !entry.second->active && !entry.second->in_model_call();
+  });
+}
+
+void ReportReader::AddStack(uint32_t thread, int64_t host_ns, uint64_t stack) {
+  ThreadOf(thread).AddStack(host_ns, stack);
+}
+
+void ReportReader::OnTypeName(uint16_t level, uint32_t type) {
+  const auto found = track_type_of_.find(type);
+  if (level == reporter::kLevelRuntime && found != track_type_of_.end() &&
+      found->second->name != context_.names.TypeName(level, type)) {
+    track_type_of_.erase(found);
+  }
+}
+
+const TrackType& ReportReader::TypeOf(uint32_t type) {
+  const TrackType*& known = track_type_of_[type];
+  if (known == nullptr) {
+    known = &track_types_.emplace_back(
+        Classify(context_.names.TypeName(reporter::kLevelRuntime, type)));
+  }
+  return *known;
+}
+
+void ReportReader::Read(reporter::Call call, bool persistent, Bytes record) {
+  using enum reporter::Call;
+  if (record.size() < sizeof(reporter::InfoHead)) {
+    ++context_.losses[Loss::kUnknownRecords];
+    return;
+  }
+  if (call == kApi) return ReadApi(LoadPadded<reporter::Api>(record), persistent);
+  if (call == kEvent) return ReadEvent(LoadPadded<reporter::Event>(record), persistent);
+  const auto info = Load<reporter::InfoHead>(record.data());
+  const Bytes payload = record.subspan(sizeof(info));
+  if (call == kCompact) return ReadCompact(info, persistent, payload);
+  ReadAdditional(info, persistent, payload);
+}
+
+uint64_t ReportReader::Connect(Bytes record, bool persistent, bool& repeated) {
+  constexpr size_t kMaxRemembered = 1 << 20;
+  repeated = false;
+  if (!persistent) return next_connection_++;
+  if (persistent_connections_.size() == kMaxRemembered) persistent_connections_.clear();
+  const auto [entry, added] =
+      persistent_connections_.try_emplace(absl::HashOf(Absl(AsText(record))), next_connection_);
+  next_connection_ += added;
+  repeated = !added;
+  return entry->second;
+}
+
+void ReportReader::GiveApiRange(const reporter::Head& head, const Range& range) {
+  if (!context_.options.api_ranges) return;
+  const bool item_is_model = head.level == reporter::kLevelModel;
+  const int64_t start_ns = context_.ReportNs(range.begin);
+  context_.sink.OnApiRange({
+      .thread = head.thread,
+      .level = head.level,
+      .type = head.type,
+      .name = context_.names.TypeName(head.level, head.type),
+      .item = range.item,
+      .item_name = item_is_model ? std::string_view() : context_.names.Find(range.item),
+      .connection = range.connection,
+      .start_ns = start_ns,
+      .end_ns = std::max(start_ns, context_.ReportNs(range.end)),
+  });
+}
+
+void ReportReader::ReadApi(const reporter::Api& api, bool persistent) {
+  using namespace reporter;
+  if (api.end <= api.begin) return;
+  const Head& head = api.head;
+  Range range{api.begin, api.end, api.item, 0, 0, head.type, head.level};
+  const uint64_t identity[] = {api.begin, api.end, api.item,
+                               uint64_t{head.thread} << 32 | head.type};
+  bool repeated = false;
+  range.connection = Connect(BytesOf(identity), persistent, repeated);
+  if (!repeated) GiveApiRange(head, range);
+
+  Timeline& timeline = ThreadOf(head.thread).TimelineFor(persistent, api.end);
+  if (head.level == kLevelNode && head.type == kNodeLaunch) {
+    timeline.launches.Push(range);
+    timeline.latest = std::max(timeline.latest, api.begin);
+  } else if (head.level == kLevelHccl) {
+    timeline.hccl_ranges.Push(range);
+  } else if (head.level == kLevelAcl || head.level == kLevelRuntime) {
+    timeline.calls.Push(range);
+  }
+}
+
+void ReportReader::ReadEvent(const reporter::Event& event, bool persistent) {
+  using namespace reporter;
+  const Head& head = event.head;
+  if (head.level != kLevelModel || (head.type != kModelExecute && head.type != kModelLoad)) {
+    ++context_.losses[Loss::kUnknownRecords];
+    return;
+  }
+  const bool load = head.type == kModelLoad;
+  HostThread& thread = ThreadOf(head.thread);
+  thread.TimelineFor(load, event.time);
+  std::optional<Range> call = (load ? thread.loads() : thread.executes()).Add(event);
+  if (!load) {
+    const Steps::Key key{.source = Step::Source::kModelCall,
+                         .model = static_cast<uint32_t>(event.item),
+                         .thread = head.thread,
+                         .index = event.request};
+    const int64_t ns = context_.ReportNs(event.time);
+    if (call) {
+      steps_.End(key, ns);
+    } else {
+      steps_.Begin(key, ns);
+    }
+  }
+  if (!call) return;
+  const uint64_t identity[] = {call->begin, call->end, call->item};
+  bool repeated = false;
+  call->connection = Connect(BytesOf(identity), persistent && load, repeated);
+  if (!repeated) GiveApiRange(head, *call);
+}
+
+template <typename Payload>
+void ReportReader::Keep(const reporter::InfoHead& info, bool persistent, Bytes payload,
+                        Details<Payload> Timeline::*details) {
+  Timeline& timeline = ThreadOf(info.head.thread).TimelineFor(persistent, info.time);
+  (timeline.*details).Push(Timed<Payload>{info.time, LoadPadded<Payload>(payload)});
+}
+
+void ReportReader::ReadCompact(const reporter::InfoHead& info, bool persistent, Bytes payload) {
+  using namespace reporter;
+  const Head& head = info.head;
+  if (Is<TaskTrack>(head)) {
+    ReadTrack(info, persistent, LoadPadded<TaskTrack>(payload));
+  } else if (Is<NodeInfo>(head)) {
+    Keep(info, persistent, payload, &Timeline::nodes);
+  } else if (Is<HcclOpInfo>(head)) {
+    Keep(info, persistent, payload, &Timeline::hccl_ops);
+  } else if (Is<MemcpyInfo>(head)) {
+    Keep(info, persistent, payload, &Timeline::copies);
+  } else if (Is<CapturedStream>(head)) {
+    ReadCapturedStream(info.time, LoadPadded<CapturedStream>(payload));
+  } else if (Is<StreamExpansion>(head)) {
+    const bool expanded = LoadPadded<StreamExpansion>(payload).expanded == 1;
+    context_.id_mode = expanded ? wire::IdMode::kExpanded : wire::IdMode::kClassic;
+  } else if (!IsRedundant(head)) {
+    ++context_.losses[Loss::kUnknownRecords];
+  }
+}
+
+void ReportReader::ReadAdditional(const reporter::InfoHead& info, bool persistent, Bytes payload) {
+  using namespace reporter;
+  const Head& head = info.head;
+  if (Is<TensorInfo>(head)) {
+    Keep(info, persistent, payload, &Timeline::tensors);
+  } else if (Is<ContextIds>(head)) {
+    Keep(info, persistent, payload, &Timeline::contexts);
+  } else if (Is<HcclTaskInfo>(head)) {
+    Keep(info, persistent, payload, &Timeline::hccl_tasks);
+  } else if (Is<CapturedOperator>(head)) {
+    ReadCapturedOperator(info, payload);
+  } else if (Is<FusionInfo>(head)) {
+    ReadFusion(info, persistent, LoadPadded<FusionInfo>(payload));
+  } else if (Is<GraphIdMap>(head)) {
+    const auto map = LoadPadded<GraphIdMap>(payload);
+    context_.sink.OnModelName(map.model, context_.names.Name(map.model_name));
+  } else if (Is<OperatorMemory>(head)) {
+    memory_.Add(LoadPadded<OperatorMemory>(payload), context_.ReportNs(info.time));
+  } else if (!IsRedundant(head)) {
+    ++context_.losses[Loss::kUnknownRecords];
+  }
+}
+
+void ReportReader::ReadTrack(const reporter::InfoHead& info, bool persistent,
+                             const reporter::TaskTrack& track) {
+  constexpr uint32_t kLengthWithBlocks = 40;
+  if (track.device >= reporter::kMaxDevices) return;
+  Device& device = devices_[track.device];
+  // Task types have ten bits to themselves; the runtime's API names lie above.
+  const TrackType& type = TypeOf(static_cast<uint32_t>(std::min<uint64_t>(track.task_type, 1023)));
+  const bool own_lane =
+      device.info.chip == driver::Chip::k910A && type.kind == reporter::NodeKind::kAiCpu;
+  Stream& stream = device.streams[track.stream + (own_lane ? Streams::kAicpuLane : 0)];
+  if (type.role == TrackType::Role::kFlip && track.flips == wire::kDestroyFlip) {
+    if (device.info.chip == driver::Chip::k910A) {
+      Retire(device.streams[track.stream + Streams::kAicpuLane], info.time);
+    }
+    stream.destructions.OnHost(context_.ReportNs(info.time), context_.patience);
+    return Retire(stream, info.time);
+  }
+  if (type.role == TrackType::Role::kMark) user_ranges_.ExpectDeviceMarks();
+
+  int64_t number = track.task;
+  if (persistent) {
+    ++stream.unplaced_graph;
+  } else {
+    launched_ = true;
+    if (!stream.captured_model)
+      stream.graph.Retire(context_.ReportNs(info.time), context_.patience);
+    if (!device.described) return;
+    number = stream.eager.Number(track.task, info.time, info.head.thread);
+    ++stream.unplaced_eager;
+  }
+  const uint32_t block_dim =
+      info.length == kLengthWithBlocks ? track.blocks | (track.mix_ratio & 7U) << 16 : 0;
+  Timeline& timeline = ThreadOf(info.head.thread).TimelineFor(persistent, info.time);
+  timeline.latest = std::max(timeline.latest, info.time);
+  timeline.tracks.Push(Track{info.time, number, &stream, &type, track.kernel_name, block_dim,
+                             context_.patience.now()});
+}
+
+void ReportReader::Retire(Stream& stream, uint64_t time) {
+  const int64_t ns = context_.ReportNs(time);
+  stream.eager.Restart(time);
+  stream.graph.Retire(ns, context_.patience);
+  stream.captured_operators.Retire(ns, context_.patience);
+  if (time >= stream.captured_time) stream.captured_model.reset();
+}
+
+void ReportReader::ReadCapturedStream(uint64_t time, const reporter::CapturedStream& captured) {
+  if (captured.device >= reporter::kMaxDevices) return;
+  Stream& stream = devices_[captured.device].streams[captured.model_stream];
+  if (captured.destroyed == 1) return Retire(stream, time);
+  stream.captured_model = captured.model;
+  stream.captured_time = time;
+}
+
+void ReportReader::ReadCapturedOperator(const reporter::InfoHead& info, Bytes payload) {
+  const auto op = LoadPadded<reporter::CapturedOperator>(payload);
+  if (op.device >= reporter::kMaxDevices || op.stream >= Streams::kAicpuLane) return;
+  const Bytes rest = payload.subspan(std::min(payload.size(), sizeof(op)));
+  std::vector<reporter::Tensor> tensors(std::min<size_t>(
+      {op.tensor_count, rest.size() / sizeof(reporter::Tensor), OperatorTable::kMaxTensors}));
+  for (size_t i = 0; i < tensors.size(); ++i) {
+    tensors[i] = Load<reporter::Tensor>(&rest[i * sizeof(reporter::Tensor)]);
+  }
+  const int64_t ns = context_.ReportNs(info.time);
+  Stream& stream = devices_[op.device].streams[op.stream];
+  stream.captured_model = op.model;
+  stream.captured_time = info.time;
+  stream.captured_operators.Add(
+      {.number = static_cast<uint16_t>(op.task),
+       .op = operators_.Intern({op.name, op.type, op.kind, op.block_dim, op.flags, 1, 1}, tensors),
+       .launch = {.thread = info.head.thread, .in_graph = true, .host_ns = ns},
+       .model = op.model},
+      ns);
+}
+
+void ReportReader::ReadFusion(const reporter::InfoHead& info, bool persistent,
+                              const reporter::FusionInfo& fusion) {
+  const size_t count = std::min<size_t>(fusion.count, sizeof(fusion.originals) / sizeof(uint64_t));
+  HostThread& thread = ThreadOf(info.head.thread);
+  uint32_t model = thread.loads().ModelAt(info.time);
+  if (model == kNoModel) model = thread.executes().ModelAt(info.time);
+  // A static model repeats its records at each start, and a dynamic-shape one in each execution.
+  const uint64_t identity[] = {persistent ? info.time : model, fusion.name,
+                               count == 0 ? 0 : fusion.originals[0]};
+  bool repeated = false;
+  Connect(BytesOf(identity), true, repeated);
+  if (repeated) return;
+  Fusion event{
+      .model = model,
+      .name = context_.names.Name(fusion.name),
+      .input_bytes = fusion.input_bytes,
+      .output_bytes = fusion.output_bytes,
+      .weight_bytes = fusion.weight_bytes,
+      .workspace_bytes = fusion.workspace_bytes,
+      .total_bytes = fusion.total_bytes,
+  };
+  for (size_t i = 0; i < count; ++i)
+    event.originals.push_back(context_.names.Name(fusion.originals[i]));
+  context_.sink.OnFusion(event);
+}
+
+}  // namespace aclprof

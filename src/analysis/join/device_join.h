@@ -1,0 +1,30 @@
+#pragma once
+
+#include "analysis/join/device.h"
+
+namespace aclprof {
+
+// Makes a Task of each execution, once its host task and its counters have come or been waited for.
+class DeviceJoin {
+ public:
+  DeviceJoin(Context& context, OperatorTable& operators)
+      : context_(context), operators_(operators) {}
+
+  void Run(Device& device);
+  // After a last Run while flushing: counts what is left over.
+  void Finish(Device& device);
+
+ private:
+  void Drain(Device& device, Stream& stream);
+  bool DetailsHaveCome(const Device& device, Stream& stream, const Operator* op) const;
+  void Emit(Device& device, Stream& stream, const Operator* op);
+  void SetTimes(const Device& device, Stream& stream, Task& task);
+  void AttachDetails(Device& device, Stream& stream, Task& task);
+  void AttachCollective(Device& device, Stream& stream, Task& task);
+  void Release(Device& device, uint64_t pending_ticks);
+
+  Context& context_;
+  OperatorTable& operators_;
+};
+
+}  // namespace aclprof

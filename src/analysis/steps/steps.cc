@@ -1,0 +1,157 @@
+#include "analysis/steps/steps.h"
+
+namespace aclprof {
+namespace {
+
+bool IsMarked(Step::Source source) { return source >= Step::Source::kModelMarks; }
+
+}  // namespace
+
+void Steps::Begin(const Key& key, int64_t host_ns) {
+  if (key.source < source_) return;
+  if (key.source > source_) {
+    source_ = key.source;
+    windows_.clear();
+    next_index_ = 1;
+  }
+  const StepWindow wanted = context_.capture.step_window.value_or(StepWindow());
+  if (host_ns < wanted.from_ns || host_ns > wanted.to_ns) return;
+  Windows& windows = windows_[key.device];
+  windows.Push(Window{key,
+                      {.source = key.source,
+                       .id = next_id_++,
+                       .index = IsMarked(key.source) ? key.index : wanted.skipped + next_index_++,
+                       .device = key.device,
+                       .model = key.model,
+                       .start_ns = host_ns,
+                       .end_ns = Context::kEndOfTime}});
+  windows.Sort();
+  if (windows.size() > (context_.options.ordered ? kMaxPending : 16 * kMaxConcurrent)) {
+    ReleaseFirst(windows);
+  }
+}
+
+void Steps::End(const Key& key, int64_t host_ns) {
+  if (key.source != source_) return;
+  Windows& windows = windows_[key.device];
+  const std::span<Window> all = windows.items();
+  const auto window = std::find_if(all.rbegin(), all.rend(),
+                                   [&](const Window& w) { return w.open && w.key == key; });
+  if (window == all.rend()) return;
+  window->open = false;
+  window->step.end_ns = std::max(host_ns, window->step.start_ns);
+  if (context_.options.ordered) return;
+  context_.sink.OnStep(window->step);
+  windows.Erase({&*window, 1});
+}
+
+// The latest step around the work, but for concurrent ones the one of its own model or thread.
+Steps::Window* Steps::Find(const Work& work) {
+  const bool marked = IsMarked(source_);
+  const auto found = windows_.find(marked ? work.device : kNoDevice);
+  if (found == windows_.end()) return nullptr;
+  const int64_t ns = marked ? work.start_ns : work.launch_ns;
+  Windows& windows = found->second;
+  const size_t begun = windows.size() - windows.From(ns + 1).size();
+  Window* best = nullptr;
+  for (size_t back = 1; back <= std::min(begun, kMaxConcurrent); ++back) {
+    Window& window = windows[begun - back];
+    if (ns > window.step.end_ns) continue;
+    const uint32_t model = window.key.model;
+    if (model != kNoModel && work.model != kNoModel && model != work.model) continue;
+    if (marked || window.key.thread == work.thread) return &window;
+    if (best == nullptr) best = &window;
+  }
+  return best;
+}
+
+StepRef Steps::Add(const Work& work) {
+  if (windows_.empty()) return {};
+  if (!IsMarked(source_)) {
+    int64_t& latest = latest_launch_.try_emplace(work.device, work.launch_ns).first->second;
+    latest = std::max(latest, work.launch_ns);
+  }
+  Window* window = Find(work);
+  if (window == nullptr) return {};
+  auto share = std::find_if(window->shares.begin(), window->shares.end(),
+                            [&](const Share& s) { return s.device == work.device; });
+  if (share == window->shares.end()) {
+    share = window->shares.insert(share, Share{.device = work.device, .end_ns = work.end_ns});
+  }
+  share->end_ns = std::max(share->end_ns, work.end_ns);
+  if (work.kind != Work::Kind::kOther) {
+    (work.kind == Work::Kind::kComputing ? share->computing : share->communication)
+        .Add(work.start_ns, work.end_ns);
+    share->either.Add(work.start_ns, work.end_ns);
+  }
+  if (work.kind == Work::Kind::kReceive) {
+    share->bubble_ns =
+        std::min(share->bubble_ns + work.end_ns - work.start_ns, Context::kEndOfTime);
+  }
+  return {window->step.id, window->step.index};
+}
+
+void Steps::Reach(uint32_t device, int64_t host_ns) {
+  const auto found = windows_.find(device);
+  if (found == windows_.end()) return;
+  Windows& windows = found->second;
+  // A step whose end was lost is given up once this many later ones have begun and been passed.
+  const auto done = [&] {
+    if (!windows.front().open) return windows.front().step.end_ns < host_ns;
+    return windows.size() > kMaxConcurrent && StartOf(windows[kMaxConcurrent]) < host_ns;
+  };
+  while (!windows.empty() && done()) ReleaseFirst(windows);
+  if (!context_.patience.flushing()) return;
+  while (!windows.empty()) ReleaseFirst(windows);
+}
+
+// Streams overlap, so a step's last work can start after the next step's first; but not after work
+// that was launched later still.
+bool Steps::IsLeftBehind(Windows& windows) const {
+  if (windows.size() < 2) return false;
+  const Window& first = windows.front();
+  const size_t next = first.open ? kMaxConcurrent : 1;
+  if (windows.size() <= next) return false;
+  const int64_t ns = windows[next].open ? StartOf(windows.back()) : windows[next].step.end_ns;
+  if (windows[next].open && next + 1 == windows.size()) return false;
+  if (first.shares.empty()) {
+    return std::any_of(latest_launch_.begin(), latest_launch_.end(),
+                       [=](const auto& latest) { return latest.second > ns; });
+  }
+  return std::all_of(first.shares.begin(), first.shares.end(),
+                     [&](const Share& share) { return latest_launch_.at(share.device) > ns; });
+}
+
+void Steps::ReleaseHostSteps() {
+  const auto found = windows_.find(kNoDevice);
+  if (found == windows_.end()) return;
+  Windows& windows = found->second;
+  while (!windows.empty() && (context_.patience.flushing() || IsLeftBehind(windows))) {
+    ReleaseFirst(windows);
+  }
+}
+
+// A step that never ended is given if it has work, which already points to it.
+void Steps::ReleaseFirst(Windows& windows) {
+  const Window& window = windows.front();
+  if (window.shares.empty() && !window.open) context_.sink.OnStep(window.step);
+  for (const Share& share : window.shares) {
+    Step step = window.step;
+    step.device = share.device;
+    if (window.open) step.end_ns = step.start_ns;
+    if (window.open || !IsMarked(step.source)) step.end_ns = std::max(step.end_ns, share.end_ns);
+    const Coverage& either = share.either;
+    step.time = {
+        .computing_ns = share.computing.covered_ns(),
+        .communication_ns = share.communication.covered_ns(),
+        .exposed_ns = either.covered_ns() - share.computing.covered_ns(),
+        .free_ns = either.end_ns() - either.start_ns() - either.covered_ns(),
+        .bubble_ns = share.bubble_ns,
+        .preparing_ns = either.empty() ? 0 : either.start_ns() - step.start_ns,
+    };
+    context_.sink.OnStep(step);
+  }
+  windows.Pop();
+}
+
+}  // namespace aclprof

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/node_hash_map.h"
+#include "analysis/steps/steps.h"
+
+namespace aclprof {
+
+// Pairs the user's stamps into ranges, and adds the times of their marks on a device.
+class UserRanges {
+ public:
+  // Past these, a range is given as open, or without its marks, to make room.
+  static constexpr size_t kMaxDepth = 4096;
+  static constexpr size_t kMaxStarted = 1 << 14;
+
+  UserRanges(Context& context, Steps& steps) : context_(context), steps_(steps) {}
+
+  void OnStamp(uint32_t thread, const Stamp& stamp, const Label& label);
+  void OnDeviceMark(uint64_t index, bool range_edge, uint32_t device, uint32_t stream,
+                    int64_t host_ns);
+  // Marks have been queued on some stream, so ranges may have them.
+  void ExpectDeviceMarks() { marks_expected_ = true; }
+
+  void Release();
+  void Finish(int64_t host_ns);
+
+ private:
+  // A range that owns its message.
+  struct Kept {
+    UserRange range;
+    std::string message;
+    bool is_step = false;
+  };
+  // Entries above `size` keep their strings' memory for the next push.
+  struct Stack {
+    std::vector<Kept> entries;
+    size_t size = 0;
+  };
+  // Whichever part of a started range or a stream mark has come so far.
+  struct Partial {
+    Kept kept;
+    bool started = false;
+    bool stopped = false;
+    int marks = 0;
+    uint64_t change = 0;
+  };
+  using Key = std::pair<UserRange::Kind, uint32_t>;
+  struct Arrival {
+    Key key;
+    uint64_t change;
+    Patience::Time since;
+  };
+
+  void Open(Kept& kept, UserRange::Kind kind, uint32_t thread, const Label& label, int64_t ns);
+  void Close(Kept& kept, uint32_t thread, int64_t ns, bool open);
+  void Give(Kept& kept);
+  static Steps::Key StepKey(const UserRange& range);
+
+  void Push(uint32_t thread, uint32_t depth, const Label& label, int64_t ns);
+  void Pop(uint32_t thread, uint32_t depth, int64_t ns);
+  void Unwind(Stack& stack, size_t size, int64_t ns);
+
+  Partial& PartialOf(Key key);
+  void Settle(Key key, Partial& partial);
+  bool IsCurrent(const Arrival& arrival) const;
+  void Enqueue(Queue<Arrival>& queue, const Arrival& arrival);
+  void AbandonFirst(Queue<Arrival>& queue);
+
+  Context& context_;
+  Steps& steps_;
+  int64_t latest_ns_ = -Context::kEndOfTime;
+  bool marks_expected_ = false;
+  absl::flat_hash_map<uint32_t, Stack> stacks_;  // By thread.
+  size_t threads_in_ranges_ = 0;                 // When idle ones were last forgotten.
+  absl::node_hash_map<Key, Partial> partials_;
+  // Of partials_, oldest first. Entries whose Partial has changed since are skipped.
+  Queue<Arrival> running_;  // Started and not stopped, which can last any time.
+  Queue<Arrival> waiting_;  // For their start, or for marks.
+  uint64_t changes_ = 0;
+};
+
+}  // namespace aclprof
