@@ -180,16 +180,15 @@ class ChannelPoller::State {
   std::map<std::pair<uint32_t, driver::Channel>, Source> sources_;
   std::unique_ptr<uint8_t[]> buffer_ = std::make_unique_for_overwrite<uint8_t[]>(kReadBytes);
   RingWriter ring_{0};
-  // None of these three publishes anything.
+  // None of these four publishes anything.
+  std::atomic<bool> urgent_ = true;
   std::atomic<bool> stuck_ = false;
   std::atomic<bool> stopping_ = false;
   std::atomic<int> waiting_ = 0;  // For the lock.
   std::mutex owner_mutex_;        // Guards the rest, and is never held across a call to the driver.
   std::condition_variable has_channels_changed_;
   bool has_channels_ = false;
-  Collector* collector_;
-  std::atomic<bool> urgent_ = true;  // Relaxed: a stale value only delays one round.  // Null once
-                                     // stopped: a poller that was given up can outlive it.
+  Collector* collector_;  // Null once stopped: a poller that was given up can outlive it.
 };
 
 ChannelPoller::ChannelPoller(const Symbols& symbols, Collector& collector)

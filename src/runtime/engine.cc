@@ -45,7 +45,7 @@ absl::Status Engine::SetOption(absl::string_view name, absl::string_view value) 
 
 absl::StatusOr<DeviceRequest> Engine::RequestFor(const Options& options, uint64_t flags) {
   DeviceRequest request{.flags = ServedMask(EffectiveMask(flags))};
-  if (inherited_devices_) return request;
+  if (has_parents_devices_) return request;
   if (options.devices.empty()) request.devices = kEveryDevice;
   for (const uint32_t user_id : options.devices) {
     ASSIGN_OR_RETURN(const Cann* cann, Attach());

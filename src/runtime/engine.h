@@ -20,13 +20,13 @@ inline constexpr DeviceSet kEveryDevice = ~DeviceSet{0};
 // consumer, it has no thread and no ring. Any thread.
 class Engine {
  public:
+  explicit Engine(bool has_parents_devices) : has_parents_devices_(has_parents_devices) {}
+
   // Binds the backend if that has not succeeded yet.
   absl::StatusOr<Cann*> Attach();
   Backend backend();
 
   Options options();
-  // Takes no lock: in a forked child, other libraries' fork handlers can still hold theirs.
-  const Options& initial_options() const { return initial_options_; }
   absl::Status SetOption(absl::string_view name, absl::string_view value);
   // For these ACL_PROF_* flags, with the devices and metrics of the options.
   absl::StatusOr<DeviceRequest> RequestFor(const Options& options, uint64_t flags);
@@ -64,11 +64,8 @@ class Engine {
   void SwitchPool(PoolRef pool, Consumer* leaving = nullptr);
 
   std::mutex mutex_;
-  const Options initial_options_ = Options::FromEnvironment();
-  Options options_ = initial_options_;
-  // Only in a forked child. Those devices are its parent's, and so are their channels.
-  const bool inherited_devices_ =
-      Cann::Attached() != nullptr && Cann::Attached()->open_devices() != 0;
+  Options options_ = Options::FromEnvironment();
+  const bool has_parents_devices_;
   std::filesystem::path capture_path_;
   Collector collector_;
   std::map<Consumer*, DeviceRequest> requests_;

@@ -16,9 +16,10 @@ bool WantsStats(const Options& options) { return options.stats || !options.stats
 
 }  // namespace
 
-Extensions::Extensions(Engine& engine)
+Extensions::Extensions(Engine& engine, int64_t loaded_ns)
     : engine_(engine),
-      environment_(engine.initial_options()),
+      environment_(engine.options()),
+      loaded_ns_(loaded_ns),
       capture_(engine),
       statistics_(engine),
       flight_(engine),

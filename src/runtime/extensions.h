@@ -13,7 +13,7 @@ namespace aclprof {
 // until the process first opens a device or stamps, so an idle shell gets no thread and no file.
 class Extensions {
  public:
-  explicit Extensions(Engine& engine);
+  Extensions(Engine& engine, int64_t loaded_ns);
 
   // Whether ACLPROF_OUTPUT has taken captures out of the program's hands.
   bool commands_capture() const { return !environment_.output.empty(); }
@@ -32,7 +32,7 @@ class Extensions {
 
   Engine& engine_;
   const Options environment_;
-  const int64_t loaded_ns_ = HostNs();
+  const int64_t loaded_ns_;
   // While they are on, a thread's first stamp takes the slow path, which calls Awaken.
   std::optional<StampSession> stamps_;
   std::mutex mutex_;

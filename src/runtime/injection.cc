@@ -9,8 +9,8 @@
 #include "absl/strings/str_split.h"
 #include "base/text.h"
 #include "collector/process_dictionary.h"
+#include "runtime/lifecycle.h"
 #include "runtime/stamp.h"
-#include "runtime/stamp_session.h"
 
 namespace aclprof {
 namespace {
@@ -62,7 +62,7 @@ void SetDomainFilter(const Options& options) {
 }
 
 bool IsWanted(DomainId domain) noexcept {
-  if (StampSession::Current() == 0) return false;
+  if (CurrentSession() == 0) return false;
   const DomainFilter* filter = g_domain_filter.load(std::memory_order_acquire);
   return filter == nullptr || ((filter->included.empty() || filter->included.Has(domain)) &&
                                !filter->excluded.Has(domain));

@@ -25,10 +25,22 @@ namespace {
 // If closing takes longer, the process exits anyway, and a reader recovers the capture's rings.
 constexpr int64_t kExitPatienceNs = 1500 * kMillisecond;
 
+// Null in a forked child until its first call. The release in MakeRuntime pairs with any acquire.
+std::atomic<Runtime*> g_runtime = nullptr;
 // Set when the library loads and in a forked child, both of which are single-threaded for us.
-Runtime* g_runtime = nullptr;
+Birth g_birth;
 std::atomic<bool> g_exit_handler_registered = false;  // Relaxed: it publishes nothing.
 std::atomic<bool> g_has_recorded = false;  // Relaxed: it only spares idle processes a thread.
+
+[[gnu::noinline]] Runtime& MakeRuntime() {
+  auto made = std::make_unique<Runtime>(g_birth);
+  Runtime* first = nullptr;
+  if (!g_runtime.compare_exchange_strong(first, made.get(), std::memory_order_acq_rel))
+    return *first;
+  Runtime& runtime = *made.release();
+  if (g_birth.parent != nullptr) ApplyProcessOptions().IgnoreError();
+  return runtime;
+}
 
 void OnExit() {
   if (!g_has_recorded.load(std::memory_order_relaxed)) return;
@@ -54,7 +66,8 @@ void AfterFork() {
 }
 
 // The child has none of our threads and none of the rings, and any of our locks can be held. So it
-// leaves all of that where it lies, and starts out switched off.
+// leaves all of that where it lies, and starts out switched off. This must not allocate: the host's
+// allocator can be locked until its own handler has run, and most children only exec.
 void AfterForkInChild() {
   AfterFork();
   for (PoolGate* gate :
@@ -69,9 +82,10 @@ void AfterForkInChild() {
   g_loss_totals.Clear();
   g_has_recorded.store(false, std::memory_order_relaxed);
   ControlServer::CloseInherited();
-  g_runtime = new Runtime(g_runtime);
-  const Options options = g_runtime->engine().initial_options();
-  ChooseCallStacks(options.stack_ranges, options.stack_launches).IgnoreError();
+  if (const Runtime* parent = g_runtime.exchange(nullptr)) g_birth.parent = parent;
+  g_birth.time_ns = HostNs();
+  g_birth.has_parents_devices =
+      Cann::Attached() != nullptr && Cann::Attached()->open_devices() != 0;
 }
 
 // As early as possible: CANN hashes each string once, and 8.5 takes hooks only before aclInit.
@@ -83,13 +97,14 @@ void AfterForkInChild() {
     PerThread<LastError>::Key();
     ProcessDictionary::Get();
     OpCatalog::Get();
-    g_runtime = new Runtime(nullptr);
+    g_birth.time_ns = HostNs();
+    Runtime& runtime = Runtime::Get();
     pthread_atfork(BeforeFork, AfterFork, AfterForkInChild);
     // Whoever needs a device gets this error again.
-    const absl::StatusOr<Cann*> cann = g_runtime->engine().Attach();
-    PublishToPapi(g_runtime->engine());
+    const absl::StatusOr<Cann*> cann = runtime.engine().Attach();
+    PublishToPapi(runtime.engine());
     // Loaded late. Not on this thread, which holds the loader's lock.
-    if (cann.ok() && (*cann)->open_devices() != 0 && g_runtime->extensions().is_armed()) {
+    if (cann.ok() && (*cann)->open_devices() != 0 && runtime.extensions().is_armed()) {
       Thread("aclprof-start", OnDevicesChanged);
     }
     return ApplyProcessOptions();
@@ -98,7 +113,20 @@ void AfterForkInChild() {
 
 }  // namespace
 
-Runtime& Runtime::Get() { return *g_runtime; }
+Runtime& Runtime::Get() {
+  Runtime* runtime = g_runtime.load(std::memory_order_acquire);
+  return runtime != nullptr ? *runtime : MakeRuntime();
+}
+
+uint32_t CurrentSessionSlowly() noexcept {
+  if (g_runtime.load(std::memory_order_acquire) == nullptr) {
+    AbiCall("reading the environment", [] {
+      MakeRuntime();
+      return absl::OkStatus();
+    });
+  }
+  return StampSession::Current();
+}
 
 absl::Status ApplyProcessOptions() {
   const Options options = Runtime::Get().engine().options();

@@ -19,6 +19,15 @@ struct Config {
   uint32_t metrics = 0;
 };
 
+class Runtime;
+
+// How this process came by the library: by loading it, or by a fork.
+struct Birth {
+  int64_t time_ns = 0;
+  const Runtime* parent = nullptr;   // Abandoned. Kept so that leak checkers still find it.
+  bool has_parents_devices = false;  // Their channels are the parent's too.
+};
+
 // The vendor's state machine, over the engine. Calls take turns, and may come from any thread.
 //
 //         Init         Start                   Subscribe
@@ -31,8 +40,7 @@ class Runtime {
   // Never destroyed. A forked child gets a new one.
   static Runtime& Get();
 
-  // `parent` is the runtime that a forked child has abandoned, if any.
-  explicit Runtime(const Runtime* parent) : parent_(parent) {}
+  explicit Runtime(const Birth& birth) : birth_(birth) {}
 
   Engine& engine() { return engine_; }
   Extensions& extensions() { return extensions_; }
@@ -65,9 +73,9 @@ class Runtime {
   absl::Status StopLocked();
   void EndWarmup();
 
-  [[maybe_unused]] const Runtime* parent_;  // So that leak checkers still find it.
+  const Birth birth_;
   std::mutex mutex_;
-  Engine engine_;
+  Engine engine_{birth_.has_parents_devices};
   bool initialised_ = false;
   std::filesystem::path path_ = ".";
   Settings settings_;
@@ -76,7 +84,7 @@ class Runtime {
   std::optional<Consumer> warmup_;
   std::unique_ptr<Capture> capture_;
   Subscriptions subscriptions_{engine_};
-  Extensions extensions_{engine_};
+  Extensions extensions_{engine_, birth_.time_ns};
 };
 
 }  // namespace aclprof

@@ -30,7 +30,7 @@ constinit OpenRanges g_open_ranges;
 
 // While stamps are off, that is why it is null.
 [[gnu::cold, gnu::noinline]] aclError NullStamp(aclError code) {
-  return StampSession::Current() == 0 ? StampsAreOff(code) : Fail(code, "the stamp is null");
+  return CurrentSession() == 0 ? StampsAreOff(code) : Fail(code, "the stamp is null");
 }
 
 // The vendor checks for null first.
@@ -50,9 +50,8 @@ template <typename Recording, typename Paused, typename General>
     ThreadRing* ring = ThisThreadRing::Peek();
     if (ring != nullptr && recording(*ring, pool)) [[likely]]
       return ACL_SUCCESS;
-  } else if (const uint32_t session = StampSession::Current(); session == 0) {
-    return StampsAreOff();
-  } else if (g_gates.stamps.load(std::memory_order_relaxed) == nullptr) {
+  } else if (const uint32_t session = StampSession::Current();
+             session != 0 && g_gates.stamps.load(std::memory_order_relaxed) == nullptr) {
     ThreadRing* ring = ThisThreadRing::Peek();
     if (ring != nullptr && ring->session() == session && paused(*ring)) return ACL_SUCCESS;
   }
@@ -61,7 +60,7 @@ template <typename Recording, typename Paused, typename General>
 
 // Null while stamps are off.
 ThreadRing* RingInSession() {
-  const uint32_t session = StampSession::Current();
+  const uint32_t session = CurrentSession();
   ThreadRing* ring = session != 0 ? ThisThreadRing::Get() : nullptr;
   if (ring != nullptr && ring->session() != session) {
     OnFirstStamp();
@@ -134,6 +133,10 @@ aclError MarkStream(uint32_t id, uint16_t tag, aclrtStream stream) {
 }
 
 [[gnu::noinline]] StampObject* CreateStampSlowly() {
+  if (CurrentSession() == 0) {
+    StampsAreOff();
+    return nullptr;
+  }
   SpareStamps* spare = PerThread<SpareStamps>::Get();
   StampObject* stamp = spare != nullptr && spare->count != 0 ? spare->stamps[--spare->count]
                                                              : new (std::nothrow) StampObject;
@@ -196,12 +199,8 @@ using namespace aclprof;
 
 void* aclprofCreateStamp() {
   RETURN_IF_OFF(nullptr);
-  if (StampSession::Current() == 0) {
-    StampsAreOff();
-    return nullptr;
-  }
   SpareStamps* spare = PerThread<SpareStamps>::Peek();
-  if (spare == nullptr || spare->count == 0) [[unlikely]]
+  if (StampSession::Current() == 0 || spare == nullptr || spare->count == 0) [[unlikely]]
     return CreateStampSlowly();
   return spare->stamps[--spare->count]->Reuse();
 }
@@ -254,7 +253,7 @@ aclError aclprofRangeStop(uint32_t rangeId) {
 
 aclError aclprofMarkEx(const char* msg, size_t msgLen, aclrtStream stream) {
   RETURN_IF_OFF(kStampFailure);
-  if (StampSession::Current() == 0) return StampsAreOff();
+  if (CurrentSession() == 0) return StampsAreOff();
   if (msg == nullptr || stream == nullptr)
     return Fail(kStampFailure, "the message or stream is null");
   if (msgLen == 0 || msgLen > rings::kMaxMessageBytes || strnlen(msg, msgLen + 1) != msgLen) {

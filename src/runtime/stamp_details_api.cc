@@ -6,6 +6,7 @@
 #include "base/warn.h"
 #include "collector/process_dictionary.h"
 #include "runtime/errors.h"
+#include "runtime/lifecycle.h"
 #include "runtime/runtime.h"
 #include "runtime/stamp.h"
 
@@ -40,7 +41,7 @@ aclError NameAsUnserved(std::atomic<bool>& said, const char* note) {
 using namespace aclprof;
 
 int32_t aclprofSetCategoryName(uint32_t category, const char* categoryName) {
-  if (StampSession::Current() == 0) return Fail(kStampFailure, "stamps are off");
+  if (CurrentSession() == 0) return Fail(kStampFailure, "stamps are off");
   if (categoryName == nullptr) return Fail(kStampFailure, "the name is null");
   ProcessDictionary::Get().AddTypeName(reporter::kLevelUser, category, categoryName);
   return ACL_SUCCESS;

@@ -1,4 +1,4 @@
-// After its first stamp, a thread makes no allocation and no system call.
+// Where the library must not allocate, or make a system call.
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/resource.h>
@@ -85,6 +85,13 @@ TEST_F(HotPathTest, OnlyAThreadsFirstStampAllocates) {
   EXPECT_EQ(t_allocations, after_first);
   EXPECT_GT(after_first, at_start) << "the library's allocations must be visible here";
   EXPECT_EQ(Tally(Stop()).accounted(), stamps.returned);
+}
+
+TEST_F(HotPathTest, AForkDoesNotAllocate) {
+  StartStamps();
+  Numbering().Mark();
+  const int before = t_allocations;
+  EXPECT_EQ(Child([&] { _exit(t_allocations - before); }).Wait(), 0);
 }
 
 TEST_F(HotPathTest, OnlyAThreadsFirstStampMakesSystemCalls) {

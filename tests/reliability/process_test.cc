@@ -43,14 +43,14 @@ TEST_F(ProcessTest, AThousandForksLeaveTheParentsCaptureIntact) {
   Numbering stamps;
   std::optional<Stamper> stamper(std::in_place, stamps, 1);
   const auto live_as = [&](int kind) {
+    if (kind == 0) execl("/bin/true", "true", nullptr);
     EXPECT_EQ(aclprofMark(inherited), -1) << "a child starts out switched off";
     EXPECT_EQ(aclprofPop(), -1);
-    if (kind == 1) execl("/bin/true", "true", nullptr);
     if (kind == 2) std::exit(HasFailure() ? 1 : 0);
     if (kind == 3) RecordMarks(childrens.path(), 10);
   };
-  // A sanitizer's own locks can be held at a fork, so there a child does little.
-  constexpr int kKinds = ACLPROF_SANITIZED ? 2 : 4;
+  // A sanitizer's own locks can be held at a fork, so there a child can only exec.
+  constexpr int kKinds = ACLPROF_SANITIZED ? 1 : 4;
   constexpr int kBatch = 20;
 
   std::set<pid_t> recorders;

@@ -5,6 +5,7 @@
 #include <future>
 
 #include "probe.h"
+#include "support/sanitizers.h"
 
 namespace aclprof::test {
 namespace {
@@ -209,6 +210,7 @@ TEST_F(Driver, NoticesUseDriverIdsAndFollowTheLastReset) {
 }
 
 TEST_F(Driver, AForkedChildGetsErrorsAndNoHang) {
+  if (ACLPROF_SANITIZED) GTEST_SKIP() << "a sanitizer's own locks can be held at a fork";
   Begin();
   Run(kShortKernel);
   const pid_t child = fork();

@@ -11,20 +11,12 @@
 #include "acl/acl_prof_ext.h"
 #include "acl/acl_sim.h"
 #include "support/files.h"
+#include "support/sanitizers.h"
 
 #define EXPECT_OK(call) EXPECT_EQ(call, 0) << aclprofxGetLastError()
 #define ASSERT_OK(call) ASSERT_EQ(call, 0) << aclprofxGetLastError()
 
 namespace aclprof::test {
-
-#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
-#define ACLPROF_SANITIZED 1
-#else
-#define ACLPROF_SANITIZED 0
-#endif
-
-// Sanitizers make everything many times slower.
-constexpr int Scaled(int count) { return ACLPROF_SANITIZED ? count / 25 : count; }
 
 inline uint64_t LossCount(std::string_view cause) {
   std::vector<aclprofxLoss> losses(aclprofxGetLosses(nullptr, 0));
