@@ -132,13 +132,17 @@ void CoverPlanes(const Collective& collective, const std::vector<bool>& moves_da
   result.blocked_ns = static_cast<double>(either.covered_ns() - moving.covered_ns());
 }
 
+// Every rank has the same work in it, and none can finish before the last has come.
+bool IsSymmetric(const Collective& collective) {
+  const std::string type = absl::AsciiStrToLower(Absl(collective.type));
+  return absl::StrContains(type, "all") || absl::StrContains(type, "reducescatter");
+}
+
 bool WaitsMuchLonger(const RankWaits::Rank& rank, const RankWaits::Rank& than) {
   const auto mean = [](double total, const RankWaits::Rank& of) {
     return total / static_cast<double>(of.collectives);
   };
-  const double theirs = mean(than.blocked_ns, than);
-  const double extra = mean(rank.blocked_ns, rank) - theirs;
-  return extra >= theirs && extra > mean(rank.elapsed_ns, rank) / 10;
+  return mean(rank.held_ns, rank) - mean(than.held_ns, than) > mean(rank.elapsed_ns, rank) / 10;
 }
 
 std::optional<uint32_t> SlowRankOf(const std::vector<RankWaits::Rank>& ranks) {
@@ -246,6 +250,7 @@ void RankWaits::Add(const Collective& collective) {
   rank->blocked_ns += breakdown.blocked_ns;
   rank->moving_ns += breakdown.moving_ns;
   rank->elapsed_ns += breakdown.elapsed_ns;
+  rank->held_ns += IsSymmetric(collective) ? breakdown.elapsed_ns : breakdown.blocked_ns;
 }
 
 std::vector<RankWaits::Group> RankWaits::Groups() const {

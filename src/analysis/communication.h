@@ -78,13 +78,16 @@ class RankWaits {
     double blocked_ns = 0;
     double moving_ns = 0;
     double elapsed_ns = 0;
+    // What ranks are compared by. Planes that exchange data with punctual peers hide the wait for a
+    // late one, so it is a collective's whole time, unless ranks have unequal work in it.
+    double held_ns = 0;
   };
   struct Group {
     uint64_t id = 0;
     std::string name;
     std::vector<Rank> ranks;  // In order of rank.
-    // Set if, per collective, every other rank waits at least twice as long as this one, and longer
-    // by a tenth of its own time in collectives.
+    // Set if, per collective, every other rank is held longer than this one by a tenth of its own
+    // time in collectives.
     std::optional<uint32_t> slow_rank;
   };
 

@@ -226,6 +226,21 @@ TEST(Collectives, NameTheRankThatTheOthersWaitForOnAnyPlane) {
   }
 }
 
+// Ranks 0, 1 and 3 exchange data among themselves while they wait for rank 2.
+TEST(Collectives, NameTheSlowRankAlsoIfTransfersHideTheWait) {
+  for (const std::string_view type : {"hcom_allReduce_", "hcom_broadcast_"}) {
+    RankWaits waits;
+    for (uint32_t rank = 0; rank < 4; ++rank) {
+      Collective op{.type = type, .rank = rank, .start_ns = rank == 2 ? 200 : 0, .end_ns = 400};
+      op.tasks = {{.type = "Memcpy", .start_ns = op.start_ns, .end_ns = 400, .transport = 0}};
+      waits.Add(op);
+    }
+    // The root of a broadcast has less to do, and is not slow for that.
+    EXPECT_EQ(waits.Groups().at(0).slow_rank,
+              type == "hcom_allReduce_" ? std::optional<uint32_t>(2) : std::nullopt);
+  }
+}
+
 TEST(Collectives, ExpandedOnTheAiCpuTakeTheTasksThatTheDeviceReports) {
   Rig rig(kOrdered);
   const auto send = [&](const auto& payload) {
