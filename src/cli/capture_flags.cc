@@ -3,7 +3,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "live/options.h"
+#include "base/status_macros.h"
+#include "base/text.h"
 
 namespace aclprof {
 namespace {
@@ -17,7 +18,7 @@ struct OptionFlag {
 };
 
 constexpr OptionFlag kOptionFlags[] = {
-    {"-o,--output", "OUTPUT", "DIR", "Where PROF_* directories go (the current directory)"},
+    {"-o,--out,--output", "OUTPUT", "DIR", "Where PROF_* directories go (the current directory)"},
     {"--duration", "DURATION", "TIME", "Stop after this long, as in 30 or 500ms"},
     {"--skip-steps", "SKIP_STEPS", "N", "Leave out the first steps"},
     {"--record-steps", "RECORD_STEPS", "N", "Stop after this many more"},
@@ -65,6 +66,13 @@ std::string WithoutUnservedHostItems(const std::string& list) {
 }
 
 }  // namespace
+
+absl::Status SetFromFlag(Options& options, const char* flag, std::string_view option,
+                         const std::string& value) {
+  const absl::Status status = options.Set(Absl(option), value);
+  if (status.ok()) return status;
+  return absl::InvalidArgumentError(absl::StrCat(flag, status.message().substr(option.size())));
+}
 
 void CaptureFlags::AddTo(std::vector<Flag>& flags) {
   for (const OptionFlag& flag : kOptionFlags) {
@@ -117,10 +125,7 @@ absl::StatusOr<CaptureFlags::Settings> CaptureFlags::Read() const {
     std::string value = values_.at(flag.flag);
     if (value.empty()) continue;
     if (option == "HOST_SYS") value = WithoutUnservedHostItems(value);
-    if (const absl::Status status = options.Set(flag.option, value); !status.ok()) {
-      return absl::InvalidArgumentError(
-          absl::StrCat(flag.flag, status.message().substr(option.size())));
-    }
+    RETURN_IF_ERROR(SetFromFlag(options, flag.flag, option, value));
     // The other process can be in another directory.
     settings.emplace_back(option, option == "OUTPUT" ? options.output.native() : value);
   }

@@ -6,8 +6,13 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "live/options.h"
 
 namespace aclprof {
+
+// Options::Set, with an error that names the flag.
+absl::Status SetFromFlag(Options& options, const char* flag, std::string_view option,
+                         const std::string& value);
 
 // The flags that describe a capture, most of them msprof's, as the library's options.
 class CaptureFlags {

@@ -6,7 +6,7 @@
 #include "absl/strings/strip.h"
 #include "base/status_macros.h"
 #include "cli/commands.h"
-#include "cli/report_inputs.h"
+#include "cli/report_flags.h"
 #include "report/diff.h"
 
 namespace aclprof {

@@ -6,13 +6,14 @@
 #include "absl/time/clock.h"
 #include "base/file.h"
 #include "base/status_macros.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/export_folder.h"
 #include "cli/inputs.h"
 #include "cli/progress.h"
 #include "export/csv_tables.h"
-#include "export/escape.h"
 #include "export/prof_export.h"
+#include "format/capture/capture_reader.h"
 #include "format/vendor/metadata.h"
 
 namespace aclprof {
@@ -35,9 +36,7 @@ std::string ProfName(const Input& input) {
 }
 
 void Tell(const Input& input, const Findings& findings) {
-  for (const std::string& note : findings.Notes()) Complain(absl::StrCat(input.name(), ": ", note));
-  for (const std::string& loss : findings.Losses())
-    Complain(absl::StrCat(input.name(), ": ", loss));
+  for (const std::string& line : findings.Lines()) Complain(absl::StrCat(input.name(), ": ", line));
 }
 
 class ExportCommand final : public Command {
@@ -67,16 +66,26 @@ class ExportCommand final : public Command {
   absl::StatusOr<Exit> Run() override {
     formats_ = {Wants("csv"), Wants("json"), Wants("perfetto"), Wants("db")};
     RETURN_IF_ERROR(CheckFlags());
-    ASSIGN_OR_RETURN(inputs_, OpenInputs(paths_));
-    if (Wants("prof")) return ForEachInput(inputs_, [&](const Input& in) { return Convert(in); });
-
+    ASSIGN_OR_RETURN(inputs_, OpenInputs(paths_, window_));
     stamp_ = absl::FormatTime("%Y%m%d%H%M%S", absl::Now(), absl::LocalTimeZone());
     if (!out_.empty() && !by_device_ && inputs_.size() > 1) {
       shared_.emplace(formats_, ExportTarget{out_, stamp_}, /*several=*/true);
     }
-    ASSIGN_OR_RETURN(const Exit exit,
-                     ForEachInput(inputs_, [&](const Input& in) { return Export(in); }));
-    if (shared_) RETURN_IF_ERROR(shared_->Close());
+    Exit exit = Exit::kFailure;
+    for (const Input& input : inputs_) {
+      const absl::Status status = Wants("prof") ? Convert(input) : Export(input);
+      if (status.ok()) {
+        exit = Exit::kSuccess;
+      } else if (absl::IsDataLoss(status)) {  // It costs only that capture.
+        Complain(Std(status.message()));
+      } else {
+        return status;
+      }
+    }
+    if (shared_ && (formats_.json || formats_.perfetto)) {
+      RETURN_IF_ERROR(shared_->Close());
+      absl::PrintF("%s\n", out_);
+    }
     return exit;
   }
 
@@ -122,7 +131,6 @@ class ExportCommand final : public Command {
   }
 
   absl::Status Export(const Input& input) {
-    ASSIGN_OR_RETURN(const Selection selection, Select(window_, inputs_, input));
     std::list<ExportFolder> folders;
     RETURN_IF_ERROR(OpenFolders(input, folders));
     Findings findings;
@@ -130,8 +138,7 @@ class ExportCommand final : public Command {
     sinks.Add(findings);
     for (ExportFolder& folder : folders) sinks.Add(folder.sink());
     const bool overlap = formats_.json || formats_.perfetto || formats_.db;
-    const absl::Status read =
-        Analyze(input, selection, {.ordered = true, .overlap = overlap}, sinks);
+    const absl::Status read = input.Analyze({.ordered = true, .overlap = overlap}, sinks);
     Tell(input, findings);
     RETURN_IF_ERROR(read);
     for (ExportFolder& folder : folders) {
@@ -161,8 +168,8 @@ class ExportCommand final : public Command {
     target.directory = out_.empty() ? root / kVendorOutput : root;
     RETURN_IF_ERROR(CreateDirectories(target.directory));
     if (out_.empty() && target.devices.size() == 1) {
-      RETURN_IF_ERROR(input.is_vendors ? CreateDirectories(root / "analyze")
-                                       : MakeRank(root, target));
+      RETURN_IF_ERROR(IsCapture(root) ? MakeRank(root, target)
+                                      : CreateDirectories(root / "analyze"));
     }
     folders.emplace_back(formats_, root, target, std::nullopt, shared_ ? &*shared_ : nullptr);
     return absl::OkStatus();

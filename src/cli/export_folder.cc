@@ -52,8 +52,7 @@ absl::Status ExportFolder::Close(const Findings& findings) {
   for (const auto& exporter : exporters_) status.Update(exporter->Close());
   if (own_timelines_) status.Update(own_timelines_->Close());
   std::string text = "Exported by aclprof " ACLPROF_VERSION ".\n";
-  for (const std::string& note : findings.Notes()) absl::StrAppend(&text, note, "\n");
-  for (const std::string& loss : findings.Losses()) absl::StrAppend(&text, "Lost: ", loss, "\n");
+  for (const std::string& line : findings.Lines()) absl::StrAppend(&text, line, "\n");
   status.Update(CreateDirectories(target_.directory));
   status.Update(WriteFile(target_.directory / "aclprof_notes.txt", text));
   return status;

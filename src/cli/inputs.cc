@@ -1,82 +1,85 @@
 #include "cli/inputs.h"
 
+#include <algorithm>
 #include <set>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
 #include "base/text.h"
-#include "format/capture/capture_reader.h"
-#include "format/vendor/prof_reader.h"
+#include "cli/progress.h"
+#include "export/exporter.h"
 
 namespace aclprof {
 namespace {
 
-// Enough for the PyTorch profiler's <output>/<rank>_ascend_pt/PROF_*.
-constexpr int kSearchDepth = 2;
-
-void FindCaptures(const std::filesystem::path& directory, int depth,
-                  std::set<std::filesystem::path>& found) {
-  if (IsCapture(directory) || IsProfDirectory(directory)) {
-    found.insert(directory);
-    return;
+absl::StatusOr<std::vector<Input>> FindInputs(const std::vector<std::string>& paths) {
+  std::vector<Input> inputs;
+  std::set<std::filesystem::path> seen;
+  for (const std::string& path : paths) {
+    std::error_code error;
+    const std::filesystem::path directory = std::filesystem::canonical(path, error);
+    if (!error) std::filesystem::directory_iterator(directory, error);
+    if (error)
+      return absl::NotFoundError(absl::StrCat("cannot open ", path, ": ", error.message()));
+    const std::vector<std::filesystem::path> captures = FindCaptures(directory);
+    if (captures.empty()) {
+      return absl::NotFoundError(absl::StrCat(
+          "no capture in ", path, ": give a PROF_* directory with its raw data, or its parent"));
+    }
+    for (const std::filesystem::path& capture : captures) {
+      if (seen.insert(capture).second) inputs.push_back({capture});
+    }
   }
-  if (depth == 0) return;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(directory, error), end; entry != end;
-       entry.increment(error)) {
-    if (entry->is_directory(error)) FindCaptures(entry->path(), depth - 1, found);
-  }
+  return inputs;
 }
 
-absl::StatusOr<std::set<std::filesystem::path>> CapturesIn(const std::string& path) {
-  std::error_code error;
-  const std::filesystem::path directory = std::filesystem::canonical(path, error);
-  if (error) return absl::NotFoundError(absl::StrCat("cannot open ", path, ": ", error.message()));
-  std::set<std::filesystem::path> found;
-  FindCaptures(directory, kSearchDepth, found);
-  if (found.empty()) {
-    return absl::NotFoundError(absl::StrCat(
-        "no capture in ", path, ": give a PROF_* directory with its raw data, or its parent"));
+// Drops the inputs that fail, and fails as the last one did if that leaves none.
+absl::Status KeepUsable(std::vector<Input>& inputs,
+                        absl::FunctionRef<absl::Status(Input&)> prepare) {
+  std::vector<Input> usable;
+  for (Input& input : inputs) {
+    const absl::Status status = prepare(input);
+    if (status.ok()) {
+      usable.push_back(std::move(input));
+    } else if (usable.empty() && &input == &inputs.back()) {
+      return absl::DataLossError(status.message());
+    } else {
+      Complain(Std(status.message()));
+    }
   }
-  return found;
+  inputs = std::move(usable);
+  return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::StatusOr<std::vector<Input>> OpenInputs(const std::vector<std::string>& paths) {
-  std::vector<Input> inputs;
-  std::set<std::filesystem::path> seen;
-  for (const std::string& path : paths) {
-    const auto captures = CapturesIn(path);
-    if (!captures.ok()) return captures.status();
-    for (const std::filesystem::path& capture : *captures) {
-      if (!seen.insert(capture).second) continue;
-      const bool is_vendors = !IsCapture(capture);
-      auto source = is_vendors ? OpenProfDirectory(capture) : OpenCapture(capture);
-      if (source.ok()) {
-        inputs.push_back({capture, is_vendors, *std::move(source)});
-      } else {
-        Complain(Std(source.status().message()));
-      }
-    }
-  }
-  if (inputs.empty()) return absl::DataLossError("no capture could be read");
-  return inputs;
+absl::Status Input::Analyze(const AnalysisOptions& options, EventSink& sink) const {
+  return aclprof::Analyze(*source, selection, options, sink, Progress(name()).Reading());
 }
 
-absl::StatusOr<Exit> ForEachInput(const std::vector<Input>& inputs,
-                                  absl::FunctionRef<absl::Status(const Input&)> work) {
-  Exit exit = Exit::kFailure;
-  for (const Input& input : inputs) {
-    const absl::Status status = work(input);
-    if (status.ok()) {
-      exit = Exit::kSuccess;
-    } else if (absl::IsDataLoss(status)) {
-      Complain(Std(status.message()));
-    } else {
-      return status;
+absl::StatusOr<std::vector<Input>> OpenInputs(const std::vector<std::string>& paths,
+                                              const WindowFlags& flags) {
+  ASSIGN_OR_RETURN(const Window window, flags.Read());
+  ASSIGN_OR_RETURN(std::vector<Input> inputs, FindInputs(paths));
+  int64_t origin_ns = INT64_MAX;
+  const auto open = [&](Input& input) -> absl::Status {
+    ASSIGN_OR_RETURN(input.source, OpenAnyCapture(input.path));
+    origin_ns = std::min(origin_ns, UnixNs(input.source->info(), input.source->info().start_ns));
+    return absl::OkStatus();
+  };
+  const auto select = [&](Input& input) {
+    const auto selection =
+        window.Select(*input.source, origin_ns, Progress(input.name()).Reading());
+    if (!selection.ok()) {
+      return absl::NotFoundError(absl::StrCat(input.name(), ": ", selection.status().message()));
     }
-  }
-  return exit;
+    input.selection = *selection;
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(KeepUsable(inputs, open));
+  RETURN_IF_ERROR(KeepUsable(inputs, select));
+  return inputs;
 }
 
 }  // namespace aclprof

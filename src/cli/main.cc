@@ -23,7 +23,8 @@ void AddFlag(CLI::App& app, const Flag& flag) {
         if constexpr (std::is_same_v<decltype(target), bool*>) {
           app.add_flag(flag.names, *target, flag.help);
         } else {
-          CLI::Option* option = app.add_option(flag.names, *target, flag.help);
+          CLI::Option* option = app.add_option(flag.names, *target);
+          flag.help != nullptr ? option->description(flag.help) : option->group("");
           option->option_text(flag.value_name)->required(flag.required);
           if (!flag.choices.empty())
             option->transform(CLI::IsMember(flag.choices, CLI::ignore_case));
@@ -52,6 +53,9 @@ Exit Main(int argc, char** argv) {
   app.set_version_flag("--version", "aclprof " ACLPROF_VERSION);
   app.require_subcommand(0, 1);
   app.footer(kFooter);
+  app.failure_message([](const CLI::App*, const CLI::Error& error) {
+    return "aclprof: " + Printable(error.what()) + "; see --help\n";
+  });
   std::vector<std::pair<CLI::App*, std::unique_ptr<Command>>> commands;
   for (const auto make : kCommandMakers) {
     std::unique_ptr<Command> command = make();

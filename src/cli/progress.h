@@ -14,11 +14,12 @@ class Progress {
   Progress(const Progress&) = delete;
   ~Progress();
 
-  void Update(double share);
   // Options that update this while a capture is read.
   ReadOptions Reading();
 
  private:
+  void Update(double share);
+
   std::string label_;
   bool on_terminal_;
   bool shown_ = false;

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/status_macros.h"
 #include "cli/commands.h"
-#include "cli/report_inputs.h"
+#include "cli/report_flags.h"
 #include "report/report.h"
 
 namespace aclprof {

@@ -1,8 +1,11 @@
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <set>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "base/file.h"
@@ -47,6 +50,27 @@ absl::StatusOr<std::filesystem::path> FindLibrary() {
   return library;
 }
 
+absl::StatusOr<Variables> ParseEnvironment(const std::string& list) {
+  Variables variables;
+  for (const absl::string_view entry : absl::StrSplit(list, ';', absl::SkipWhitespace())) {
+    const size_t equals = entry.find('=');
+    const std::string name(absl::StripAsciiWhitespace(entry.substr(0, equals)));
+    if (equals == entry.npos || name.empty()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("--environment must be a list such as A=1;B=2, not \"", list, "\""));
+    }
+    variables[name] = std::string(entry.substr(equals + 1));
+  }
+  return variables;
+}
+
+// A long run must not end with nothing to show.
+absl::Status PrepareOutput(const std::filesystem::path& output) {
+  RETURN_IF_ERROR(CreateDirectories(output));
+  return access(output.c_str(), W_OK | X_OK) == 0 ? absl::OkStatus()
+                                                  : FileError("write to", output);
+}
+
 std::set<std::string> CapturesUnder(const std::filesystem::path& output) {
   std::set<std::string> captures;
   std::error_code error;
@@ -80,12 +104,15 @@ class RunProgramCommand final : public Command {
          {"--application", &application_, "COMMAND", "In place of PROGRAM; split at spaces"},
          {"--environment", &environment_, "A=1;B=2", "Variables for the program"}});
     for (const char* flag : kUnservedFlags) {
-      usage.flags.push_back({flag, &unserved_[flag], "VALUE", "msprof's; not served"});
+      usage.flags.push_back({flag, &unserved_[flag], "", nullptr});
     }
     return usage;
   }
 
   absl::StatusOr<Exit> Run() override {
+    if (!program_.empty() && !application_.empty()) {
+      return absl::InvalidArgumentError("give either --application, or a program after --");
+    }
     if (program_.empty()) program_ = absl::StrSplit(application_, ' ', absl::SkipEmpty());
     if (program_.empty()) return absl::InvalidArgumentError("give the program to run, after --");
     ASSIGN_OR_RETURN(const Variables variables, MakeVariables());
@@ -93,6 +120,7 @@ class RunProgramCommand final : public Command {
       if (!value.empty() && value != "off") Complain(absl::StrCat(flag, " is not served"));
     }
     const std::filesystem::path output = variables.at("ACLPROF_OUTPUT");
+    RETURN_IF_ERROR(PrepareOutput(output));
     const std::set<std::string> earlier = CapturesUnder(output);
     const absl::StatusOr<int> status = RunChild(program_, variables);
     if (!status.ok()) {
@@ -108,12 +136,7 @@ class RunProgramCommand final : public Command {
  private:
   // A flag overrides its variable, and the other variables pass through.
   absl::StatusOr<Variables> MakeVariables() const {
-    Variables variables;
-    for (const absl::string_view entry : absl::StrSplit(environment_, ';', absl::SkipEmpty())) {
-      const std::pair<std::string, std::string> pair =
-          absl::StrSplit(entry, absl::MaxSplits('=', 1));
-      variables[pair.first] = pair.second;
-    }
+    ASSIGN_OR_RETURN(Variables variables, ParseEnvironment(environment_));
     const auto inherited = [&](const char* name) {
       return variables.contains(name) ? variables[name]
                                       : std::string(absl::NullSafeStringView(std::getenv(name)));
@@ -121,7 +144,8 @@ class RunProgramCommand final : public Command {
     ASSIGN_OR_RETURN(const CaptureFlags::Settings settings, capture_.Read());
     for (const auto& [name, value] : settings) variables["ACLPROF_" + name] = value;
     if (!delay_.empty()) {
-      RETURN_IF_ERROR(Options().Set("delay", delay_));
+      Options options;
+      RETURN_IF_ERROR(SetFromFlag(options, "--delay", "DELAY", delay_));
       variables["ACLPROF_DELAY"] = delay_;
     }
     if (!domain_include_.empty()) variables["ACLPROF_DOMAIN_INCLUDE"] = domain_include_;

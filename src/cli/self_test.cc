@@ -14,6 +14,7 @@
 #include "base/file.h"
 #include "base/status_macros.h"
 #include "base/text.h"
+#include "export/findings.h"
 #include "format/capture/capture_reader.h"
 
 namespace aclprof {
@@ -127,11 +128,7 @@ absl::Status JudgeProbe(const char* directory, bool on_device, CheckListener lis
   analysis.Finish();
   listener("host mark", found.mark.has_value(), found.mark ? "read back" : "missing");
   if (on_device) JudgeDevice(found, end_ns, listener);
-  std::vector<std::string> lost;
-  for (size_t i = 0; i < kLossCount; ++i) {
-    const uint64_t count = analysis.losses().counts[i];
-    if (count != 0) lost.push_back(absl::StrCat(count, " ", Absl(kLossCauses[i].meaning)));
-  }
+  const std::vector<std::string> lost = DescribeLosses(analysis.losses());
   listener("losses", lost.empty(), lost.empty() ? "none" : absl::StrJoin(lost, "; "));
   return absl::OkStatus();
 }

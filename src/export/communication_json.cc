@@ -71,7 +71,10 @@ class CommunicationJson final : public Exporter {
       : target_(target), directory_(std::move(directory)) {}
 
   void OnCollective(const Collective& collective) override {
-    const CommunicationBreakdown op = BreakDown(collective);
+    CommunicationBreakdown op = BreakDown(collective);
+    // msprof-analyze knows a rank by its link to itself, and drops the links of one that has none.
+    if (collective.rank != kUnset)
+      op.matrix[{collective.rank, collective.rank}].transport = "LOCAL";
     auto rank = ranks_.find(collective.device);
     if (rank == ranks_.end()) {
       const std::filesystem::path folder =

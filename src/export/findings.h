@@ -7,6 +7,9 @@
 
 namespace aclprof {
 
+// "3 reports dropped because ...", for each cause that occurred.
+std::vector<std::string> DescribeLosses(const LossCounts& losses);
+
 // What a reader must know before trusting a result: whether it is simulated, and what is missing.
 class Findings final : public EventSink {
  public:
@@ -15,8 +18,7 @@ class Findings final : public EventSink {
   void OnFinish(const LossCounts& losses) override { losses_ = losses; }
 
   // One finding a line, fit for a terminal. Empty if there is nothing to say.
-  std::vector<std::string> Notes() const;
-  std::vector<std::string> Losses() const;
+  std::vector<std::string> Lines() const;
 
  private:
   Backend backend_ = Backend::kNone;

@@ -35,7 +35,10 @@ class HostTables final : public Exporter {
       row << ",N/A," << RangeKindName(range) << ",N/A,N/A,";
     } else {
       row << ',' << label.category << ',' << RangeKindName(range) << ',' << label.payload_type
-          << ',' << label.payload << ',';
+          << ',';
+      const auto payload = PayloadOf(label);
+      const double* real = std::get_if<double>(&payload);
+      (real != nullptr ? row << Exact{*real} : row << label.payload) << ',';
     }
     row << ranges_.Time(range.start_ns) << ',';
     (range.open ? row << "N/A" : row << ranges_.Time(range.end_ns))

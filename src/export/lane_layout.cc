@@ -7,19 +7,33 @@ namespace {
 
 // Older slices of a lane are remembered as one, which at worst costs another lane.
 constexpr size_t kRememberedSpans = 4096;
+// A slice tries this many first lanes, and as many of the rest in turn. Trying all would take a
+// server with thousands of requests in flight that many times longer.
+constexpr size_t kLanesTried = 32;
 
 }  // namespace
 
 size_t LaneLayout::Place(Span exact, Span viewed) {
   if (exact.start_ns == exact.end_ns) return 0;
-  for (size_t index = 0; index < kMaxLanes; ++index) {
-    Lane& lane = index < lanes_.size() ? lanes_[index] : lanes_.emplace_back();
-    if (!lane.exact.Admits(exact) || !lane.viewed.Admits(viewed)) continue;
+  const auto fits = [&](size_t index) {
+    Lane& lane = lanes_[index];
+    if (!lane.exact.Admits(exact) || !lane.viewed.Admits(viewed)) return false;
     lane.exact.Add(exact);
     lane.viewed.Add(viewed);
-    return index;
+    return true;
+  };
+  for (size_t index = 0; index < std::min(lanes_.size(), kLanesTried); ++index) {
+    if (fits(index)) return index;
   }
-  return kMaxLanes - 1;
+  for (size_t tried = 0; tried < kLanesTried && kLanesTried + tried < lanes_.size(); ++tried) {
+    turn_ = turn_ + 1 < lanes_.size() ? std::max(turn_ + 1, kLanesTried) : kLanesTried;
+    if (fits(turn_)) return turn_;
+  }
+  if (lanes_.size() < kMaxLanes) {
+    lanes_.emplace_back();
+    fits(lanes_.size() - 1);
+  }
+  return lanes_.size() - 1;
 }
 
 bool LaneLayout::Outline::Admits(Span span) const {

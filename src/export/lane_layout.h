@@ -8,7 +8,7 @@
 namespace aclprof {
 
 // Viewers drop or mangle a slice that partly overlaps another in its lane. This finds each slice
-// the first lane in which it does not. Any order is safe; few lanes are needed if slices come in
+// a lane in which it does not. Any order is safe; few lanes are needed if slices come in
 // order of start without nesting, or in order of end.
 class LaneLayout {
  public:
@@ -41,6 +41,7 @@ class LaneLayout {
   };
 
   std::vector<Lane> lanes_;
+  size_t turn_ = 0;  // The last of the later lanes that was tried.
 };
 
 }  // namespace aclprof

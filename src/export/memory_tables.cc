@@ -47,7 +47,7 @@ class MemoryTables final : public Exporter {
     TextBuffer& row = allocations_.SortedRow({block.device, from ? from->host_ns : INT64_MIN});
     row << block.device << ',' << CsvText{OrNa(block.op)} << ',' << Kilobytes(block.bytes) << ',';
     (from ? row << allocations_.Time(from->host_ns) : row << "N/A") << ',';
-    from&& to ? row << Thousandths{ElapsedNs(from->host_ns, to->host_ns)} : row << "N/A";
+    (from && to) ? row << Thousandths{ElapsedNs(from->host_ns, to->host_ns)} : row << "N/A";
     for (const auto& moment : {from, to}) {
       if (!moment) {
         row << ",N/A,N/A";

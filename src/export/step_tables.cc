@@ -38,7 +38,7 @@ class StepTables final : public Exporter {
     TextBuffer& row = iterations_.Add({iteration.device, iteration.start_ns});
     const auto time = [&](Moment ns) { ns ? row << ',' << times_.Time(*ns) : row << ",N/A"; };
     const auto span = [&](Moment from, Moment to) {
-      from&& to ? row << ',' << Thousandths{ElapsedNs(*from, *to)} : row << ",N/A";
+      (from && to) ? row << ',' << Thousandths{ElapsedNs(*from, *to)} : row << ",N/A";
     };
     row << iteration.device << ',' << iteration.index;
     time(iteration.forward_start_ns);

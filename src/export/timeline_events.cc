@@ -137,7 +137,11 @@ class TimelineEvents final : public Exporter {
     } else {
       args.push_back(Whole("Category", range.label.category));
       args.push_back(Whole("Payload_type", static_cast<uint32_t>(range.label.payload_type)));
-      args.push_back(Whole("Payload_value", range.label.payload));
+      std::visit(
+          [&](auto value) {
+            args.push_back({"Payload_value", value});
+          },
+          PayloadOf(range.label));
       args.push_back(Whole("Message_type", 0));
     }
     if (range.open) args.push_back({"end", "not seen"});

@@ -4,6 +4,7 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <variant>
 
 #include "analysis/events.h"
 
@@ -25,6 +26,9 @@ struct TensorTexts {
   std::string formats;
 };
 TensorTexts DescribeTensors(const Operator& op, bool outputs);
+
+// By its type, which is NVTX's. Whole numbers below 0 are given as doubles.
+std::variant<uint64_t, double> PayloadOf(const Label& label);
 
 // By OverlapInterval::Lane.
 inline constexpr std::array<std::string_view, 4> kOverlapNames = {

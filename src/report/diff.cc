@@ -142,6 +142,15 @@ bool KnowsIdleCauses(const Profile& profile) {
   return unknown.empty() || unknown[0].ns < profile.Total().idle_ns / 2;
 }
 
+// Marks around ten executions of a model do not make it ten times slower.
+bool StepsAreAlike(const Profile& a, const Profile& b) {
+  const auto of_model = [](const Profile& profile) {
+    return profile.step_source == Step::Source::kModelCall ||
+           profile.step_source == Step::Source::kModelMarks;
+  };
+  return a.step_source == b.step_source || (of_model(a) && of_model(b));
+}
+
 }  // namespace
 
 double Diff::NetShare() const {
@@ -169,8 +178,8 @@ bool Diff::changed() const {
 absl::StatusOr<Diff> MakeDiff(std::span<const Source> before, std::span<const Source> after,
                               std::string_view step_range) {
   Diff diff;
-  ASSIGN_OR_RETURN(diff.before, Summarize(before, step_range));
-  ASSIGN_OR_RETURN(diff.after, Summarize(after, step_range));
+  ASSIGN_OR_RETURN(diff.before, MakeProfile(before, step_range));
+  ASSIGN_OR_RETURN(diff.after, MakeProfile(after, step_range));
   if (diff.before.has_devices() != diff.after.has_devices()) {
     return absl::FailedPreconditionError("only one of the two has operators: nothing to compare");
   }
@@ -180,7 +189,9 @@ absl::StatusOr<Diff> MakeDiff(std::span<const Source> before, std::span<const So
         "one has neither operators nor ranges: nothing to compare");
   }
   const bool causes = KnowsIdleCauses(diff.before) && KnowsIdleCauses(diff.after);
-  diff.per_step = HasEnoughSteps(diff.before) && HasEnoughSteps(diff.after);
+  diff.per_step =
+      HasEnoughSteps(diff.before) && HasEnoughSteps(diff.after) &&
+      (before[0].is_table || after[0].is_table || StepsAreAlike(diff.before, diff.after));
   Samples a, b;
   if (diff.per_step) {
     ASSIGN_OR_RETURN(a, SamplePerStep(before, diff.before, causes));

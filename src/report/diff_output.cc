@@ -43,7 +43,7 @@ void AppendSide(std::string& out, const char* side, const Profile& profile) {
   for (const Profile::Capture& capture : profile.captures) {
     for (const std::string& note : capture.notes) out += Wrap(note, "   Note: ", "         ");
   }
-  if (HasLosses(profile)) out += "   Note: records were lost; aclprof report says which.\n";
+  if (profile.has_losses()) out += "   Note: records were lost; aclprof report says which.\n";
 }
 
 void AppendChanges(std::string& out, const char* title, std::span<const Change> changes,
@@ -90,7 +90,7 @@ std::string DiffText(const Diff& diff, size_t top) {
   steps.AppendTo(out);
   AppendChanges(out, "Within the noise", noise, std::min(top, kNoiseShown));
   if (!diff.per_step) {
-    out += "\nWith fewer than 4 steps in a run, only operators with 3 or more calls are tested.\n";
+    out += "\nWithout 4 like steps in each run, only operators with 3 or more calls are tested.\n";
   }
   return out;
 }

@@ -46,7 +46,8 @@ class Inspector final : public Accountant {
 
     const CostKind kind = costs_[span.cost].kind;
     if (kind == CostKind::kOperator || kind >= CostKind::kExposed) {
-      to.parts[span.cost] += shared.ns() / static_cast<double>(everywhere ? devices_ : 1);
+      to.parts[span.cost] +=
+          shared.ns() / static_cast<double>(everywhere && devices_ != 0 ? devices_ : 1);
     } else if (kind == CostKind::kRange && devices_ == 0 && shared.ns() < period.ns()) {
       to.parts[span.cost] += shared.ns();
     }

@@ -76,8 +76,6 @@ std::string GroupName(const RankWaits::Group& group) {
   return group.name.empty() ? absl::StrCat(group.id) : group.name;
 }
 
-bool HasLosses(const Profile& profile) { return profile.losses.counts != LossCounts().counts; }
-
 void TextTable::AppendTo(std::string& out, size_t available) const {
   constexpr size_t kMinName = 20;
   const size_t shown = rows_.size() - 1;

@@ -31,7 +31,6 @@ std::string Fit(std::string_view text, size_t columns);
 std::string Wrap(std::string_view text, std::string_view first_indent, std::string_view indent);
 
 std::string GroupName(const RankWaits::Group& group);
-bool HasLosses(const Profile& profile);
 
 // Right-aligned columns, and last a name, which gets the rest of the line. A column without any
 // value is left out.

@@ -68,6 +68,7 @@ struct Profile {
 
   bool simulated() const;
   bool has_devices() const;
+  bool has_losses() const { return losses.counts != LossCounts().counts; }
   TimeSplit Total() const;  // Summed over devices.
   // The costs that occurred, of the kinds from `first` to `last`, largest first.
   std::vector<Amount> Ranked(CostKind first, CostKind last) const;
@@ -94,6 +95,6 @@ struct Profile {
 
 // With a `step_range`, the user ranges of that name are the steps. A source that is too damaged to
 // read costs only itself, unless all are so.
-absl::StatusOr<Profile> Summarize(std::span<const Source> sources, std::string_view step_range);
+absl::StatusOr<Profile> MakeProfile(std::span<const Source> sources, std::string_view step_range);
 
 }  // namespace aclprof::report

@@ -103,7 +103,7 @@ std::vector<Report::Stack> HeaviestStacks(const Profile& profile, size_t top) {
 
 absl::StatusOr<Report> MakeReport(std::span<const Source> sources, const ReportOptions& options) {
   Report report;
-  ASSIGN_OR_RETURN(report.profile, Summarize(sources, options.step_range));
+  ASSIGN_OR_RETURN(report.profile, MakeProfile(sources, options.step_range));
   std::vector<Period> periods;
   if (report.has_steps()) {
     periods = MedianAndSlowest(report.profile, options.top);

@@ -188,10 +188,9 @@ class ReportPrinter {
   }
 
   void Losses() {
-    Findings findings;
-    findings.OnFinish(profile_.losses);
-    out_ += HasLosses(profile_) ? "\nLosses:\n" : "\nLosses: none\n";
-    for (const std::string& loss : findings.Losses()) out_ += Wrap(loss, "  ", "    ");
+    out_ += profile_.has_losses() ? "\nLosses:\n" : "\nLosses: none\n";
+    for (const std::string& loss : DescribeLosses(profile_.losses))
+      out_ += Wrap(loss, "  ", "    ");
   }
 
   const Report& report_;

@@ -43,17 +43,22 @@ void SayOfRanks(const Profile& profile, Sentences& out) {
     const auto slow = std::find_if(group.ranks.begin(), group.ranks.end(),
                                    [&](const auto& rank) { return rank.rank == group.slow_rank; });
     if (slow == group.ranks.end()) continue;
-    double others_ns = -slow->blocked_ns;
-    for (const RankWaits::Rank& rank : group.ranks) others_ns += rank.blocked_ns;
+    double others_ns = -slow->elapsed_ns;
+    for (const RankWaits::Rank& rank : group.ranks) others_ns += rank.elapsed_ns;
     out.push_back(absl::StrFormat(
-        "Rank %d (device %d) is the slow one in group %s: the others wait %s each, and it %s.",
+        "Rank %d (device %d) is the slow one in group %s: the others spend %s each in collectives, "
+        "and it %s.",
         slow->rank, slow->device, Fit(GroupName(group), kColumns / 2),
-        Time(others_ns / static_cast<double>(group.ranks.size() - 1)), Time(slow->blocked_ns)));
+        Time(others_ns / static_cast<double>(group.ranks.size() - 1)), Time(slow->elapsed_ns)));
   }
 }
 
 void SayOfDevices(const Profile& profile, Sentences& out) {
-  if (!profile.has_devices()) return;
+  if (!profile.has_devices()) {
+    if (profile.Count(CostKind::kTask) != 0)
+      out.emplace_back("No task is known to be an operator, so device time is not split.");
+    return;
+  }
   const TimeSplit time = profile.Total();
   std::string text = "Device time is " + Percent(time.computing_ns(), time.total_ns) + " compute";
   if (time.exposed_ns > 0) {
@@ -91,7 +96,7 @@ std::vector<std::string> Summary(const Report& report) {
   SayOfDevices(report.profile, out);
   SayOfHeaviest(report.profile, out);
   if (report.profile.spans == 0) out.emplace_back("No task, call or range was recorded.");
-  if (HasLosses(report.profile)) out.emplace_back("Some records were lost: see the losses.");
+  if (report.profile.has_losses()) out.emplace_back("Some records were lost: see the losses.");
   return out;
 }
 

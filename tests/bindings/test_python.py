@@ -68,6 +68,33 @@ def test_load_says_what_is_wrong_with_a_path(package, tmp_path):
         package.load(tmp_path)
 
 
+def test_load_keeps_to_a_captures_step_bounds(package, aclprof, build, two_layers, tmp_path):
+    (tmp_path / "model").write_text(two_layers)
+    program = build / "tests/live_unaware", tmp_path / "model", 20
+    aclprof("run", "-o", tmp_path, "--skip-steps=7", "--record-steps=2", "--", *program)
+    assert list(package.load(tmp_path).operators["step"]) == [8, 8, 9, 9]
+
+
+def test_mistakes_are_named(package, tmp_path):
+    for decorator in (package.range, package.async_range):
+        with pytest.raises(TypeError, match=r"write @aclprof.range\(\)"):
+            decorator(print)
+    with pytest.raises(ValueError, match="-1 is not the id of a device"):
+        package.subscribe(device=-1)
+    kept = package.async_range("twice")
+    with kept, pytest.raises(RuntimeError, match="is open"), kept:
+        pass
+    with package.profile(tmp_path) as profile, pytest.raises(RuntimeError, match="after its"):
+        profile.load()
+
+
+def test_any_str_can_be_a_message(package, tmp_path):
+    name = os.fsdecode(b"caf\xe9")
+    with package.profile(tmp_path) as profile, package.range(name), package.async_range(name):
+        package.mark(name)
+    assert list(profile.load().ranges["message"]) == ["caf\\udce9"] * 3
+
+
 def test_ranges_decorate_functions_generators_and_coroutines(package, tmp_path):
     @package.range()
     def countdown(n):
@@ -83,6 +110,7 @@ def test_ranges_decorate_functions_generators_and_coroutines(package, tmp_path):
     async def nap():
         await asyncio.sleep(0.01)
 
+    @package.async_range("both")
     async def naps():
         await asyncio.gather(nap(), nap())
 
@@ -97,11 +125,12 @@ def test_ranges_decorate_functions_generators_and_coroutines(package, tmp_path):
     assert sorted(ranges.depth[countdown.__qualname__]) == [1, 2, 3]
     assert ranges.start_ns["generator"] + ranges.duration_ns["generator"] >= ranges.start_ns.resumed
     assert (ranges.duration_ns["coroutine"] >= 9_000_000).tolist() == [True, True]
+    assert ranges.duration_ns["both"] >= 9_000_000
     assert ranges.duration_ns["é" * 512] >= 0
 
 
 def test_a_subscription_is_read_after_its_block(package, model):
-    with package.subscribe(model=model.id, metrics=package.Metrics.PIPE_UTILIZATION) as operators:
+    with package.subscribe(model=model, metrics=package.Metrics.PIPE_UTILIZATION) as operators:
         for _ in range(500):
             model.run()
     first, *rest = operators

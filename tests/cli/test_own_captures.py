@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from decimal import Decimal
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -52,6 +53,8 @@ def test_four_ranks_fill_the_tables_and_the_timeline(aclprof, four_ranks, tmp_pa
     assert len(table(tmp_path, "step_trace")) == 4 * RUNS
     assert len(table(tmp_path, "l2_cache")) == len(operators(tmp_path))
     assert len(strict_json(tmp_path / "analyze/device_3/communication.json")) == 2 * RUNS + 1
+    matrix = strict_json(tmp_path / "analyze/device_3/communication_matrix.json")
+    assert all(set(links) == {"3-0", "3-1", "3-2", "3-3"} for links in matrix.values())
 
     events = timeline(tmp_path)
     assert_lanes_nest(events)
@@ -87,7 +90,7 @@ def test_a_capture_of_one_device_becomes_a_rank_in_place(aclprof, record, root):
     assert "conv1" in aclprof("report", capture, "--top", "99").stdout
 
 
-def test_msprof_analyze_agrees_on_step_times(aclprof, four_ranks, tmp_path):
+def test_msprof_analyze_agrees_on_links_and_step_times(aclprof, four_ranks, tmp_path):
     tool = shutil.which("msprof-analyze", path=Path(sys.executable).parent)
     if tool is None:
         pytest.skip("needs msprof-analyze")
@@ -95,6 +98,12 @@ def test_msprof_analyze_agrees_on_step_times(aclprof, four_ranks, tmp_path):
     subprocess.run(
         [tool, "cluster", "-d", tmp_path, "-m", "all", "--force"], check=True, timeout=120
     )
+    matrix = strict_json(tmp_path / "cluster_analysis_output/cluster_communication_matrix.json")
+    (steps,) = matrix.values()
+    (links,) = (links for op, links in steps["step"].items() if op.startswith("allreduce-total"))
+    for a, b in permutations(range(4), 2):
+        # Each of two all-reduces of 8 MiB reduces a quarter of it with a peer, and copies one.
+        assert float(links[f"{a}-{b}"]["Transit Size(MB)"]) == pytest.approx(2**23 / 1e6)
     theirs = table(tmp_path / "cluster_analysis_output", "cluster_step_trace_time")
     assert sorted(row["Index"] for row in theirs) == ["0", "1", "2", "3"]
     for row in theirs:

@@ -56,6 +56,18 @@ TEST(LaneLayout, NestedSlicesInOrderOfEndNeedOneLane) {
   EXPECT_EQ(Place(layout, 0, 200'000), 0);
 }
 
+TEST(LaneLayout, ThousandsInFlightNeedFewMoreLanesThanThat) {
+  constexpr int64_t kInFlight = 2000;
+  LaneLayout layout;
+  std::map<size_t, int64_t> ends;
+  for (int64_t start = 0; start < 50'000; ++start) {
+    int64_t& end = ends[Place(layout, start, start + kInFlight)];
+    ASSERT_LE(end, start);
+    end = start + kInFlight;
+  }
+  EXPECT_LT(ends.size(), kInFlight * 5 / 4);
+}
+
 TEST(LaneLayout, NoTwoSlicesOfALaneCrossInAnyOrder) {
   LaneLayout layout;
   std::mt19937_64 random(2);

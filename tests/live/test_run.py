@@ -48,7 +48,7 @@ def test_run_takes_msprofs_flags_and_names_the_others(bench, unaware):
 
 
 def test_run_hands_its_flags_and_the_library_to_the_program(bench):
-    flags = ["--mstx-domain-include=io", "--environment=A=1;B=x=y", "--task-time=l0"]
+    flags = ["--mstx-domain-include=io", "--environment=A=1; B=x=y", "--task-time=l0"]
     lines = bench.aclprof("run", *flags, "--", "env").stdout.splitlines()
     library = bench.build / "lib/libaclprof.so.1"
     assert set(lines) >= {
@@ -66,7 +66,16 @@ def test_run_can_leave_the_counters_out(bench, unaware):
     assert len(rows) == 2 and "aic_mac_ratio" not in rows[0]
 
 
-@pytest.mark.parametrize("flag", ["--duration=soon", "--aic-metrics=Speed", "--storage-limit=1"])
+@pytest.mark.parametrize(
+    "flag",
+    [
+        "--duration=soon",
+        "--delay=abc",
+        "--aic-metrics=Speed",
+        "--storage-limit=1",
+        "--environment=A",
+    ],
+)
 def test_run_refuses_a_bad_value_before_it_runs_anything(bench, flag):
     result = bench.aclprof("run", flag, "--", "touch", "ran", status=2)
     assert flag.split("=")[0] + " must be" in result.stderr
@@ -77,7 +86,14 @@ def test_run_says_when_nothing_was_captured_or_run(bench, unaware):
     assert "nothing was captured" in bench.aclprof("run", "-o", "out", "--", "true").stderr
     assert "--delay" in bench.aclprof("run", "-o", "out", "--delay=60", "--", *unaware, 1).stderr
     assert "cannot run ./absent" in bench.aclprof("run", "--", "./absent", status=127).stderr
-    assert not bench.out.exists()
+    assert not list(bench.out.iterdir())
+
+
+def test_run_starts_nothing_without_a_place_for_the_capture(bench):
+    result = bench.aclprof("run", "--out", "/dev/null/out", "--", "touch", "ran", status=1)
+    assert "cannot create /dev/null/out" in result.stderr
+    assert "either" in bench.aclprof("run", "--application=true", "touch", "ran", status=2).stderr
+    assert not (bench.folder / "ran").exists()
 
 
 def test_run_leaves_the_programs_flags_to_it(bench):

@@ -5,6 +5,7 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from raw_capture import RawCapture
 from scenes import MS, US, serving
 
 GRADIENT = "aclnnFlashAttentionScoreGrad_FlashAttentionScoreGrad_FlashAttentionScoreGrad"
@@ -66,6 +67,19 @@ def test_a_capture_equals_its_own_tables(aclprof, as_json, tmp_path):
         (table,) = (tmp_path / "out").glob(pattern)
         diff = as_json("diff", table, capture)
         assert (diff["changed"], diff["per_step"]) == (False, per_step)
+
+
+def test_unlike_steps_are_not_compared(as_json, serve, tmp_path):
+    """The same kernels, in steps of one execution of a model, and in marked steps of five."""
+    (tmp_path / "model").write_text('task { name: "fc" tbe { type: "Add" duration_us: 100 } }')
+    marked = RawCapture()
+    for call in range(40):
+        marked.kernel(b"fc", (call + 1) * MS, 100 * US)
+        if call % 5 == 0:
+            marked.step(call // 5, (call + 1) * MS - US, (call + 6) * MS - 2 * US)
+    executions = serve(tmp_path / "model", 40, ACLSIM_PACE="0")
+    diff = as_json("diff", executions, marked.write(tmp_path / "PROF_1"))
+    assert not diff["per_step"] and "fc" not in names(diff["changes"])
 
 
 def rewrite(source, target, factor, **dialect):

@@ -79,6 +79,19 @@ def test_the_slow_rank_of_four_is_named(aclprof, as_json, serve, root):
     assert max(map(columns, text.splitlines())) <= 100
 
 
+def test_a_capture_without_the_steps_costs_only_itself(aclprof, as_json, tmp_path):
+    serving(tmp_path / "a", steps=3)
+    serving(tmp_path / "b")
+    assert as_json("report", tmp_path, "--steps", "20-24")["steps"]["count"] == 5
+    assert "it has 1 to 3" in aclprof("export", tmp_path, "--steps", "20").stderr
+    assert "it has 1 to 40" in aclprof("report", tmp_path, "--steps", "50", status=1).stderr
+
+
+def test_a_link_to_a_capture_is_no_second_one(as_json, tmp_path):
+    (tmp_path / "latest").symlink_to(serving(tmp_path))
+    assert as_json("report", tmp_path)["steps"]["count"] == 40
+
+
 def test_the_split_is_the_vendors(as_json, shared):
     folder = shared / "data/workloads/alexnet/rank0"
     (expected,) = csv.DictReader((folder / "step_trace_time.csv").read_text().splitlines())

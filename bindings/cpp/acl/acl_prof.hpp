@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <chrono>
@@ -289,7 +290,8 @@ class Subscription {
   // Appends what the pipe has, and returns whether there was any.
   bool Receive(std::chrono::milliseconds timeout) {
     pollfd readable{ends_->fd[0], POLLIN, 0};
-    if (at_end_ || poll(&readable, 1, static_cast<int>(timeout.count())) <= 0) return false;
+    const auto ms = static_cast<int>(std::clamp<int64_t>(timeout.count(), 0, INT32_MAX));
+    if (at_end_ || poll(&readable, 1, ms) <= 0) return false;
     char block[1 << 14];
     const ssize_t size = read(readable.fd, block, sizeof block);
     if (size == 0) at_end_ = true;

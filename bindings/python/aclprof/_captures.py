@@ -32,9 +32,7 @@ class Capture:
 
 def load(path: StrPath) -> Capture:
     """Reads a PROF_* directory, aclprof's or the vendor's, or a folder that has exactly one."""
-    root = Path(path).resolve(strict=True)
-    candidates = [root] if _native.holds_capture(root) else [*root.glob("*"), *root.glob("*/*")]
-    found = sorted(filter(_native.holds_capture, candidates))
+    found = _native.find_captures(Path(path).resolve(strict=True))
     if not found:
         raise FileNotFoundError(errno.ENOENT, "No PROF_* directory with raw data", str(path))
     if len(found) > 1:

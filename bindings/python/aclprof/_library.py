@@ -1,6 +1,7 @@
 """The C interface of libaclprof.so. ctypes releases the GIL in every call."""
 
 import ctypes
+import operator
 import os
 from ctypes import c_char_p, c_size_t, c_uint64, c_void_p
 from functools import cache
@@ -39,6 +40,12 @@ def c_path(path: StrPath) -> bytes:
     if b"\0" in encoded:
         raise ValueError("embedded null byte")
     return encoded
+
+
+def c_id(kind: str, value: int) -> int:
+    if not 0 <= operator.index(value) < 2**32:
+        raise ValueError(f"{value} is not the id of a {kind}")
+    return int(value)
 
 
 def last_error(code: int = -1) -> Error:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum, IntFlag
 from pathlib import Path
 
 from . import _native
 from ._captures import Capture, load
-from ._library import StrPath
+from ._library import StrPath, c_id
 
 
 class Flags(IntFlag):
@@ -45,12 +45,15 @@ class Metrics(IntEnum):
     NONE = 0xFF
 
 
-@dataclass(frozen=True)
+@dataclass
 class Profile:
     path: Path  # The capture's PROF_* directory.
+    _recording: bool = field(default=True, init=False, repr=False)
 
     def load(self) -> Capture:
-        """Reads the capture, which is complete once its `with` block has ended."""
+        """Reads the capture, once its `with` block has ended."""
+        if self._recording:
+            raise RuntimeError("the capture is still recording: load it after its `with` block")
         return load(self.path)
 
 
@@ -66,9 +69,11 @@ def profile(
 
     `devices` are by default all that there are. With none, it records the host alone.
     """
-    ids = None if devices is None else list(devices)
+    ids = None if devices is None else [c_id("device", id) for id in devices]
     capture = _native.Capture(directory, int(flags), int(Metrics(metrics)), ids)
+    result = Profile(capture.path)
     try:
-        yield Profile(capture.path)
+        yield result
     finally:
+        result._recording = False
         capture.stop()

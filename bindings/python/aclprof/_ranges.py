@@ -2,8 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from . import _native
@@ -11,14 +10,27 @@ from . import _native
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-@contextmanager
-def async_range(message: str) -> Iterator[None]:
+class async_range:
     """A range that need not nest in others, so its block can `await` or `yield`."""
-    started = _native.AsyncRange(message)
-    try:
-        yield
-    finally:
-        started.end()
+
+    __slots__ = ("_message", "_started")
+
+    def __init__(self, message: str) -> None:
+        self._message = _native.Range(message).message
+        self._started: _native.AsyncRange | None = None
+
+    def __enter__(self) -> None:
+        if self._started is not None:
+            raise RuntimeError("this async_range is open: make a new one for each block")
+        self._started = _native.AsyncRange(self._message)
+
+    def __exit__(self, *exception: object) -> None:
+        started, self._started = self._started, None
+        if started is not None:
+            started.end()
+
+    def __call__(self, function: Function) -> Function:
+        return range(self._message)(function)
 
 
 class range(_native.Range):
@@ -32,7 +44,7 @@ class range(_native.Range):
     def __call__(self, function: Function) -> Function:
         if inspect.isasyncgenfunction(function):
             raise TypeError("use `with aclprof.async_range(...)` inside an asynchronous generator")
-        message = self.message or function.__qualname__
+        message = self.message or getattr(function, "__qualname__", type(function).__qualname__)
         push, pop = _native.Range(message).__enter__, _native.pop
 
         def call(*args: Any, **kwargs: Any) -> Any:

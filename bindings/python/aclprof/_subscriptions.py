@@ -2,9 +2,10 @@
 
 from collections import deque
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, cast
 
 from . import _native
+from ._library import c_id
 from ._profile import Metrics
 
 _WAIT_MS = 100  # How long a signal's handler can be kept waiting.
@@ -84,11 +85,21 @@ class Subscription:
         return bool(rows)
 
 
+class _Model(Protocol):
+    id: int
+
+
 def subscribe(
-    *, model: int | None = None, device: int | None = None, metrics: Metrics = Metrics.NONE
+    *, model: int | _Model | None = None, device: int | None = None, metrics: Metrics = Metrics.NONE
 ) -> Subscription:
-    """Subscribes to the operators of a loaded model, or to all that run on a device."""
-    ids = [id for id in (model, device) if id is not None]
-    if len(ids) != 1:
+    """Subscribes to the operators of a loaded model, or to all that run on a device.
+
+    `model` is an id, or has one as `id`, as a `sim.Model` does.
+    """
+    if model is not None and device is None:
+        id = c_id("model", cast(int, getattr(model, "id", model)))
+    elif device is not None and model is None:
+        id = c_id("device", device)
+    else:
         raise TypeError("give either a model or a device")
-    return Subscription(_native.Subscription(model is not None, ids[0], int(Metrics(metrics))))
+    return Subscription(_native.Subscription(model is not None, id, int(Metrics(metrics))))

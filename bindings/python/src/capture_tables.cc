@@ -1,15 +1,12 @@
 #include "capture_tables.h"
 
-#include <bit>
 #include <map>
 
-#include "analysis/analysis.h"
 #include "base/status_macros.h"
 #include "export/exporter.h"
+#include "export/reading.h"
 #include "export/wording.h"
-#include "format/capture/capture_reader.h"
 #include "format/names.h"
-#include "format/vendor/prof_reader.h"
 
 namespace aclprof::python {
 namespace {
@@ -18,24 +15,9 @@ constexpr bool kText = true;
 
 int64_t OrNone(uint32_t id) { return id == kUnset ? -1 : int64_t{id}; }
 
-// The types are those of NVTX.
-double PayloadOf(const Label& label) {
-  const auto low = static_cast<uint32_t>(label.payload);
-  switch (label.payload_type) {
-    case 1:
-    case 4:
-      return static_cast<double>(label.payload);
-    case 2:
-      return static_cast<double>(static_cast<int64_t>(label.payload));
-    case 3:
-      return std::bit_cast<double>(label.payload);
-    case 5:
-      return static_cast<int32_t>(low);
-    case 6:
-      return std::bit_cast<float>(low);
-    default:
-      return label.payload != 0 ? static_cast<double>(label.payload) : NAN;
-  }
+double PayloadOrNan(const Label& label) {
+  if (label.payload_type == 0 && label.payload == 0) return NAN;
+  return std::visit([](auto value) { return static_cast<double>(value); }, PayloadOf(label));
 }
 
 class Tabulator final : public EventSink {
@@ -102,7 +84,7 @@ class Tabulator final : public EventSink {
                        range.depth, range.label.category, OrNone(range.device),
                        on_device ? range.device_start_ns : -1,
                        on_device ? ElapsedNs(range.device_start_ns, range.device_end_ns) : -1);
-    out_.ranges.SetInLastRow(0, PayloadOf(range.label));
+    out_.ranges.SetInLastRow(0, PayloadOrNan(range.label));
   }
 
   void OnStep(const Step& step) override {
@@ -161,18 +143,11 @@ class Tabulator final : public EventSink {
 
 }  // namespace
 
-bool HoldsCapture(const std::filesystem::path& directory) {
-  return IsCapture(directory) || IsProfDirectory(directory);
-}
-
 absl::Status ReadTables(const std::filesystem::path& directory, CaptureTables& tables) {
-  ASSIGN_OR_RETURN(const auto source,
-                   IsCapture(directory) ? OpenCapture(directory) : OpenProfDirectory(directory));
+  ASSIGN_OR_RETURN(const auto source, OpenAnyCapture(directory));
+  ASSIGN_OR_RETURN(const Selection selection, SelectRecorded(*source));
   Tabulator tabulator(*source, tables);
-  Analysis analysis(tabulator, {.ordered = true});
-  RETURN_IF_ERROR(source->Read(analysis, {}));
-  analysis.Finish();
-  return absl::OkStatus();
+  return Analyze(*source, selection, {.ordered = true}, tabulator);
 }
 
 }  // namespace aclprof::python

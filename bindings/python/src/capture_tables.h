@@ -22,7 +22,6 @@ struct CaptureTables {
   LossCounts losses;
 };
 
-bool HoldsCapture(const std::filesystem::path& directory);
 absl::Status ReadTables(const std::filesystem::path& directory, CaptureTables& tables);
 
 }  // namespace aclprof::python

@@ -3,12 +3,12 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
-#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
 #include "acl/acl_prof.hpp"
 #include "base/text.h"
 #include "capture_tables.h"
+#include "export/reading.h"
 #include "format/names.h"
 #include "text.h"
 
@@ -30,15 +30,31 @@ void TranslateError(const std::exception_ptr& thrown, void*) {
   }
 }
 
+std::string ToMessage(nb::handle text) {
+  if (!nb::isinstance<nb::str>(text)) {
+    throw nb::type_error(nb::isinstance<nb::callable>(text)
+                             ? "a message must be a str; to decorate, write @aclprof.range()"
+                             : "a message must be a str");
+  }
+  Py_ssize_t size = 0;
+  if (const char* data = PyUnicode_AsUTF8AndSize(text.ptr(), &size)) {
+    return {data, static_cast<size_t>(size)};
+  }
+  // It has a lone surrogate, as a file's name can. That must not fail the program.
+  PyErr_Clear();
+  const nb::bytes escaped(text.attr("encode")("utf-8", "backslashreplace"));
+  return {escaped.c_str(), escaped.size()};
+}
+
 // It has no state but its message, so one object can be entered recursively, and by many threads.
 struct PushedRange {
-  explicit PushedRange(std::string_view text) : message(text) {}
+  explicit PushedRange(nb::handle text) : message(ToMessage(text)) {}
   std::string message;
 };
 
 void BindRanges(nb::module_& module) {
   nb::class_<PushedRange>(module, "Range")
-      .def(nb::init<std::string_view>(), nb::arg("message") = "")
+      .def(nb::init<nb::handle>(), nb::arg("message") = "")
       .def_prop_ro("message", [](const PushedRange& range) { return ToStr(range.message); })
       .def(
           "__enter__",
@@ -47,10 +63,15 @@ void BindRanges(nb::module_& module) {
           "__exit__", [](const PushedRange&, nb::handle, nb::handle, nb::handle) { aclprofPop(); },
           nb::arg().none(), nb::arg().none(), nb::arg().none());
   nb::class_<aclprofx::AsyncRange>(module, "AsyncRange")
-      .def(nb::init<std::string_view>())
+      .def("__init__",
+           [](aclprofx::AsyncRange* self, nb::handle message) {
+             new (self) aclprofx::AsyncRange(ToMessage(message));
+           })
       .def("end", &aclprofx::AsyncRange::End);
   module.def("pop", [] { aclprofPop(); });
-  module.def("mark", aclprofx::Mark, nb::arg("message"), "Records an instant on this thread.");
+  module.def(
+      "mark", [](nb::handle message) { aclprofx::Mark(ToMessage(message)); }, nb::arg("message"),
+      "Records an instant on this thread.");
 }
 
 void BindCapture(nb::module_& module) {
@@ -191,6 +212,6 @@ NB_MODULE(_native, module) {
   BindRanges(module);
   BindCapture(module);
   BindSubscription(module);
-  module.def("holds_capture", HoldsCapture);
+  module.def("find_captures", aclprof::FindCaptures, WithoutGil());
   module.def("load", LoadCapture);
 }

@@ -155,7 +155,7 @@ function showDurations(timeline) {
   const hasPlanes = report.collectives.some((row) => row.wait_ns + row.transit_ns > 0);
   addDurations("collectives", "Collectives", { after: hasPlanes ? WAIT_COLUMNS : [] });
   report.groups.filter((group) => group.ranks.length > 1).forEach((group, i) => addTable({
-    id: `group-${i}`, title: `Ranks of group ${group.name}`, rows: group.ranks, sortBy: "Wait",
+    id: `group-${i}`, title: `Ranks of group ${group.name}`, rows: group.ranks, sortBy: "Total",
     columns: [
       { title: "Name", value: ({ rank }) => `Rank ${rank}${rank === group.slow_rank ? ": slow, the others wait for it" : ""}` },
       column("Device", "device", String), column("Count", "count", count),

@@ -9,10 +9,10 @@ namespace aclprof::report {
 namespace {
 
 // Adds one capture to a profile.
-class Summarizer final : public Accountant {
+class ProfileBuilder final : public Accountant {
  public:
   // `counted` is the first device that had counters. Only those with its events can be summed.
-  Summarizer(Profile& profile, std::string_view step_range, std::optional<DeviceInfo>& counted)
+  ProfileBuilder(Profile& profile, std::string_view step_range, std::optional<DeviceInfo>& counted)
       : Accountant(profile.costs),
         profile_(profile),
         index_(profile.captures.size() - 1),
@@ -141,18 +141,18 @@ class Summarizer final : public Accountant {
 
 }  // namespace
 
-absl::StatusOr<Profile> Summarize(std::span<const Source> sources, std::string_view step_range) {
+absl::StatusOr<Profile> MakeProfile(std::span<const Source> sources, std::string_view step_range) {
   Profile profile;
   std::optional<DeviceInfo> counted;
   size_t unreadable = 0;
   for (const Source& source : sources) {
     profile.captures.push_back({source.name});
-    Summarizer summarizer(profile, step_range, counted);
-    const absl::Status status = source.replay(summarizer);
+    ProfileBuilder builder(profile, step_range, counted);
+    const absl::Status status = source.replay(builder);
     if (status.ok()) continue;
     if (!absl::IsDataLoss(status) || ++unreadable == sources.size()) return status;
     profile.captures.back().readable = false;
-    summarizer.OnNote(Std(status.message()));
+    builder.OnNote(Std(status.message()));
   }
   if (!step_range.empty() && profile.steps.durations().count() == 0) {
     return absl::NotFoundError(absl::StrCat("no range is named \"", Absl(step_range), "\""));

@@ -1,4 +1,4 @@
-#include "cli/report_inputs.h"
+#include "cli/report_flags.h"
 
 #include "base/status_macros.h"
 
@@ -34,11 +34,10 @@ absl::StatusOr<std::vector<report::Source>> ReportFlags::Open(
   if (folders.empty()) return sources;
 
   const auto inputs = std::make_shared<std::vector<Input>>();
-  ASSIGN_OR_RETURN(*inputs, OpenInputs(folders));
+  ASSIGN_OR_RETURN(*inputs, OpenInputs(folders, window));
   for (size_t i = 0; i < inputs->size(); ++i) {
-    ASSIGN_OR_RETURN(const Selection selection, Select(window, *inputs, (*inputs)[i]));
-    sources.push_back({(*inputs)[i].name(), [inputs, i, selection](EventSink& sink) {
-                         return Analyze((*inputs)[i], selection, {.ordered = true}, sink);
+    sources.push_back({(*inputs)[i].name(), [inputs, i](EventSink& sink) {
+                         return (*inputs)[i].Analyze({.ordered = true}, sink);
                        }});
   }
   return sources;

@@ -1,0 +1,122 @@
+#include "export/reading.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "format/capture/capture_reader.h"
+#include "format/vendor/prof_reader.h"
+
+namespace aclprof {
+namespace {
+
+// Enough for the PyTorch profiler's <output>/<rank>_ascend_pt/PROF_*.
+constexpr int kSearchDepth = 2;
+// Devices can be this many steps apart.
+constexpr uint64_t kStepSlack = 8;
+
+void AddCaptures(const std::filesystem::path& directory, int depth,
+                 std::vector<std::filesystem::path>& found) {
+  if (IsCapture(directory) || IsProfDirectory(directory)) return found.push_back(directory);
+  if (depth == 0) return;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(directory, error), end; entry != end;
+       entry.increment(error)) {
+    if (entry->is_directory(error)) AddCaptures(entry->path(), depth - 1, found);
+  }
+}
+
+class StepFinder final : public EventSink {
+ public:
+  explicit StepFinder(StepRange wanted) : wanted_(std::move(wanted)) {}
+
+  void OnStep(const Step& step) override {
+    if (step.source < source_) return;
+    if (step.source > source_) {
+      source_ = step.source;
+      found_.reset();
+      seen_.reset();
+    }
+    seen_ = {std::min(step.index, seen_ ? seen_->first : UINT64_MAX),
+             std::max(step.index, seen_ ? seen_->second : 0)};
+    if (step.index < wanted_.first || step.index > wanted_.second) return;
+    if (!found_) found_ = Selection{step.start_ns, step.end_ns, wanted_};
+    found_->begin_ns = std::min(found_->begin_ns, step.start_ns);
+    found_->end_ns = std::max(found_->end_ns, step.end_ns);
+
+    const StepTime& time = step.time;
+    const int64_t first_ns = step.start_ns + time.preparing_ns;
+    const int64_t last_ns = first_ns + time.stage_ns() + time.bubble_ns;
+    auto& work = found_->work.try_emplace(step.device, first_ns, last_ns).first->second;
+    work = {std::min(work.first, first_ns), std::max(work.second, last_ns)};
+  }
+
+  bool done() const {
+    return found_ && seen_->second > wanted_.second && seen_->second - wanted_.second > kStepSlack;
+  }
+
+  absl::StatusOr<Selection> Result() const {
+    if (found_) return *found_;
+    if (!seen_) return absl::NotFoundError("it has no steps");
+    return absl::NotFoundError(
+        absl::StrCat("no such step: it has ", seen_->first, " to ", seen_->second));
+  }
+
+ private:
+  StepRange wanted_;
+  Step::Source source_ = Step::Source::kUserRange;
+  std::optional<StepRange> seen_;
+  std::optional<Selection> found_;
+};
+
+}  // namespace
+
+std::vector<std::filesystem::path> FindCaptures(const std::filesystem::path& directory) {
+  std::vector<std::filesystem::path> found;
+  AddCaptures(directory, kSearchDepth, found);
+  // A link, such as `latest`, is not a second capture.
+  for (std::filesystem::path& path : found) {
+    std::error_code error;
+    if (auto real = std::filesystem::canonical(path, error); !error) path = std::move(real);
+  }
+  std::sort(found.begin(), found.end());
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  return found;
+}
+
+absl::StatusOr<std::unique_ptr<RecordSource>> OpenAnyCapture(
+    const std::filesystem::path& directory) {
+  return IsCapture(directory) ? OpenCapture(directory) : OpenProfDirectory(directory);
+}
+
+absl::StatusOr<Selection> SelectSteps(RecordSource& source, StepRange steps,
+                                      const ReadOptions& read) {
+  StepFinder finder(steps);
+  Analysis analysis(finder, {.ordered = true});
+  const auto goes_on = [&](double share) {
+    return (!read.on_progress || read.on_progress(share)) && !finder.done();
+  };
+  RETURN_IF_ERROR(source.Read(analysis, {.on_progress = goes_on}));
+  analysis.Finish();
+  return finder.Result();
+}
+
+absl::StatusOr<Selection> SelectRecorded(RecordSource& source, const ReadOptions& read) {
+  if (!source.info().step_window) return Selection();
+  return SelectSteps(source, {0, UINT64_MAX}, read);
+}
+
+absl::Status Analyze(RecordSource& source, const Selection& selection,
+                     const AnalysisOptions& options, EventSink& sink, ReadOptions read) {
+  EventRouter router(selection);
+  router.Add(sink);
+  Analysis analysis(selection.all_times() && !selection.device ? sink : router, options);
+  // Steps may be numbered by counting, so they are read from the start.
+  if (!selection.steps) read.begin_ns = selection.begin_ns;
+  read.end_ns = selection.end_ns;
+  RETURN_IF_ERROR(source.Read(analysis, read));
+  analysis.Finish();
+  return absl::OkStatus();
+}
+
+}  // namespace aclprof
