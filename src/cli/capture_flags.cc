@@ -70,7 +70,7 @@ std::string WithoutUnservedHostItems(const std::string& list) {
 absl::Status SetFromFlag(Options& options, const char* flag, std::string_view option,
                          const std::string& value) {
   const absl::Status status = options.Set(Absl(option), value);
-  if (status.ok()) return status;
+  if (status.ok()) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat(flag, status.message().substr(option.size())));
 }
 
