@@ -12,10 +12,12 @@ namespace {
 
 using reporter::Call;
 
-[[gnu::noinline]] void RecordSlowly(Call call, bool persistent, const void* record, size_t bytes) {
+[[gnu::cold, gnu::noinline]] int32_t RecordSlowly(Call call, bool persistent, const void* record,
+                                                  size_t bytes) {
+  if (!persistent && g_gates.reports.load(std::memory_order_relaxed) == nullptr) return 0;
   const auto head = Load<reporter::Head>(record);
   ThreadRing* ring = ThisThreadRing::Get();
-  if (ring == nullptr) return;
+  if (ring == nullptr) return 0;
   if (call == Call::kCompact && reporter::Is<reporter::TaskTrack>(head)) {
     ring->building_graph = persistent;
   }
@@ -26,40 +28,45 @@ using reporter::Call;
   } else {
     ring->Report(call, record, bytes);
   }
+  return 0;
 }
 
-[[gnu::always_inline]] inline int32_t Record(Call call, uint32_t flag, const void* record,
-                                             size_t bytes) {
+int32_t Record(Call call, uint32_t flag, const void* record, size_t bytes) {
   const PagePool* pool = g_gates.reports.load(std::memory_order_relaxed);
-  if (flag != 0) [[likely]] {
-    if (pool == nullptr) return 0;
-    ThreadRing* ring = ThisThreadRing::Peek();
-    if (ring != nullptr && !ring->building_graph && bytes <= reporter::kAdditionalBytes &&
-        ring->TryReport(pool, call, record, bytes)) [[likely]] {
-      return 0;
-    }
+  ThreadRing* ring = ThisThreadRing::Peek();
+  if (flag != 0 && ring != nullptr && !ring->building_graph &&
+      bytes <= reporter::kAdditionalBytes && ring->TryReport(pool, call, record, bytes))
+      [[likely]] {
+    return 0;
   }
-  RecordSlowly(call, flag == 0, record, bytes);
-  return 0;
+  return RecordSlowly(call, flag == 0, record, bytes);
 }
 
-int32_t OnApi(uint32_t flag, const reporter::Api* api) {
-  if (api == nullptr) return 0;
-  Record(Call::kApi, flag, api, sizeof(*api));
-  auto* observer = g_launch_observer.load(std::memory_order_relaxed);
-  if (observer != nullptr && flag != 0 && api->head.level == reporter::kLevelNode &&
-      api->head.type == reporter::kNodeLaunch) [[unlikely]] {
-    observer(api->item);
+[[gnu::noinline]] int32_t RecordAndObserve(uint32_t flag, const reporter::Api& api,
+                                           void (*observer)(uint64_t)) {
+  Record(Call::kApi, flag, &api, sizeof(api));
+  if (flag != 0 && api.head.level == reporter::kLevelNode &&
+      api.head.type == reporter::kNodeLaunch) {
+    observer(api.item);
   }
   return 0;
 }
 
-int32_t OnEvent(uint32_t flag, const reporter::Event* event) {
+[[gnu::flatten]] int32_t OnApi(uint32_t flag, const reporter::Api* api) {
+  if (api == nullptr) [[unlikely]]
+    return 0;
+  if (auto* observer = g_launch_observer.load(std::memory_order_relaxed)) [[unlikely]] {
+    return RecordAndObserve(flag, *api, observer);
+  }
+  return Record(Call::kApi, flag, api, sizeof(*api));
+}
+
+[[gnu::flatten]] int32_t OnEvent(uint32_t flag, const reporter::Event* event) {
   return event == nullptr ? 0 : Record(Call::kEvent, flag, event, sizeof(*event));
 }
 
 // It says how to decode every device record of the run, so it must never be dropped or skipped.
-[[gnu::noinline]] int32_t KeepStreamExpansion(const uint8_t* record) {
+[[gnu::cold, gnu::noinline]] int32_t KeepStreamExpansion(const uint8_t* record) {
   uint8_t timeless[sizeof(reporter::InfoHead) + sizeof(reporter::StreamExpansion)];
   std::memcpy(timeless, record, sizeof(timeless));
   auto head = Load<reporter::InfoHead>(record);
@@ -69,16 +76,15 @@ int32_t OnEvent(uint32_t flag, const reporter::Event* event) {
   return 0;
 }
 
-int32_t OnCompact(uint32_t flag, const void* record, uint32_t length) {
-  if (record == nullptr || length <= sizeof(reporter::InfoHead)) return 0;
+[[gnu::flatten]] int32_t OnCompact(uint32_t flag, const void* record, uint32_t length) {
+  if (record == nullptr || length <= sizeof(reporter::InfoHead)) [[unlikely]]
+    return 0;
   if (reporter::Is<reporter::StreamExpansion>(Load<reporter::Head>(record))) [[unlikely]] {
     return KeepStreamExpansion(static_cast<const uint8_t*>(record));
   }
   // Apart, so that the usual copy has a constant size.
-  if (length < reporter::kCompactBytes) [[unlikely]] {
-    RecordSlowly(Call::kCompact, flag == 0, record, length);
-    return 0;
-  }
+  if (length < reporter::kCompactBytes)
+    return RecordSlowly(Call::kCompact, flag == 0, record, length);
   return Record(Call::kCompact, flag, record, reporter::kCompactBytes);
 }
 
@@ -87,10 +93,11 @@ size_t UsedBytes(const uint8_t* record, size_t length) {
   constexpr size_t kCount = sizeof(reporter::InfoHead) + offsetof(reporter::TensorInfo, count);
   constexpr size_t kList = kCount + sizeof(uint32_t);
   static_assert(offsetof(reporter::TensorInfo, count) == offsetof(reporter::ContextIds, count));
-  if (length < kList) return length;
+  if (length < kList) [[unlikely]]
+    return length;
   const auto head = Load<reporter::Head>(record);
   const size_t count = Load<uint32_t>(record + kCount);
-  if (reporter::Is<reporter::TensorInfo>(head)) {
+  if (reporter::Is<reporter::TensorInfo>(head)) [[likely]] {
     return std::min(length, kList + count * sizeof(reporter::Tensor));
   }
   if (reporter::Is<reporter::ContextIds>(head)) {
@@ -99,8 +106,9 @@ size_t UsedBytes(const uint8_t* record, size_t length) {
   return length;
 }
 
-int32_t OnAdditional(uint32_t flag, const void* record, uint32_t length) {
-  if (record == nullptr || length < sizeof(reporter::InfoHead)) return 0;
+[[gnu::flatten]] int32_t OnAdditional(uint32_t flag, const void* record, uint32_t length) {
+  if (record == nullptr || length < sizeof(reporter::InfoHead)) [[unlikely]]
+    return 0;
   return Record(Call::kAdditional, flag, record,
                 UsedBytes(static_cast<const uint8_t*>(record), length));
 }

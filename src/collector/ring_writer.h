@@ -41,27 +41,24 @@ class RingWriter {
   void Write(const rings::StampRecord& stamp) {
     rings::Page* page = page_;
     const uint32_t used = used_;
-    Claim(page->records + used + kClaimAhead);
-    Store(page->records + used, stamp);
+    uint8_t* to = page->records + used;
+    Claim(to + kClaimAhead);
+    Store(to, stamp);
     Commit(page, used + sizeof(stamp));
   }
 
   void Write(rings::Head head, const void* body) {
     rings::Page* page = page_;
     const uint32_t used = used_;
-    for (size_t at = 0; at < rings::RecordSize(head.bytes); at += kCacheLine) {
-      Claim(page->records + used + kClaimAhead + at);
-    }
     Store(page->records + used, head);
-    std::memcpy(page->records + used + sizeof(head), body, head.bytes);
+    Copy(page->records + used + sizeof(head), static_cast<const uint8_t*>(body), head.bytes);
     Commit(page, used + rings::RecordSize(head.bytes));
   }
 
  private:
   static constexpr uint32_t kNoPage = sizeof(rings::Page);
 
-  static constexpr size_t kCacheLine = 64;
-  static constexpr size_t kClaimAhead = 8 * kCacheLine;
+  static constexpr size_t kClaimAhead = 1024;
 
   // The collector's core was the last to read this page, and taking a line back from it is slower
   // than several events. Any address will do, even one past the page.
@@ -71,6 +68,21 @@ class RingWriter {
 #else
     __builtin_prefetch(line, 1);
 #endif
+  }
+
+  // By hand, since for a record this short a call to memcpy costs more than the copy.
+  static void Copy(uint8_t* to, const uint8_t* from, size_t bytes) {
+    constexpr size_t kBlock = 32;
+    const auto copy_block = [&](size_t at) {
+      Claim(to + at + kClaimAhead);
+      std::memcpy(to + at, from + at, kBlock);
+    };
+    if (bytes < kBlock) [[unlikely]] {
+      std::memcpy(to, from, bytes);
+      return;
+    }
+    for (size_t at = 0; at < bytes - kBlock; at += kBlock) copy_block(at);
+    copy_block(bytes - kBlock);
   }
 
   // Invariant: the bytes below `committed` are whole records, and never change while the page is

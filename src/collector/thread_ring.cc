@@ -19,6 +19,11 @@ uint32_t StampBytes(const StampLabel& label) {
 ThreadRing::ThreadRing() : writer_(gettid()) {}
 
 bool ThreadRing::MakeRoom(const PoolGate& gate, uint32_t bytes, Loss otherwise) {
+  return writer_.Fits(gate.load(std::memory_order_relaxed), bytes) ||
+         TurnPage(gate, bytes, otherwise);
+}
+
+[[gnu::noinline]] bool ThreadRing::TurnPage(const PoolGate& gate, uint32_t bytes, Loss otherwise) {
   switch (writer_.MakeRoom(gate, bytes)) {
     case RingWriter::Room::kOnNewPage:
       if (label_count_ != 0) labels_ = {};
@@ -35,7 +40,7 @@ bool ThreadRing::MakeRoom(const PoolGate& gate, uint32_t bytes, Loss otherwise) 
   return false;
 }
 
-bool ThreadRing::Stamp(StampKind kind, uint32_t id, const StampLabel& label) {
+[[gnu::flatten]] bool ThreadRing::Stamp(StampKind kind, uint32_t id, const StampLabel& label) {
   if (!MakeRoom(g_gates.stamps, StampBytes(label), Loss::kStampsDropped)) return false;
   auto* stack_for = g_label_stack.load(std::memory_order_relaxed);
   const uint64_t stack =
@@ -81,7 +86,7 @@ void ThreadRing::End(StampKind kind, uint32_t id) {
   }
 }
 
-void ThreadRing::Push(const StampLabel& label) {
+[[gnu::flatten]] void ThreadRing::Push(const StampLabel& label) {
   if (Stamp(StampKind::kPush, (depth_ + 1) & kDepthMask, label)) {
     ++depth_;
   } else {

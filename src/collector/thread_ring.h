@@ -95,6 +95,7 @@ class ThreadRing {
   }
 
   bool MakeRoom(const PoolGate& gate, uint32_t bytes, Loss otherwise);
+  bool TurnPage(const PoolGate& gate, uint32_t bytes, Loss otherwise);
   // These need room.
   void WriteStamp(StampKind kind, uint32_t id, const StampLabel& label);
   void WriteStampWithStack(StampKind kind, uint32_t id, const StampLabel& label, uint64_t stack);

@@ -1,5 +1,6 @@
 // The calls that a program makes millions of times a second. Each is a few loads and a store, with
-// everything else moved out of line, and none can throw.
+// everything else moved out of line, and none can throw. They are flattened, because in a large
+// translation unit the compiler runs out of budget for inlining.
 #include <cstring>
 
 #include "acl/acl_prof.h"
@@ -44,8 +45,7 @@ const StampLabel& LabelOf(const void* stamp) {
 
 // Runs the first of these that applies: `recording` if it can, `paused` if it can, then `general`.
 template <typename Recording, typename Paused, typename General>
-[[gnu::always_inline]] inline aclError Dispatch(Recording recording, Paused paused,
-                                                General general) {
+aclError Dispatch(Recording recording, Paused paused, General general) {
   if (const PagePool* pool = g_gates.fast_stamps.load(std::memory_order_relaxed)) [[likely]] {
     ThreadRing* ring = ThisThreadRing::Peek();
     if (ring != nullptr && recording(*ring, pool)) [[likely]]
@@ -102,7 +102,7 @@ aclError MarkStream(uint32_t id, uint16_t tag, aclrtStream stream) {
   return ring->Stamp(kind, id, label) ? MarkStream(id, reporter::kTagMark, stream) : ACL_SUCCESS;
 }
 
-[[gnu::always_inline]] inline aclError Push(const StampLabel& label) {
+aclError Push(const StampLabel& label) {
   return Dispatch([&](ThreadRing& ring, const PagePool* pool) { return ring.TryPush(pool, label); },
                   [](ThreadRing& ring) {
                     ring.PushUnrecorded();
@@ -111,12 +111,12 @@ aclError MarkStream(uint32_t id, uint16_t tag, aclrtStream stream) {
                   [&] { return PushSlowly(label); });
 }
 
-[[gnu::always_inline]] inline aclError Pop() {
+aclError Pop() {
   return Dispatch([](ThreadRing& ring, const PagePool* pool) { return ring.TryPop(pool); },
                   [](ThreadRing& ring) { return ring.PopUnrecorded(); }, PopSlowly);
 }
 
-[[gnu::always_inline]] inline aclError Mark(const StampLabel& label) {
+aclError Mark(const StampLabel& label) {
   return Dispatch(
       [&](ThreadRing& ring, const PagePool* pool) {
         return ring.TryStamp(pool, StampKind::kMark, 0, label);
@@ -124,7 +124,8 @@ aclError MarkStream(uint32_t id, uint16_t tag, aclrtStream stream) {
       [](ThreadRing&) { return true; }, [&] { return MarkSlowly(label, nullptr); });
 }
 
-[[gnu::noinline]] aclError SetMessage(StampLabel& label, const char* msg, uint32_t msgLen) {
+[[gnu::noinline, gnu::flatten]] aclError SetMessage(StampLabel& label, const char* msg,
+                                                    uint32_t msgLen) {
   if (msg == nullptr) return Fail(kStampFailure, "the message is null");
   if (msgLen > rings::kMaxMessageBytes)
     return Fail(kStampFailure, "a message has at most 1,024 bytes");
@@ -158,17 +159,17 @@ aclError MarkStream(uint32_t id, uint16_t tag, aclrtStream stream) {
 
 }  // namespace
 
-aclError PushLabel(const StampLabel& label) {
+[[gnu::flatten]] aclError PushLabel(const StampLabel& label) {
   RETURN_IF_OFF(kStampFailure);
   return Push(label);
 }
 
-aclError PopLabel() {
+[[gnu::flatten]] aclError PopLabel() {
   RETURN_IF_OFF(kStampFailure);
   return Pop();
 }
 
-aclError MarkLabel(const StampLabel& label, aclrtStream stream) {
+[[gnu::flatten]] aclError MarkLabel(const StampLabel& label, aclrtStream stream) {
   RETURN_IF_OFF(kStampFailure);
   return stream == nullptr ? Mark(label) : MarkSlowly(label, stream);
 }
@@ -197,7 +198,7 @@ aclError MarkLabel(const StampLabel& label, aclrtStream stream) {
 
 using namespace aclprof;
 
-void* aclprofCreateStamp() {
+[[gnu::flatten]] void* aclprofCreateStamp() {
   RETURN_IF_OFF(nullptr);
   SpareStamps* spare = PerThread<SpareStamps>::Peek();
   if (StampSession::Current() == 0 || spare == nullptr || spare->count == 0) [[unlikely]]
@@ -205,7 +206,7 @@ void* aclprofCreateStamp() {
   return spare->stamps[--spare->count]->Reuse();
 }
 
-void aclprofDestroyStamp(void* stamp) {
+[[gnu::flatten]] void aclprofDestroyStamp(void* stamp) {
   auto* object = static_cast<StampObject*>(stamp);
   if (object == nullptr) [[likely]]
     return;  // As it is while stamps are off.
@@ -224,17 +225,17 @@ aclError aclprofSetStampTraceMessage(void* stamp, const char* msg, uint32_t msgL
   return NullStamp(kStampFailure);
 }
 
-aclError aclprofPush(void* stamp) {
+[[gnu::flatten]] aclError aclprofPush(void* stamp) {
   RETURN_IF_OFF(OffResult(stamp != nullptr));
   return stamp != nullptr ? Push(LabelOf(stamp)) : NullStamp(ACL_ERROR_INVALID_PARAM);
 }
 
-aclError aclprofPop() {
+[[gnu::flatten]] aclError aclprofPop() {
   RETURN_IF_OFF(kStampFailure);
   return Pop();
 }
 
-aclError aclprofMark(void* stamp) {
+[[gnu::flatten]] aclError aclprofMark(void* stamp) {
   RETURN_IF_OFF(kStampFailure);
   return stamp != nullptr ? Mark(LabelOf(stamp)) : NullStamp(kStampFailure);
 }

@@ -3,8 +3,6 @@
 #include <pthread.h>
 
 #include <algorithm>
-#include <array>
-#include <atomic>
 #include <map>
 #include <mutex>
 #include <set>
@@ -24,15 +22,6 @@ using reporter::Hook;
 constexpr uint32_t kCommandKind = 1;
 constexpr uint32_t kFinalizeKind = 3;
 constexpr uint32_t kInitWithoutConfiguration = 0xFF;
-
-// The release store in SetHook() pairs with the acquire load in HookOf().
-constinit std::array<std::atomic<void*>, static_cast<size_t>(Hook::kDevice) + 1> hooks{};
-
-template <typename Function>
-Function* HookOf(Hook which) {
-  return reinterpret_cast<Function*>(
-      hooks[static_cast<size_t>(which)].load(std::memory_order_acquire));
-}
 
 struct Board {
   std::mutex mutex;
@@ -93,9 +82,11 @@ void NotifyDeviceHook(uint32_t device, bool open) {
 
 }  // namespace
 
+constinit HookTable g_hooks{};
+
 bool SetHook(Hook which, void* hook) {
-  if (static_cast<size_t>(which) >= hooks.size()) return false;
-  hooks[static_cast<size_t>(which)].store(hook, std::memory_order_release);
+  if (static_cast<size_t>(which) >= g_hooks.size()) return false;
+  g_hooks[static_cast<size_t>(which)].store(hook, std::memory_order_release);
   return true;
 }
 
@@ -167,19 +158,6 @@ void SetModelLoaded(uint32_t model, bool loaded) {
 
 bool IsModelLoaded(uint32_t model) {
   return WithBoard([&](Board& board) { return board.loaded_models.contains(model); });
-}
-
-void Report(reporter::Call call, uint32_t one_shot, const void* record, uint32_t length) {
-  using reporter::Call;
-  if (call == Call::kApi || call == Call::kEvent) {
-    const Hook which = call == Call::kApi ? Hook::kApi : Hook::kEvent;
-    if (auto* hook = HookOf<int32_t(uint32_t, const void*)>(which)) hook(one_shot, record);
-    return;
-  }
-  const Hook which = call == Call::kCompact ? Hook::kCompact : Hook::kAdditional;
-  if (auto* hook = HookOf<int32_t(uint32_t, const void*, uint32_t)>(which)) {
-    hook(one_shot, record, length);
-  }
 }
 
 void NameType(uint16_t level, uint32_t type, const char* name) {

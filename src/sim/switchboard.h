@@ -2,12 +2,24 @@
 // Every function works before static initialisers have run, and holds no lock while it calls out.
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <cstdint>
 #include <string_view>
 
 #include "format/reporter.h"
 
 namespace aclprof::sim::switchboard {
+
+// The release store in SetHook() pairs with the acquire load in HookOf().
+using HookTable = std::array<std::atomic<void*>, static_cast<size_t>(reporter::Hook::kDevice) + 1>;
+extern HookTable g_hooks;
+
+template <typename Function>
+Function* HookOf(reporter::Hook which) {
+  return reinterpret_cast<Function*>(
+      g_hooks[static_cast<size_t>(which)].load(std::memory_order_acquire));
+}
 
 // ---- For the profiler ----
 
@@ -42,7 +54,18 @@ void SetModelLoaded(uint32_t model, bool loaded);
 bool IsModelLoaded(uint32_t model);
 
 // `one_shot` is 0 for the records of something that runs many times.
-void Report(reporter::Call call, uint32_t one_shot, const void* record, uint32_t length);
+inline int32_t Report(reporter::Call call, uint32_t one_shot, const void* record, uint32_t length) {
+  using reporter::Call, reporter::Hook;
+  if (call == Call::kApi || call == Call::kEvent) {
+    auto* hook =
+        HookOf<int32_t(uint32_t, const void*)>(call == Call::kApi ? Hook::kApi : Hook::kEvent);
+    return hook != nullptr ? hook(one_shot, record) : 0;
+  }
+  auto* hook = HookOf<int32_t(uint32_t, const void*, uint32_t)>(
+      call == Call::kCompact ? Hook::kCompact : Hook::kAdditional);
+  return hook != nullptr ? hook(one_shot, record, length) : 0;
+}
+
 void NameType(uint16_t level, uint32_t type, const char* name);
 uint64_t IdOf(std::string_view text);
 

@@ -8,9 +8,7 @@ namespace reporter = aclprof::reporter;
 namespace switchboard = aclprof::sim::switchboard;
 
 int32_t Pass(reporter::Call call, uint32_t flag, const void* record, uint32_t length) {
-  if (record == nullptr) return -1;
-  switchboard::Report(call, flag, record, length);
-  return 0;
+  return record != nullptr ? switchboard::Report(call, flag, record, length) : -1;
 }
 
 }  // namespace

@@ -125,7 +125,9 @@ void Launcher::Track(const Counter& counter, TaskId id, const TaskType& type, co
   reporter.Range(kRuntimeApi, call->level, call->type, begin, reporter.Now(), 0);
 }
 
-void Launcher::ReportTask(const Launch& launch, Origin origin, Reporter& reporter) {
+// In one piece, since what it costs a launch is mostly instructions that have left the cache.
+[[gnu::flatten]] void Launcher::ReportTask(const Launch& launch, Origin origin,
+                                           Reporter& reporter) {
   const Task& task = *launch.task;
   const uint64_t begin = reporter.Now();
   Track(own_, launch.id, task.type, &task, origin.model, reporter);
@@ -164,7 +166,8 @@ void Launcher::ReportDetails(const Task& task, uint64_t needs, uint64_t time, Re
 // ---- Memory ----
 
 // Allocates `bytes`, if any, and then releases what was held before.
-void Launcher::ReportMemory(uint64_t name, int64_t bytes, uint64_t time, Reporter& reporter) {
+[[gnu::noinline]] void Launcher::ReportMemory(uint64_t name, int64_t bytes, uint64_t time,
+                                              Reporter& reporter) {
   const uint64_t address = kMemoryBase + (uint64_t{own_.stream} << 48) + (allocations_++ % 2 << 40);
   const reporter::OperatorMemory fresh{.address = address, .bytes = bytes, .name = name};
   reporter::OperatorMemory released = std::exchange(held_, fresh);

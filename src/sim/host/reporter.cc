@@ -66,13 +66,6 @@ Reporter::Thread& Reporter::ThisThread() {
   return thread;
 }
 
-uint64_t Reporter::Now() {
-  const uint64_t now = switchboard::Timestamp();
-  if (!switchboard::UsesCpuCounter()) host_time_ = static_cast<Nanos>(now);
-  uint64_t& last = thread().last_time;
-  return last = std::max(now, last + 1);
-}
-
 void Reporter::ModelEvent(uint32_t type, uint32_t request, uint32_t model) {
   if (!Wants(reporter::kSwitchTaskTimeL0)) return;
   const reporter::Event event{Head(reporter::kLevelModel, type), request, Now(), UINT64_MAX, model};

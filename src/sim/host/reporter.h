@@ -1,6 +1,7 @@
 // How the simulated runtime, graph engine and HCCL report to a profiler.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -58,7 +59,7 @@ void RegisterTypeNames();
 // The records that describe a static model, kept to be reported again at each START.
 class Tape {
  public:
-  void Add(uint64_t needs, reporter::Call call, Bytes record);
+  [[gnu::cold, gnu::noinline]] void Add(uint64_t needs, reporter::Call call, Bytes record);
 
   // Puts the records in the order in which CANN reports them, which is by kind.
   void Seal();
@@ -86,7 +87,12 @@ class Reporter {
   bool WantsAny(uint64_t switches) const { return (switches_ & switches) != 0; }
 
   // A thread's timestamps always rise, so its ranges nest without doubt. Next() spares the clock.
-  uint64_t Now();
+  uint64_t Now() {
+    const bool in_ticks = switchboard::UsesCpuCounter();
+    const uint64_t now = in_ticks ? CpuCounter() : host_time_ = HostNs();
+    uint64_t& last = thread().last_time;
+    return last = std::max(now, last + 1);
+  }
   uint64_t Next() { return ++thread().last_time; }
 
   // The time of the last Now(), if that read the host's clock: a launch need not read it again.
@@ -113,8 +119,8 @@ class Reporter {
     Info<reporter::kAdditionalBytes>(needs, reporter::Call::kAdditional, level, time, payload);
   }
 
-  void Captured(uint64_t time, reporter::CapturedOperator op,
-                const std::vector<reporter::TensorInfo>& tensors);
+  [[gnu::cold, gnu::noinline]] void Captured(uint64_t time, reporter::CapturedOperator op,
+                                             const std::vector<reporter::TensorInfo>& tensors);
 
   // From here on, records are flagged as persistent even if they are not taped.
   void FlagPersistent(bool persistent) { persistent_ = persistent; }
