@@ -152,7 +152,7 @@ BENCHMARK(Getters)->Arg(10'000)->Arg(100'000)->Iterations(10);
 
 // Launches with `work` steps of computation before each. Returns the time per launch.
 double LaunchLoop(int64_t work) {
-  constexpr int kLaunches = 20'000;
+  constexpr int kLaunches = 10'000;
   const Npu& npu = Npu::Get();
   uint64_t value = 1;
   const int64_t begin = HostNs();
@@ -172,17 +172,18 @@ void HostBoundLoop(benchmark::State& state) {
   int64_t work = 5000;
   for (int i = 0; i < 2; ++i)
     work = static_cast<int64_t>(work * kLaunchPeriodNs / LaunchLoop(work));
-  std::vector<int64_t> off;
-  std::vector<int64_t> on;
+  // In pairs, because the machine's speed drifts by more than the cost that is sought.
+  std::vector<double> off;
+  std::vector<double> ratios;
   for (auto _ : state) {
-    off.push_back(static_cast<int64_t>(LaunchLoop(work)));
+    off.push_back(LaunchLoop(work));
     const Recording recording(state, ACL_PROF_TASK_TIME);
-    on.push_back(static_cast<int64_t>(LaunchLoop(work)));
+    ratios.push_back(LaunchLoop(work) / off.back());
   }
-  state.counters["slower_%"] = 100 * (Percentile(on, 50) / Percentile(off, 50) - 1);
+  state.counters["slower_%"] = 100 * (Percentile(ratios, 50) - 1);
   state.counters["kernels/s"] = 1e9 / Percentile(off, 50);
 }
-BENCHMARK(HostBoundLoop)->Iterations(5);
+BENCHMARK(HostBoundLoop)->Iterations(15);
 
 }  // namespace
 }  // namespace aclprof

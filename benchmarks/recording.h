@@ -77,7 +77,8 @@ void MeasureInBursts(benchmark::State& state, int calls, Call call) {
                           benchmark::Counter::kAvgThreads};
 }
 
-inline double Percentile(std::vector<int64_t>& values, double percent) {
+template <typename Number>
+double Percentile(std::vector<Number>& values, double percent) {
   const auto at = values.begin() + static_cast<ptrdiff_t>(percent / 100 * (values.size() - 1));
   std::nth_element(values.begin(), at, values.end());
   return static_cast<double>(*at);

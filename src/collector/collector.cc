@@ -13,6 +13,7 @@ namespace {
 // Enough for a late consumer to know each clock's rate from the start.
 constexpr size_t kAnchorsKept = 4;
 // After a pass that read this much, the next comes soon, while the pages are still in the cache.
+// From there the delay doubles, since bursts tend to recur.
 constexpr size_t kBusyBytes = 4 * rings::kPageBytes;
 constexpr int64_t kBusyDelay = kMillisecond / 2;
 
@@ -48,6 +49,7 @@ void Collector::Start(PoolRef pool, const Cann* cann) {
   }
   context_ = {};
   schedule_ = {};
+  pace_ns_ = kBusyDelay / 4;
   ticker_.emplace("aclprof-collect", [this] {
     const std::lock_guard pass_lock(mutex_);
     return Pass();
@@ -152,7 +154,8 @@ int64_t Collector::Pass() {
   ForwardLosses();
   context_.OnProgress(now);
 
-  int64_t delay = bytes >= kBusyBytes ? kBusyDelay : Consumer::kUnhurried;
+  pace_ns_ = bytes >= kBusyBytes ? kBusyDelay : std::min(2 * pace_ns_, Consumer::kUnhurried);
+  int64_t delay = pace_ns_;
   for (Consumer* consumer : consumers_) delay = std::min(delay, consumer->OnPass(now));
   return delay;
 }

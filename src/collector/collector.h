@@ -99,6 +99,7 @@ class Collector {
   size_t dictionary_position_ = 0;
   LossCounts forwarded_;
   AnchorSchedule schedule_;
+  int64_t pace_ns_ = 0;               // Between two passes, unless a consumer wants one sooner.
   std::atomic<bool> urgent_ = false;  // Relaxed: a stale value only delays one pass.
   std::optional<Ticker> ticker_;
 };

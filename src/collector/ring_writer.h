@@ -12,7 +12,7 @@ namespace aclprof {
 class RingWriter {
  public:
   // The end of each page is kept for pops, so that a range that was recorded also gets its end.
-  static constexpr uint32_t kPopReserve = 128 * sizeof(rings::StampRecord);
+  static constexpr uint32_t kPopReserve = 128 * sizeof(Stamp);
   static constexpr uint32_t kMaxRecord = sizeof(rings::Page::records) - kPopReserve;
 
   enum class Room : uint8_t { kThere, kOnNewPage, kFull, kClosed };
@@ -26,7 +26,7 @@ class RingWriter {
     return pool == pool_.get() && used_ + bytes <= kMaxRecord;
   }
   bool FitsPop(const PagePool* pool) const {
-    return pool == pool_.get() && used_ + sizeof(rings::StampRecord) <= kMaxRecord + kPopReserve;
+    return pool == pool_.get() && used_ + sizeof(Stamp) <= kMaxRecord + kPopReserve;
   }
 
   // Follows `gate` to its pool, and turns to a new page unless `bytes` fit.
@@ -38,7 +38,7 @@ class RingWriter {
 
   // These need room.
 
-  void Write(const rings::StampRecord& stamp) {
+  void Write(const Stamp& stamp) {
     rings::Page* page = page_;
     const uint32_t used = used_;
     uint8_t* to = page->records + used;

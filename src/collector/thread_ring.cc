@@ -11,7 +11,7 @@ namespace {
 
 // With its label, which the page may lack.
 uint32_t StampBytes(const StampLabel& label) {
-  return rings::RecordSize(label.head().bytes) + sizeof(rings::StampRecord);
+  return rings::RecordSize(label.head().bytes) + sizeof(Stamp);
 }
 
 }  // namespace
@@ -40,7 +40,7 @@ bool ThreadRing::MakeRoom(const PoolGate& gate, uint32_t bytes, Loss otherwise) 
   return false;
 }
 
-[[gnu::flatten]] bool ThreadRing::Stamp(StampKind kind, uint32_t id, const StampLabel& label) {
+[[gnu::flatten]] bool ThreadRing::Begin(StampKind kind, uint32_t id, const StampLabel& label) {
   if (!MakeRoom(g_gates.stamps, StampBytes(label), Loss::kStampsDropped)) return false;
   auto* stack_for = g_label_stack.load(std::memory_order_relaxed);
   const uint64_t stack =
@@ -80,14 +80,13 @@ void ThreadRing::End(StampKind kind, uint32_t id) {
   const PagePool* pool = g_gates.stamps.load(std::memory_order_relaxed);
   if (pool == nullptr) return;
   const uint64_t ticks = StampTicks();  // Before any wait for room.
-  if (writer_.FitsPop(pool) ||
-      MakeRoom(g_gates.stamps, sizeof(rings::StampRecord), Loss::kRangeEndsDropped)) {
+  if (writer_.FitsPop(pool) || MakeRoom(g_gates.stamps, sizeof(Stamp), Loss::kRangeEndsDropped)) {
     writer_.Write({kind, 0, 0, id, ticks});
   }
 }
 
 [[gnu::flatten]] void ThreadRing::Push(const StampLabel& label) {
-  if (Stamp(StampKind::kPush, (depth_ + 1) & kDepthMask, label)) {
+  if (Begin(StampKind::kPush, (depth_ + 1) & kDepthMask, label)) {
     ++depth_;
   } else {
     PushUnrecorded();

@@ -24,7 +24,7 @@ class ThreadRing {
 
   bool TryPush(const PagePool* pool, const StampLabel& label) {
     const uint32_t depth = depth_ + 1;
-    if (!TryStamp(pool, StampKind::kPush, depth & kDepthMask, label)) return false;
+    if (!TryBegin(pool, StampKind::kPush, depth & kDepthMask, label)) return false;
     depth_ = depth;
     return true;
   }
@@ -38,9 +38,9 @@ class ThreadRing {
     return true;
   }
 
-  bool TryStamp(const PagePool* pool, StampKind kind, uint32_t id, const StampLabel& label) {
+  bool TryBegin(const PagePool* pool, StampKind kind, uint32_t id, const StampLabel& label) {
     const uint64_t number = LabelNumber(label);
-    if (number > UINT16_MAX || !writer_.Fits(pool, sizeof(rings::StampRecord))) [[unlikely]] {
+    if (number > UINT16_MAX || !writer_.Fits(pool, sizeof(Stamp))) [[unlikely]] {
       return false;
     }
     writer_.Write({kind, 0, static_cast<uint16_t>(number), id, CpuCounter()});
@@ -72,7 +72,7 @@ class ThreadRing {
   // Returns false if nothing is pushed.
   bool Pop();
   // A mark, or the start of a range. Returns whether it was recorded.
-  bool Stamp(StampKind kind, uint32_t id, const StampLabel& label);
+  bool Begin(StampKind kind, uint32_t id, const StampLabel& label);
   // A pop, or the stop of a range.
   void End(StampKind kind, uint32_t id);
   void Report(reporter::Call call, const void* record, size_t bytes);

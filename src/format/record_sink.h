@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "base/bytes.h"
@@ -94,17 +95,20 @@ constexpr bool HasLabel(StampKind kind) {
   return kind != StampKind::kPop && kind != StampKind::kRangeStop;
 }
 
+// Also the record that a thread writes into its ring, so that a page can be passed on as it lies.
 struct Stamp {
-  uint64_t ticks;  // On kStampClock.
+  StampKind kind;
+  uint8_t reserved;
+  uint16_t label;  // Index into the batch's labels, if HasLabel(kind).
   // Push and pop: the nesting depth from 1, modulo 65536. A pop closes the push of its depth, and
   // means nothing if that is not the innermost open one: its push was dropped, or preceded the
   // capture. A push at or above an open one's depth shows that one's pop was lost.
   // Range start and stop: the range's id; the two can be on different threads, in either order.
   // Ranges and stream marks: also the index of their marks on a device, if they have any.
   uint32_t id;
-  uint32_t label;  // Index into the batch's labels, if HasLabel(kind).
-  StampKind kind;
+  uint64_t ticks;  // On kStampClock.
 };
+static_assert(sizeof(Stamp) == 16 && std::has_unique_object_representations_v<Stamp>);
 
 struct CallStack {
   struct Frame {

@@ -99,7 +99,7 @@ aclError MarkStream(uint32_t id, uint16_t tag, aclrtStream stream) {
   if (ring == nullptr) return StampsAreOff();
   const uint32_t id = stream != nullptr ? g_open_ranges.NextId() : 0;
   const StampKind kind = stream != nullptr ? StampKind::kStreamMark : StampKind::kMark;
-  return ring->Stamp(kind, id, label) ? MarkStream(id, reporter::kTagMark, stream) : ACL_SUCCESS;
+  return ring->Begin(kind, id, label) ? MarkStream(id, reporter::kTagMark, stream) : ACL_SUCCESS;
 }
 
 aclError Push(const StampLabel& label) {
@@ -119,7 +119,7 @@ aclError Pop() {
 aclError Mark(const StampLabel& label) {
   return Dispatch(
       [&](ThreadRing& ring, const PagePool* pool) {
-        return ring.TryStamp(pool, StampKind::kMark, 0, label);
+        return ring.TryBegin(pool, StampKind::kMark, 0, label);
       },
       [](ThreadRing&) { return true; }, [&] { return MarkSlowly(label, nullptr); });
 }
@@ -178,7 +178,7 @@ aclError Mark(const StampLabel& label) {
   ThreadRing* ring = RingInSession();
   if (ring == nullptr) return StampsAreOff();
   id = g_open_ranges.Open();
-  const bool recorded = ring->Stamp(StampKind::kRangeStart, id, label);
+  const bool recorded = ring->Begin(StampKind::kRangeStart, id, label);
   // A range whose stream refuses the mark is still a range on the host.
   if (!recorded || MarkStream(id, reporter::kTagRangeEdge, stream) != ACL_SUCCESS) stream = nullptr;
   g_open_ranges.Describe(id, {recorded, stream});

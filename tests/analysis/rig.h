@@ -165,7 +165,7 @@ class Rig {
   }
 
   void StampAt(uint64_t time, StampKind kind, uint32_t id, const Label& label = {}) {
-    const Stamp stamp{time, id, 0, kind};
+    const Stamp stamp{.kind = kind, .id = id, .ticks = time};
     analysis.OnStamps(thread, {&stamp, 1}, {&label, 1});
   }
 

@@ -55,7 +55,7 @@ class RingTest : public testing::Test {
   // Marks until the pool is full, and returns how many went in. The collector must be held up.
   static size_t Fill(ThreadRing& ring) {
     size_t count = 0;
-    while (ring.Stamp(StampKind::kMark, 0, Saying("filler"))) ++count;
+    while (ring.Begin(StampKind::kMark, 0, Saying("filler"))) ++count;
     return count;
   }
 
@@ -73,8 +73,8 @@ TEST_F(RingTest, EveryThreadsRecordsArriveWholeAndInOrder) {
       ThreadRing& ring = *ThisThreadRing::Get();
       for (uint32_t i = 0; i < kEach; ++i) {
         const StampLabel label = Saying(absl::StrCat("m", i % 1000));
-        if (!ring.TryStamp(g_gates.stamps, StampKind::kMark, i, label)) {
-          ring.Stamp(StampKind::kMark, i, label);
+        if (!ring.TryBegin(g_gates.stamps, StampKind::kMark, i, label)) {
+          ring.Begin(StampKind::kMark, i, label);
         }
       }
     });
@@ -116,12 +116,12 @@ TEST_F(RingTest, AFullRingDropsWholeRangesAndStillEndsTheOthers) {
 TEST_F(RingTest, AThreadFollowsTheCollectorToANewPool) {
   StartSmall();
   ThreadRing ring;
-  ring.Stamp(StampKind::kMark, 1, Saying("same"));
+  ring.Begin(StampKind::kMark, 1, Saying("same"));
   collector_.SwitchPool(*PagePool::InMemory({}), nullptr)->Retire();
-  EXPECT_FALSE(ring.TryStamp(g_gates.stamps, StampKind::kMark, 2, Saying("same")));
-  ring.Stamp(StampKind::kMark, 2, Saying("same"));
+  EXPECT_FALSE(ring.TryBegin(g_gates.stamps, StampKind::kMark, 2, Saying("same")));
+  ring.Begin(StampKind::kMark, 2, Saying("same"));
   Stop();
-  EXPECT_FALSE(ring.Stamp(StampKind::kMark, 3, Saying("same")));
+  EXPECT_FALSE(ring.Begin(StampKind::kMark, 3, Saying("same")));
   EXPECT_THAT(log_.by_thread.begin()->second, ElementsAre("1same", "2same"));
 }
 
@@ -132,10 +132,10 @@ TEST_F(RingTest, RecoveryGivesWhatLiesBeyondTheLastMark) {
   if (!pool.ok()) GTEST_SKIP() << pool.status();
   Start(*pool);
   ThreadRing ring;
-  ring.Stamp(StampKind::kMark, 1, Saying("label"));
+  ring.Begin(StampKind::kMark, 1, Saying("label"));
   const rings::PageHeader& header = (*pool)->page(0).header;
   const PageMark written{0, header.serial, header.committed};
-  ring.Stamp(StampKind::kMark, 2, Saying("label"));
+  ring.Begin(StampKind::kMark, 2, Saying("label"));
   (*pool)->CountLoss(Loss::kStampsDropped, 5);
 
   LossCounts in_segments;

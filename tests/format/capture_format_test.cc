@@ -67,7 +67,7 @@ class CaptureFormatTest : public testing::Test {
   }
 
   void AddStamp(StampKind kind, std::string_view message = "") {
-    const Stamp stamp{static_cast<uint64_t>(seconds_), 1, 0, kind};
+    const Stamp stamp{.kind = kind, .id = 1, .ticks = static_cast<uint64_t>(seconds_)};
     const Label label{message};
     encoder_.OnStamps(1, {&stamp, 1}, {&label, 1});
   }
@@ -110,8 +110,8 @@ TEST_F(CaptureFormatTest, AnyRecordsComeBackBitForBit) {
     for (Stamp& stamp : stamps) {
       const auto kind = static_cast<StampKind>(random() % 7);
       const bool nests = kind == StampKind::kPush || kind == StampKind::kPop;
-      stamp = {any(), static_cast<uint32_t>(nests ? any() % 65536 : any()),
-               static_cast<uint32_t>(random() % 3), kind};
+      stamp = {kind, 0, static_cast<uint16_t>(random() % 3),
+               static_cast<uint32_t>(nests ? any() % 65536 : any()), any()};
     }
     for (RecordSink* sink : std::initializer_list<RecordSink*>{&encoder_, &expected}) {
       sink->OnString(round, "name");

@@ -74,7 +74,7 @@ struct PageMark {
 };
 
 // How hard to compress, as a zstd level.
-enum class Effort : int8_t { kNormal = 1, kHurried = -30 };
+enum class Effort : int16_t { kNormal = 1, kHurried = -2000 };
 
 class ChunkPacker {
  public:

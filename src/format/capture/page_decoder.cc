@@ -1,37 +1,48 @@
 #include "format/capture/page_decoder.h"
 
-namespace aclprof {
+#include <algorithm>
+#include <utility>
 
+namespace aclprof {
 namespace {
 
 // The page was last in another core's cache, and hardware prefetching starts afresh every 4 KiB.
 constexpr size_t kReadAhead = 1024;
 
-// Converts stamps until something else comes, and returns where that is.
-const uint8_t* TakeStamps(const uint8_t* at, const uint8_t* end, size_t labels, Stamp*& next) {
-  Stamp* out = next;
-  for (; end - at >= ptrdiff_t{sizeof(rings::StampRecord)}; at += sizeof(rings::StampRecord)) {
-    __builtin_prefetch(at + kReadAhead);
-    const auto stamp = Load<rings::StampRecord>(at);
-    if (stamp.kind > StampKind::kLaunchStack) break;
-    if (stamp.label >= labels && HasLabel(stamp.kind)) break;
-    *out++ = {stamp.ticks, stamp.id, stamp.label, stamp.kind};
-  }
-  next = out;
-  return at;
+// This many stamps in a row are worth a batch of their own, which needs no copy.
+constexpr size_t kLongRow = 256;
+
+// The stamps from `at` up to the first other record.
+std::span<const Stamp> RowOfStamps(const uint8_t* at, const uint8_t* end, size_t labels) {
+  const std::span room(reinterpret_cast<const Stamp*>(at), (end - at) / sizeof(Stamp));
+  const auto other = std::find_if(room.begin(), room.end(), [&](const Stamp& stamp) {
+    __builtin_prefetch(&stamp + kReadAhead / sizeof(Stamp));
+    return stamp.kind > StampKind::kLaunchStack || (stamp.label >= labels && HasLabel(stamp.kind));
+  });
+  return {room.begin(), other};
 }
 
 }  // namespace
 
 bool PageDecoder::DecodeTo(size_t end, RecordSink& sink) {
   if (end > sizeof(page_->records) || end < position_) return false;
-  Stamp stamps[sizeof(page_->records) / sizeof(rings::StampRecord)];
-  Stamp* next = stamps;
+  Stamp gathered[sizeof(page_->records) / sizeof(Stamp)];
+  Stamp* next = gathered;
+  const auto give = [&](std::span<const Stamp> stamps) {
+    if (!stamps.empty()) sink.OnStamps(page_->header.thread, stamps, labels_);
+  };
   const uint8_t* at = page_->records + position_;
   const uint8_t* const last = page_->records + end;
 
   for (;;) {
-    at = TakeStamps(at, last, labels_.size(), next);
+    const std::span row = RowOfStamps(at, last, labels_.size());
+    if (row.size() >= kLongRow) {
+      give({gathered, std::exchange(next, gathered)});
+      give(row);
+    } else {
+      for (const Stamp& stamp : row) *next++ = stamp;
+    }
+    at += row.size_bytes();
     const auto left = static_cast<size_t>(last - at);
     if (left < sizeof(rings::Head)) break;
     const auto head = Load<rings::Head>(at);
@@ -39,7 +50,7 @@ bool PageDecoder::DecodeTo(size_t end, RecordSink& sink) {
     if (!DecodeRecord(head, {at + sizeof(head), head.bytes}, sink)) break;
     at += rings::RecordSize(head.bytes);
   }
-  if (next != stamps) sink.OnStamps(page_->header.thread, {stamps, next}, labels_);
+  give({gathered, next});
   position_ = at - page_->records;
   return at == last;
 }

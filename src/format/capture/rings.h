@@ -42,17 +42,8 @@ struct Page {
   uint8_t records[kPageBytes - sizeof(PageHeader)];
 };
 
-// A record's first byte: a StampKind if below kLabel, else one of these.
+// A record's first byte. Below kLabel, the record is a Stamp, and its label counts the page's.
 enum class Kind : uint8_t { kLabel = 16, kReport = 17, kChannel = 18 };
-
-struct StampRecord {
-  StampKind kind;
-  uint8_t reserved;
-  uint16_t label;  // Counts the page's labels from 0.
-  uint32_t id;
-  uint64_t ticks;
-};
-static_assert(sizeof(StampRecord) == 16 && std::has_unique_object_representations_v<StampRecord>);
 
 // Opens every record but a stamp.
 struct Head {

@@ -1,5 +1,8 @@
 #include "format/capture/stamp_codec.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace aclprof {
 namespace {
 
@@ -7,6 +10,7 @@ namespace {
 // which is (depth << 3 | kSetDepth).
 constexpr uint64_t kSetDepth = 7;
 constexpr uint32_t kDepthMask = 0xFFFF;
+constexpr uint64_t kMaxLabels = 1 << 16;  // In one run.
 
 }  // namespace
 
@@ -15,54 +19,67 @@ size_t StampEncoder::Add(uint32_t thread, std::span<const Stamp> stamps,
   if (stamps.empty()) return 0;
   renumbered_.assign(labels.size(), 0);
   labels_in_run_ = 0;
-  uint8_t* tags = tags_.Reserve(stamps.size() * 2 * kMaxVarintBytes);
-  uint8_t* steps = steps_.Reserve(stamps.size() * kMaxVarintBytes);
-  uint32_t* const renumbered = renumbered_.data();
-  uint64_t ticks = stamps.front().ticks;
-  uint32_t depth = 0;
-  uint32_t range = 0;
-  size_t opened = 0;
-
-  for (const Stamp stamp : stamps) {
-    const auto expect_depth = [&](uint32_t before) {
-      if (depth != before) [[unlikely]]
-        tags = PutVarint(tags, uint64_t{before} << 3 | kSetDepth);
-    };
-    uint64_t tag = static_cast<uint8_t>(stamp.kind);
-    if (HasLabel(stamp.kind)) {
-      uint32_t& number = renumbered[stamp.label];
-      if (number == 0) [[unlikely]]
-        number = AddLabel(labels[stamp.label]);
-      tag |= uint64_t{number - 1} << 3;
-      opened += stamp.kind != StampKind::kLaunchStack ? 1 : 0;
-    }
-    if (stamp.kind == StampKind::kPush) {
-      expect_depth((stamp.id - 1) & kDepthMask);
-      depth = stamp.id & kDepthMask;
-      tags = PutVarint(tags, tag);
-    } else if (stamp.kind == StampKind::kPop) {
-      expect_depth(stamp.id & kDepthMask);
-      depth = (stamp.id - 1) & kDepthMask;
-      tags = PutVarint(tags, tag);
-    } else {
-      tags = PutVarint(PutVarint(tags, tag), ZigZag(uint64_t{stamp.id} - range));
-      range = stamp.id;
-    }
-    steps = PutVarint(steps, stamp.ticks - ticks);
-    ticks = stamp.ticks;
-  }
-
-  tags_.Commit(tags);
-  steps_.Commit(steps);
+  const size_t opened = AddTags(stamps, labels);
   runs_.Number(thread);
   runs_.Number(stamps.size());
   runs_.Number(labels_in_run_);
   runs_.Number(ZigZag(stamps.front().ticks - ticks_));
-  ticks_ = ticks;
+  AddSteps(stamps);
   return opened;
 }
 
-uint32_t StampEncoder::AddLabel(const Label& label) {
+[[gnu::flatten]] size_t StampEncoder::AddTags(std::span<const Stamp> stamps,
+                                              std::span<const Label> labels) {
+  uint8_t* tags = tags_.Reserve(stamps.size() * 2 * kMaxVarintBytes);
+  uint32_t* const renumbered = renumbered_.data();
+  uint16_t depth = 0;
+  uint32_t range = 0;
+  size_t opened = stamps.size();
+
+  const auto expect_depth = [&](uint16_t before) {
+    if (depth != before) [[unlikely]]
+      tags = PutVarint(tags, uint64_t{before} << 3 | kSetDepth);
+  };
+  const auto put_tag = [&](StampKind kind, uint16_t label) {
+    uint32_t number = renumbered[label];
+    if (number == 0) [[unlikely]]
+      number = renumbered[label] = AddLabel(labels[label]);
+    tags = PutVarint(tags, uint64_t{number - 1} << 3 | static_cast<uint8_t>(kind));
+  };
+  for (const Stamp& stamp : stamps) {
+    const StampKind kind = stamp.kind;
+    const uint32_t id = stamp.id;
+    if (kind == StampKind::kPop) {
+      expect_depth(id);
+      depth = id - 1;
+      *tags++ = static_cast<uint8_t>(StampKind::kPop);
+      --opened;
+    } else if (kind == StampKind::kPush) [[likely]] {
+      expect_depth(id - 1);
+      depth = id;
+      put_tag(StampKind::kPush, stamp.label);
+    } else {
+      HasLabel(kind) ? put_tag(kind, stamp.label) : void(*tags++ = static_cast<uint8_t>(kind));
+      tags = PutVarint(tags, ZigZag(uint64_t{id} - std::exchange(range, id)));
+      opened -= kind == StampKind::kRangeStop || kind == StampKind::kLaunchStack ? 1 : 0;
+    }
+  }
+  tags_.Commit(tags);
+  return opened;
+}
+
+void StampEncoder::AddSteps(std::span<const Stamp> stamps) {
+  uint8_t* steps = steps_.Reserve(stamps.size() * kMaxVarintBytes);
+  uint64_t ticks = stamps.front().ticks;
+  for (const Stamp& stamp : stamps) {
+    const uint64_t before = std::exchange(ticks, stamp.ticks);
+    steps = PutVarint(steps, ticks - before);
+  }
+  steps_.Commit(steps);
+  ticks_ = ticks;
+}
+
+[[gnu::noinline]] uint32_t StampEncoder::AddLabel(const Label& label) {
   labels_.Text(label.message);
   for (const uint64_t field :
        {label.domain, label.stack, label.payload,
@@ -95,7 +112,8 @@ bool DecodeStamps(Bytes section, RecordSink& sink) {
     const uint64_t count = runs.Number();
     const uint64_t label_count = runs.Number();
     ticks += UnZigZag(runs.Number());
-    if (count > steps.left() || label_count > std::min(count, texts.left())) return false;
+    if (count > steps.left() || label_count > std::min({count, texts.left(), kMaxLabels}))
+      return false;
 
     labels.resize(label_count);
     for (Label& label : labels) {
@@ -114,7 +132,7 @@ bool DecodeStamps(Bytes section, RecordSink& sink) {
       for (; (tag & 7) == kSetDepth; tag = tags.Number()) depth = tag >> 3;
       stamp.kind = static_cast<StampKind>(tag & 7);
       stamp.label = tag >> 3;
-      if (HasLabel(stamp.kind) && stamp.label >= label_count) return false;
+      if (HasLabel(stamp.kind) && tag >> 3 >= label_count) return false;
       if (stamp.kind == StampKind::kPush) {
         stamp.id = ++depth & kDepthMask;
       } else if (stamp.kind == StampKind::kPop) {

@@ -18,6 +18,8 @@ class StampEncoder {
   void MoveTo(Column& out);
 
  private:
+  size_t AddTags(std::span<const Stamp> stamps, std::span<const Label> labels);
+  void AddSteps(std::span<const Stamp> stamps);
   uint32_t AddLabel(const Label& label);
 
   Column runs_;
