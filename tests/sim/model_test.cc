@@ -152,6 +152,7 @@ TEST_F(Models, ResNet50HasItsLayersAndBuffers) {
 }
 
 TEST_F(Models, ErrorsNameTheTask) {
+  Set("ACLSIM_SLOW_OP", "slow=1000");
   ASSERT_ACL(aclrtSetDevice(0));
   const std::pair<std::string, const char*> cases[] = {
       {R"(task { name: "j" label_goto { label: 9 } })", R"(task 1 ("j"): no task on its stream)"},
@@ -163,6 +164,7 @@ TEST_F(Models, ErrorsNameTheTask) {
       {R"(task { label_set {} } task { label_switch { labels: 0 index: 1 } })", "task 2: index 1"},
       {R"(task { name: "f" fusion_start {} })", "has no fusion_end"},
       {R"(task { name: "k" tbe { duration_us: -1 } })", "(\"k\"): duration_us is -1"},
+      {R"(task { name: "slow" tbe { duration_us: 4e6 } })", "slowed by ACLSIM_SLOW_OP, is 4e+09"},
       {R"(task { name: "k" })", "it needs a kind"},
       {R"(task { hccl { devices: [1, 2] } })", "this device is not in the group"},
       {"\ntask { colour: 1 }", "line 2"},

@@ -103,6 +103,29 @@ TEST_F(Replay, ReadsATableHoweverItWasSaved) {
   }
 }
 
+// A tensor's format, data type and first dimension lie at 40, 44 and 48 in its record.
+TEST_F(Replay, TakesWhateverATableSaysOfItsTensors) {
+  Begin();
+  const auto first_tensor = [&](const std::string& columns, const std::string& cells) {
+    const std::string text = "Name,Start Time(us),Duration(us)," + columns + "\nk,5,1," + cells;
+    EXPECT_EQ(aclmdlExecute(LoadModel(text), nullptr, nullptr), 0);
+    const Raw record = Host(Call::kAdditional, 10000, 1).back();
+    return std::tuple(record.U32(40), record.U32(44), record.U32(48));
+  };
+  EXPECT_EQ(first_tensor("Input Shapes", "7"), std::tuple(2, 1, 7));
+  EXPECT_EQ(first_tensor("Input Shapes,Input Data Types", "8;9,INT8;INT8"), std::tuple(2, 2, 8));
+  EXPECT_EQ(first_tensor("Input Data Types,Input Formats", "DT_FLOAT8_E4M3FN,FRACTAL_Z_C04"),
+            std::tuple(13, 36, 0));
+}
+
+TEST_F(Replay, AKernelWithoutABlockCountStillHasCounters) {
+  Begin(kTaskTime | 0x4);
+  ASSERT_EQ(StartChannel(53, {3, 13, 0, 0, 1, 9, 0, 0, 0, 13, 0, 0, 1, 8, 0, 0, 0, 0}), 0);
+  const uint32_t model = LoadModel("Name,Start Time(us),Duration(us),Block Dim\nk,5,100,0");
+  ASSERT_ACL(aclmdlExecute(model, nullptr, nullptr));
+  EXPECT_EQ(Read(53, 128).at(0).U64(32), 100 * 1800 * 95 / 100);
+}
+
 TEST_F(Replay, ASlowerOperatorDelaysOtherStreams) {
   Set("ACLSIM_SLOW_OP", "first=3");
   Begin();

@@ -22,30 +22,15 @@ constexpr uint32_t kMaxBlocks = 65535;
 constexpr uint32_t kMaxMixRatio = 7;
 constexpr double kBusyShare = 0.95;  // Of a kernel's duration, for estimated cycles.
 
+// Rare types of under 8 bits count as 8.
 uint64_t ElementBits(pb::Tensor::Type type) {
-  switch (type) {
-    case pb::Tensor::INT4:
-      return 4;
-    case pb::Tensor::INT8:
-    case pb::Tensor::UINT8:
-    case pb::Tensor::BOOL:
-      return 8;
-    case pb::Tensor::FLOAT16:
-    case pb::Tensor::BF16:
-    case pb::Tensor::INT16:
-    case pb::Tensor::UINT16:
-      return 16;
-    case pb::Tensor::FLOAT:
-    case pb::Tensor::INT32:
-    case pb::Tensor::UINT32:
-      return 32;
-    case pb::Tensor::COMPLEX128:
-      return 128;
-    case pb::Tensor::UNDEFINED:
-      return 0;
-    default:
-      return 64;
-  }
+  using T = pb::Tensor;
+  const auto among = [=](auto... types) { return ((type == types) || ...); };
+  if (among(T::FLOAT16, T::BF16, T::INT16, T::UINT16, T::QINT16, T::QUINT16)) return 16;
+  if (among(T::FLOAT, T::INT32, T::UINT32, T::QINT32, T::COMPLEX32)) return 32;
+  if (among(T::INT64, T::UINT64, T::DOUBLE, T::COMPLEX64, T::STRING, T::RESOURCE)) return 64;
+  if (type == T::COMPLEX128) return 128;
+  return type == T::UNDEFINED ? 0 : type == T::INT4 ? 4 : 8;
 }
 
 // Appends to the task's tensor records, and returns the tensors' bytes.
@@ -109,7 +94,8 @@ void AddCounts(const pb::Kernel& kernel, const ChipModel& chip, double slowdown,
     counts.overflow = source.overflow();
     return counts;
   };
-  const uint32_t leading = kernel.blocks();
+  // A table of task time level 0 gives every kernel 0 blocks, yet each ran on a core.
+  const uint32_t leading = std::max(kernel.blocks(), 1U);
   const uint32_t other = task.mixed() ? leading * kernel.mix_ratio() : 0;
   if (chip.stars()) {
     task.cube = count(kernel.cube(), task.vector_leads() ? other : leading, chip.cube_cores);
@@ -159,7 +145,7 @@ absl::Status CheckKernel(const pb::Task& source, const pb::Kernel& kernel) {
     return absl::InvalidArgumentError(
         absl::StrCat("blocks is at most ", kMaxBlocks, ", and mix_ratio at most ", kMaxMixRatio));
   }
-  return ToNanos(kernel.duration_us(), "duration_us").status();
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Task> CompileKernel(const pb::Task& source, const pb::Kernel& kernel,
@@ -169,8 +155,11 @@ absl::StatusOr<Task> CompileKernel(const pb::Task& source, const pb::Kernel& ker
   const bool slowed = settings.slow_operator == source.name() || settings.slow_operator == type;
   const double slowdown = slowed ? settings.operator_slowdown : 1;
   const NodeKind kind = KindOf(kernel, source.has_aicpu(), settings.chip);
+  ASSIGN_OR_RETURN(const Nanos duration,
+                   ToNanos(kernel.duration_us() * slowdown,
+                           slowed ? "duration_us, slowed by ACLSIM_SLOW_OP," : "duration_us"));
   Task task{.type = TypeOf(kind),
-            .duration = std::llround(kernel.duration_us() * slowdown * kMicrosecond),
+            .duration = duration,
             .is_operator = true,
             .node = {.name = IdOf(source.name()),
                      .kind = kind,

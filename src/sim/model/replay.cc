@@ -43,15 +43,17 @@ absl::Status ReadTensor(absl::string_view shape, absl::string_view type, absl::s
     if (!absl::SimpleAtoi(text, &extent)) return Unknown("shape", shape);
     if (tensor.shape_size() < 8) tensor.add_shape(static_cast<uint32_t>(extent));
   }
-  pb::Tensor::Type type_value{};
-  if (!pb::Tensor::Type_Parse(std::string(absl::StripPrefix(Upper(type), "DT_")), &type_value)) {
+  pb::Tensor::Type type_value = tensor.type();
+  if (!type.empty() &&
+      !pb::Tensor::Type_Parse(std::string(absl::StripPrefix(Upper(type), "DT_")), &type_value)) {
     return Unknown("data type", type);
   }
   const std::pair<std::string, std::string> parts = absl::StrSplit(Upper(format), ':');
   const std::string name(absl::StripPrefix(parts.first, "FORMAT_"));
-  pb::Tensor::Format format_value{};
+  pb::Tensor::Format format_value = tensor.format();
   uint32_t sub_format = 0;
-  if (!pb::Tensor::Format_Parse(name == "NULL" ? "NO_FORMAT" : name, &format_value) ||
+  if ((!name.empty() &&
+       !pb::Tensor::Format_Parse(name == "NULL" ? "NO_FORMAT" : name, &format_value)) ||
       (!parts.second.empty() && !absl::SimpleAtoi(parts.second, &sub_format))) {
     return Unknown("format", format);
   }
@@ -65,15 +67,20 @@ absl::Status ReadTensors(const OperatorCsv& row, const std::string& side,
                          google::protobuf::RepeatedPtrField<pb::Tensor>& tensors) {
   const auto items = [&](const char* column) -> std::vector<absl::string_view> {
     const absl::string_view text = Absl(row.Text({side + column}));
+    if (text.empty()) return {};
     return absl::StrSplit(absl::StripSuffix(absl::StripPrefix(text, "\""), "\""), ';');
   };
-  if (row.Text({side + "datatypes"}).empty()) return absl::OkStatus();
-  const auto shapes = items("shapes"), types = items("datatypes"), formats = items("formats");
-  if (shapes.size() != types.size() || formats.size() != types.size()) {
+  auto shapes = items("shapes"), types = items("datatypes"), formats = items("formats");
+  // An operator without tensors has a pair of quotes for its shapes, as has one with a scalar.
+  if (shapes.size() == 1 && shapes[0].empty()) shapes.clear();
+  const size_t count = std::max({shapes.size(), types.size(), formats.size()});
+  for (auto* column : {&shapes, &types, &formats}) {
+    if (column->empty()) column->resize(count);
+    if (column->size() == count) continue;
     return absl::InvalidArgumentError(
         absl::StrCat("its ", side, " shapes, data types and formats differ in number"));
   }
-  for (size_t i = 0; i < types.size(); ++i) {
+  for (size_t i = 0; i < count; ++i) {
     RETURN_IF_ERROR(ReadTensor(shapes[i], types[i], formats[i], *tensors.Add()));
   }
   return absl::OkStatus();
@@ -163,7 +170,8 @@ absl::Status KeepOwnRows(std::vector<Row>& rows, uint32_t device) {
 // Gives a row the first free lane among those of its stream, so rows that overlap still do.
 class Lanes {
  public:
-  uint32_t Place(const Row& row) {
+  // Returns the lane, and when its previous row ended.
+  std::pair<uint32_t, Nanos> Place(const Row& row) {
     std::vector<uint32_t>& own = by_stream_[row.task.has_hccl() ? "collectives" : row.stream];
     const auto free = std::find_if(own.begin(), own.end(), [&](uint32_t lane) {
       return ends_[lane] <= row.start + (row.stream.empty() ? 0 : kRounding);
@@ -173,13 +181,10 @@ class Lanes {
       lane = *free;
     } else {
       own.push_back(lane);
-      ends_.emplace_back();
+      ends_.push_back(-kNever);
     }
-    ends_[lane] = row.start + row.duration;
-    return lane;
+    return {lane, std::exchange(ends_[lane], row.start + row.duration)};
   }
-
-  size_t size() const { return ends_.size(); }
 
  private:
   // Start times that have been through a spreadsheet are only this exact.
@@ -196,22 +201,19 @@ absl::Status Arrange(std::vector<Row>& rows, pb::Model& model, std::vector<Step>
   std::priority_queue<Ending, std::vector<Ending>, std::greater<>> running;
   Ending latest{rows.front().start, Step::kNone};
   Lanes lanes;
-  std::vector<Nanos> lane_ends;
   for (Row& row : rows) {
     for (; !running.empty() && running.top().first <= row.start; running.pop()) {
       latest = running.top();
     }
     const auto index = static_cast<uint32_t>(steps.size());
-    const uint32_t lane = lanes.Place(row);
-    if (lanes.size() > kMaxLanes) {
+    const auto [lane, free_at] = lanes.Place(row);
+    if (lane == kMaxLanes) {
       return absl::InvalidArgumentError(absl::StrCat("more than ", kMaxLanes, " streams"));
     }
-    lane_ends.resize(lanes.size());
-    const Nanos gap = row.start - std::max(latest.first, lane_ends[lane]);
+    const Nanos gap = row.start - std::max(latest.first, free_at);
     const bool crosses = latest.second != Step::kNone && steps[latest.second].lane != lane;
     steps.push_back({index, lane, crosses ? latest.second : Step::kNone});
-    lane_ends[lane] = row.start + row.duration;
-    running.emplace(lane_ends[lane], index);
+    running.emplace(row.start + row.duration, index);
     row.task.set_stream(lane);
     row.task.set_idle_us(static_cast<double>(std::max<Nanos>(gap, 0)) / kMicrosecond);
     *model.add_task() = std::move(row.task);
@@ -225,7 +227,8 @@ absl::Status ReadReplay(std::string_view csv, const Target& target, pb::Model* m
                         std::vector<Step>* steps) {
   std::vector<Row> rows;
   RETURN_IF_ERROR(OperatorCsv::ForEachRow(csv, [&](const OperatorCsv& table) -> absl::Status {
-    if (rows.size() == kMaxSteps) return absl::InvalidArgumentError("too many rows");
+    if (rows.size() == kMaxSteps)
+      return absl::InvalidArgumentError(absl::StrCat("a table has at most ", kMaxSteps, " rows"));
     ASSIGN_OR_RETURN(Row row, ReadRow(table, target.settings.chip.mhz));
     rows.push_back(std::move(row));
     return absl::OkStatus();
