@@ -6,10 +6,14 @@
 //                                         (Collectives)      │
 //                                              ▼             ▼
 //                                         DeviceOutput ─► Steps ◄─ UserRanges ◄─ stamps
+//
+// Reports are read in host/ and channels in device/. They meet in join/, whose tasks go on to
+// collectives/ and steps/.
 #include "analysis/analysis.h"
 
 #include "analysis/device/channel_reader.h"
 #include "analysis/host/report_reader.h"
+#include "analysis/join/capture_edges.h"
 #include "analysis/join/device_join.h"
 
 namespace aclprof {
@@ -53,6 +57,9 @@ void Analysis::Flush() {
 
 void Analysis::Finish() {
   Parts& parts = *parts_;
+  parts.context.patience.set_flushing(true);
+  parts.channels.ReadHeld();
+  for (Device* device : parts.devices.all()) device->cut_off = IsBusy(*device);
   Flush();
   for (Device* device : parts.devices.all()) parts.join.Finish(*device);
   parts.user_ranges.Finish(parts.progress_ns);
@@ -79,6 +86,9 @@ void Analysis::OnDevice(const DeviceInfo& info) {
 
 void Analysis::OnAnchor(const ClockAnchor& anchor) {
   if (anchor.clock < kClockCount) parts_->context.clocks[anchor.clock].Add(anchor);
+  for (Device* device : parts_->devices.all()) {
+    if (device->id == anchor.clock && device->log_ticks != 0) device->anchor_ticks = anchor.ticks;
+  }
 }
 
 void Analysis::OnString(uint64_t id, std::string_view text) {
@@ -91,7 +101,11 @@ void Analysis::OnTypeName(uint16_t level, uint32_t type, std::string_view name) 
 }
 
 void Analysis::OnCallStack(const CallStack& stack) {
-  if (parts_->stacks.insert(stack.id).second) parts_->context.sink.OnCallStack(stack);
+  constexpr size_t kMaxStacks = 1 << 16;
+  if (parts_->stacks.contains(stack.id)) return;
+  if (parts_->stacks.size() == kMaxStacks) return OnLoss(Loss::kNamesDropped, 1);
+  parts_->stacks.insert(stack.id);
+  parts_->context.sink.OnCallStack(stack);
 }
 
 void Analysis::OnReport(reporter::Call call, bool persistent, Bytes record) {

@@ -33,6 +33,7 @@ enum class Loss : uint8_t {
   kCountersDuplicated,
   kBlockCountersMissing,
   kBlockCountersUnused,
+  kTasksWithoutCollective,
 };
 
 struct LossCause {
@@ -61,9 +62,10 @@ inline constexpr auto kLossCauses = std::to_array<LossCause>({
     {"counters_duplicated", "further counter records for a task that already had one"},
     {"block_counters_missing", "blocks of mixed kernels whose counters never came"},
     {"block_counters_unused", "block counter records that belong to no mixed kernel"},
+    {"tasks_without_collective", "communication tasks left out of their collective"},
 });
 inline constexpr size_t kLossCount = kLossCauses.size();
-static_assert(kLossCount == static_cast<size_t>(Loss::kBlockCountersUnused) + 1);
+static_assert(kLossCount == static_cast<size_t>(Loss::kTasksWithoutCollective) + 1);
 
 struct LossCounts {
   std::array<uint64_t, kLossCount> counts{};

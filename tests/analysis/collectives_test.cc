@@ -139,21 +139,34 @@ TEST(Collectives, InAGraphKeepTheirRunsApartThoughOneLosesATask) {
   }
 }
 
-TEST(Collectives, KeepASubtaskWhoseEndIsLoggedAfterItsTasks) {
-  Rig rig;
-  rig.Track(1010, 1, reporter::kTrackFftsPlus);
-  rig.Api(reporter::kLevelHccl, reporter::kHcclMainStream, 1005, 1015);
-  rig.LaunchRange(1000, "hcom_allReduce_");
-  rig.Launch(1100, 2, "next");
-  rig.Log(Function::kTaskStart, 1, 2000);
-  rig.RunSubtask(1, 0, 2000, 2100);
-  rig.Log(Function::kSubtaskStart, 1, 2100, 1);
-  rig.Log(Function::kTaskEnd, 1, 2200);
-  rig.Progress();
-  rig.Log(Function::kSubtaskEnd, 1, 2200, 1);
-  rig.Idle(100);
-  ASSERT_EQ(rig.out.collectives.size(), 1);
-  EXPECT_EQ(rig.out.collectives[0].tasks.size(), 2);
+TEST(Collectives, KeepOrCountASubtaskThatIsLoggedAfterItsTask) {
+  for (const uint64_t pause_ms : {0, 100, 1000}) {
+    Rig rig;
+    rig.Track(1010, 1, reporter::kTrackFftsPlus);
+    rig.Api(reporter::kLevelHccl, reporter::kHcclMainStream, 1005, 1015);
+    rig.LaunchRange(1000, "hcom_allReduce_");
+    rig.Launch(1100, 2, "next");
+    rig.Log(Function::kTaskStart, 1, 2000);
+    rig.RunSubtask(1, 0, 2000, 2100);
+    rig.Log(Function::kSubtaskStart, 1, 2100, 1);
+    rig.Log(Function::kTaskEnd, 1, 2200);
+    rig.Progress();
+    rig.Idle(pause_ms);
+    rig.Log(Function::kSubtaskEnd, 1, 2200, 1);
+    rig.Idle(600);
+    const bool too_late = pause_ms == 1000;
+    ASSERT_EQ(rig.out.collectives.size(), 1);
+    EXPECT_EQ(rig.out.collectives[0].tasks.size(), too_late ? 1 : 2) << pause_ms;
+    EXPECT_EQ(rig.analysis.losses()[Loss::kTasksWithoutCollective], too_late ? 1 : 0);
+  }
+}
+
+TEST(Collectives, CountTheTasksOfOneWhoseMainStreamWasLost) {
+  Rig rig(kOrdered);
+  LaunchCollective(rig, 1000, 0, kAllReduce);
+  for (const uint16_t i : {0, 2}) RunPieces(rig, i, {kAllReduce[i]});
+  EXPECT_EQ(rig.Finish(), (LossMap{{"tasks_never_seen", 3}, {"tasks_without_collective", 2}}));
+  EXPECT_THAT(rig.out.collectives, IsEmpty());
 }
 
 TEST(Collectives, WithoutALaunchHoldUpNoKernel) {
@@ -239,6 +252,53 @@ TEST(Collectives, NameTheSlowRankAlsoIfTransfersHideTheWait) {
     EXPECT_EQ(waits.Groups().at(0).slow_rank,
               type == "hcom_allReduce_" ? std::optional<uint32_t>(2) : std::nullopt);
   }
+}
+
+TEST(Collectives, OnTheAiCpuKeepToTheirGroupAndCountTasksWhoseKernelWasLost) {
+  Rig rig(kOrdered);
+  // Kernels 0 to 3 take turns in two groups. Each makes a task, and 1's begins before 0's.
+  for (uint16_t i = 0; i < 4; ++i) {
+    const uint64_t group = kGroup + i % 2;
+    const uint64_t start = 2000 + 1000 * (i / 2);
+    rig.stream = 2 + i % 2;
+    if (i != 2) {
+      rig.Launch(1000 + 100 * i, i, "MatmulAicpu", Kind::kAiCpu);
+      rig.Run(i, start, start + 500);
+    }
+    rig.stream = 30 + i % 2;
+    rig.Run(i, start + 100 - i, start + 200);
+    wire::AicpuCollectiveTasks made{};
+    // The device has yet to send the text of this name.
+    made.tasks[0] = {
+        .name = reporter::Hash("Notify_Wait"), .group = group, .task = i, .stream = rig.stream};
+    rig.analysis.OnChannel(0, driver::Channel::kAicpu, rig.Encode(0, made, 256));
+    rig.analysis.OnChannel(
+        0, driver::Channel::kAicpu,
+        rig.Encode(
+            0, wire::AicpuCollective{{0, 3, 1, 32, group}, 8, static_cast<uint16_t>(2 + i % 2), i},
+            256));
+  }
+  EXPECT_EQ(rig.Finish(), (LossMap{{"tasks_without_collective", 1}}));
+  std::map<uint32_t, uint64_t> groups;
+  for (const Collective& collective : rig.out.collectives) {
+    ASSERT_EQ(collective.tasks.size(), 1);
+    EXPECT_EQ(collective.tasks[0].type, "Notify_Wait");
+    groups[collective.tasks[0].id] = collective.group - kGroup;
+  }
+  EXPECT_EQ(groups, (std::map<uint32_t, uint64_t>{{0, 0}, {1, 1}, {3, 1}}));
+}
+
+TEST(Collectives, ReadAStringOfTheAiCpuThatSpansTwoRecords) {
+  Rig rig;
+  const std::string list = "###drv_hashdata###" + std::string(210, 'x') + ",my_group,last";
+  for (size_t done = 0; done < list.size(); done += 232) {
+    std::array<char, 256> record{};
+    list.copy(&record[24], 232, done);
+    rig.Send(driver::Channel::kAicpu, record);
+  }
+  rig.analysis.Flush();
+  rig.Api(reporter::kLevelNode, reporter::kNodeLaunch, 3, 4, reporter::Hash("my_group"));
+  EXPECT_EQ(rig.out.calls.back().item_name, "my_group");
 }
 
 TEST(Collectives, ExpandedOnTheAiCpuTakeTheTasksThatTheDeviceReports) {

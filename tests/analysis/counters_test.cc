@@ -116,6 +116,33 @@ TEST(Counters, CountEachKindOfMismatch) {
   EXPECT_EQ(rig.out.tasks.at(0).counters.value().cube.cycles, 11);
 }
 
+TEST(Counters, ThatOverflowedAreKeptAndTheirOperatorsNamed) {
+  Rig rig({}, CountingDevice());
+  for (uint64_t i = 0; i < 60; ++i) {
+    rig.Launch(1000 + 100 * i, i, "op" + std::to_string(i / 2));
+    rig.Run(i, 10'000 + 200 * i, 10'100 + 200 * i);
+    rig.Pmu(i, 10'100 + 200 * i, 7, i >= 2 ? 1 << 10 : 0);
+  }
+  EXPECT_THAT(rig.Finish(), IsEmpty());
+  EXPECT_EQ(rig.out.tasks.at(2).counters.value().cube.cycles, 7);
+  ASSERT_EQ(rig.out.notes.size(), 16 + 1);
+  EXPECT_THAT(rig.out.notes.front(), HasSubstr("of op1 overflowed"));
+  EXPECT_THAT(rig.out.notes.back(), HasSubstr("further operators"));
+}
+
+TEST(Counters, WithoutTimesLoseOnlyTheRecordThatIsLeftOver) {
+  Rig rig({}, CountingDevice(driver::Chip::k310P));
+  rig.Launch(1000, 200, "first to be reported");
+  for (uint16_t id = 0; id <= 200; ++id) {
+    // Task 0 has lost its log, and 1 is a copy.
+    if (id != 0) rig.Run(id, 2000 + 10 * id, 2005 + 10 * id);
+    if (id == 1) continue;
+    rig.Send(driver::Channel::kAicorePmu, wire::AicorePmu{.task = id, .cycles = id, .stream = 2});
+  }
+  EXPECT_EQ(rig.Finish(), (LossMap{{"counters_without_task", 1}}));
+  EXPECT_EQ(rig.out.tasks.at(1).counters.value().cube.cycles, 2);
+}
+
 TEST(Counters, TakeTheFrequencyAtTheirEndAndSurviveAZero) {
   Rig rig({}, CountingDevice());
   rig.Send(driver::Channel::kFrequency,

@@ -95,7 +95,7 @@ TEST(Join, CountsWhatEitherSideLost) {
   rig.Log(Function{20}, 6, 2800);
   rig.Progress();
   EXPECT_THAT(rig.out.Names(), ElementsAre("?", "a", "?", "b"));
-  EXPECT_EQ(rig.Finish(), (LossMap{{"unnamed_tasks", 2},
+  EXPECT_EQ(rig.Finish(), (LossMap{{"unnamed_tasks", 1},
                                    {"tasks_never_seen", 2},
                                    {"unpaired_task_records", 1},
                                    {"unknown_records", 1}}));

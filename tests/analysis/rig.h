@@ -20,6 +20,7 @@ struct Recorder : EventSink {
 
   void OnDevice(const DeviceInfo& e) override { device = e; }
   void OnNote(std::string_view e) override { notes.emplace_back(e); }
+  void OnCallStack(const CallStack& e) override { stacks.push_back(e.id); }
   void OnOperator(const Operator& e) override { operators.push_back(&e); }
   void OnTask(const Task& e) override { tasks.push_back(e); }
   void OnCollective(const Collective& e) override { collectives.push_back(e); }
@@ -45,6 +46,7 @@ struct Recorder : EventSink {
 
   DeviceInfo device;
   std::vector<std::string> notes;
+  std::vector<uint64_t> stacks;
   std::vector<const Operator*> operators;
   std::vector<Task> tasks;
   std::vector<Collective> collectives;
@@ -249,6 +251,7 @@ class Rig {
 
 using ::testing::ElementsAre;
 using ::testing::FieldsAre;
+using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using Function = wire::Function;
 using Kind = reporter::NodeKind;

@@ -208,7 +208,7 @@ def test_every_metric_group(profile, chip, group, formulas):
 
 def test_an_overflow_is_noted(profile):
     model = "task { name: 'k' tbe { duration_us: 9 cube { cycles: 7000 overflow: true } } }"
-    out = profile(model, 0x4, notes=["the counters of some tasks overflowed"])
+    out = profile(model, 0x4, notes=["the counters of k overflowed, so its metrics can be too low"])
     assert out.numbers("op_summary", "aic_total_cycles") == [7000, 7000]
 
 

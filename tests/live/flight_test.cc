@@ -53,7 +53,7 @@ TEST_F(FlightTest, SavesOneWindowForTheOneSlowStepIn100000) {
   ASSERT_NE(slow, saved.steps.end());
   EXPECT_GT(slow->end_ns - slow->start_ns, 1'500'000'000);
   EXPECT_THAT(saved.messages(), testing::Contains("cache miss"));
-  EXPECT_THAT(saved.notes, testing::ElementsAre(testing::HasSubstr("because a step took")));
+  EXPECT_THAT(saved.notes, testing::Contains(testing::HasSubstr("because a step took")));
 }
 
 TEST_F(FlightTest, OnlyAChosenRangeTriggersItAndOnlyOncePerInterval) {

@@ -28,24 +28,29 @@ void AicpuCollectives::OnRecord(const wire::AicpuCollectiveEdge& record) {
 }
 
 void AicpuCollectives::AddKernel(const Task& task) {
+  first_kernel_ns_ = std::min(first_kernel_ns_, task.start_ns);
   kernels_.push_back({task, context_.patience.now()});
 }
 
 void AicpuCollectives::AddTask(const DeviceMadeTask& task) {
-  if (tasks_.size() == kMaxTasks) tasks_.pop_front();
-  tasks_.push_back(task);
+  if (tasks_.size() == kMaxTasks) {
+    tasks_.Pop();
+    ++context_.losses[Loss::kTasksWithoutCollective];
+  }
+  tasks_.Push(task);
 }
 
 const CollectiveTask* AicpuCollectives::FindTask(std::optional<wire::TaskIds> ids,
-                                                 int64_t from_ns) const {
+                                                 int64_t from_ns) {
   if (!ids) return nullptr;
-  for (const auto& [group, ranks, task] : tasks_) {
+  for (const auto& [group, ranks, task] : tasks_.items()) {
     if (task.stream == ids->stream && task.id == ids->task && task.end_ns >= from_ns) return &task;
   }
   return nullptr;
 }
 
 int64_t AicpuCollectives::Release(int64_t busy_since_ns) {
+  tasks_.Sort();
   while (!kernels_.empty()) {
     const Task& kernel = kernels_.front().task;
     Reports& reports = ReportsOf(kernel.stream, kernel.id);
@@ -72,6 +77,29 @@ int64_t AicpuCollectives::Release(int64_t busy_since_ns) {
   return earliest_ns;
 }
 
+void AicpuCollectives::ClaimTasks(const Task& kernel, const Report& report,
+                                  Collective& collective) {
+  const auto begun = tasks_.Between(INT64_MIN, collective.end_ns);
+  std::vector<DeviceMadeTask> others;
+  for (const DeviceMadeTask& made : begun) {
+    if (collective.group != 0 && made.group != collective.group) {
+      others.push_back(made);
+    } else if (made.task.end_ns < kernel.start_ns) {  // Its own kernel was lost.
+      context_.losses[Loss::kTasksWithoutCollective] += made.task.start_ns >= first_kernel_ns_;
+    } else {
+      collective.group = made.group;
+      collective.group_name = context_.names.Name(made.group);
+      collective.rank = made.task.local_rank;
+      collective.ranks = made.ranks;
+      collective.tasks.push_back(made.task);
+      collective.tasks.back().main =
+          report.first ? made.task.stream == report.first->stream : made.task.plane == 0;
+    }
+  }
+  std::copy_backward(others.begin(), others.end(), begun.end());
+  tasks_.Pop(begun.size() - others.size());
+}
+
 void AicpuCollectives::Give(const Task& kernel, const Report& report) {
   const CollectiveTask* first = FindTask(report.first, kernel.start_ns);
   const CollectiveTask* last = FindTask(report.last, kernel.start_ns);
@@ -85,19 +113,7 @@ void AicpuCollectives::Give(const Task& kernel, const Report& report) {
     ApplyOpInfo(report.op->op, context_.names, collective);
     collective.ranks = report.op->ranks;
   }
-  std::erase_if(tasks_, [&](const DeviceMadeTask& made) {
-    if (made.task.start_ns > collective.end_ns) return false;
-    if (collective.group != 0 && made.group != collective.group) return false;
-    if (made.task.end_ns < kernel.start_ns) return true;  // Its own kernel was lost.
-    collective.group = made.group;
-    collective.group_name = context_.names.Name(made.group);
-    collective.rank = made.task.local_rank;
-    collective.ranks = made.ranks;
-    collective.tasks.push_back(made.task);
-    collective.tasks.back().main =
-        report.first ? made.task.stream == report.first->stream : made.task.plane == 0;
-    return true;
-  });
+  ClaimTasks(kernel, report, collective);
   if (!report.op && collective.tasks.empty()) return;
   collective.index = describer_.CountCollective(collective);
   if (CompleteCollective(collective)) output_.Add(std::move(collective));

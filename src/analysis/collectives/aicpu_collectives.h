@@ -32,6 +32,8 @@ class AicpuCollectives {
   // rest.
   int64_t Release(int64_t busy_since_ns);
 
+  size_t unclaimed() const { return tasks_.size(); }
+
  private:
   static constexpr size_t kMaxKernels = 1 << 12;
   static constexpr size_t kMaxTasks = 1 << 16;
@@ -46,19 +48,22 @@ class AicpuCollectives {
     std::optional<wire::TaskIds> last;
   };
   using Reports = std::deque<Report>;
+  static int64_t StartOf(const DeviceMadeTask& made) { return made.task.start_ns; }
 
   Reports& ReportsOf(uint32_t stream, uint32_t task);
   // The report that still lacks `field`.
   template <typename Field>
   Field& Vacant(uint32_t stream, uint32_t task, Field Report::*field);
-  const CollectiveTask* FindTask(std::optional<wire::TaskIds> ids, int64_t from_ns) const;
+  const CollectiveTask* FindTask(std::optional<wire::TaskIds> ids, int64_t from_ns);
+  void ClaimTasks(const Task& kernel, const Report& report, Collective& collective);
   void Give(const Task& kernel, const Report& report);
 
   Context& context_;
   Describer& describer_;
   DeviceOutput& output_;
   std::deque<Kernel> kernels_;
-  std::deque<DeviceMadeTask> tasks_;
+  SortedQueue<DeviceMadeTask, &StartOf> tasks_;
+  int64_t first_kernel_ns_ = INT64_MAX;  // Tasks before it are of a kernel that the log missed.
   absl::flat_hash_map<std::pair<uint32_t, uint16_t>, Reports> reports_;  // By the kernel's ids.
 };
 

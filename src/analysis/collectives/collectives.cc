@@ -52,15 +52,21 @@ void Collectives::Add(const TaskParts& parts, const CollectiveTask& task) {
 }
 
 void Collectives::AddLate(const TaskParts& parts, const CollectiveTask& task) {
-  const auto runs = runs_of_.find(parts.collective.get());
-  if (runs == runs_of_.end()) return;
-  const auto run = std::find_if(runs->second.rbegin(), runs->second.rend(),
-                                [&](const Run* r) { return r->HasEnded(parts.track); });
-  if (run != runs->second.rend()) (*run)->collective.tasks.push_back(task);
+  if (const auto runs = runs_of_.find(parts.collective.get()); runs != runs_of_.end()) {
+    // Its own run may have been given while an earlier one waits for a lost track.
+    const auto run = std::find_if(runs->second.rbegin(), runs->second.rend(),
+                                  [&](const Run* r) { return r->HasEnded(parts.track); });
+    if (run != runs->second.rend() && task.start_ns <= (*run)->end_ns) {
+      return (*run)->collective.tasks.push_back(task);
+    }
+  }
+  ++context_.losses[Loss::kTasksWithoutCollective];
 }
 
-void Collectives::EndTrack(const TaskParts& parts, int64_t start_ns, int64_t end_ns) {
+void Collectives::EndTrack(const TaskParts& parts, int64_t start_ns, int64_t end_ns,
+                           bool subtasks_left) {
   Run& run = Extend(parts, start_ns, end_ns);
+  run.subtasks_left |= subtasks_left;
   if (run.ended.size() <= parts.track) run.ended.resize(parts.collective->tracks);
   if (run.ended[parts.track]) return;
   run.ended[parts.track] = true;
@@ -71,8 +77,10 @@ void Collectives::EndTrack(const TaskParts& parts, int64_t start_ns, int64_t end
 bool Collectives::IsOver(const Run& run, int64_t busy_since_ns) const {
   // What the device logs between the end of one task and the start of the next.
   constexpr int64_t kHandOverNs = 1'000'000;
+  if (run.collective.tasks.size() > kMaxTasks) return true;
   if (run.tracks_ended >= run.host->tracks || context_.patience.flushing()) {
-    return context_.patience.Waited(run.since, Patience::kBrief);
+    return context_.patience.Waited(run.since,
+                                    run.subtasks_left ? Patience::kLong : Patience::kBrief);
   }
   // A collective can wait for another rank for any length of time, but then a task is running.
   const bool may_be_running =
@@ -92,7 +100,12 @@ int64_t Collectives::Release(int64_t busy_since_ns) {
     std::vector<Run*>& siblings = runs_of_[run.host.get()];
     siblings.erase(std::find(siblings.begin(), siblings.end(), &run));
     if (siblings.empty()) runs_of_.erase(run.host.get());
-    if (CompleteCollective(run.collective)) output_.Add(std::move(run.collective));
+    if (CompleteCollective(run.collective)) {
+      output_.Add(std::move(run.collective));
+    } else if (!context_.patience.flushing() || busy_since_ns == INT64_MAX) {
+      // Otherwise its main stream may only have yet to end.
+      context_.losses[Loss::kTasksWithoutCollective] += run.collective.tasks.size();
+    }
     entry = runs_.erase(entry);
   }
   return earliest_ns;

@@ -23,7 +23,7 @@ class Collectives {
   // A subtask whose end was logged after that of its track. It never starts a run.
   void AddLate(const TaskParts& parts, const CollectiveTask& task);
   // That track has ended.
-  void EndTrack(const TaskParts& parts, int64_t start_ns, int64_t end_ns);
+  void EndTrack(const TaskParts& parts, int64_t start_ns, int64_t end_ns, bool subtasks_left);
 
   // Gives the collectives that are complete or have waited long enough, and returns the earliest
   // start among the rest. `busy_since_ns` is the earliest start of a task that is still to come.
@@ -31,6 +31,7 @@ class Collectives {
 
  private:
   static constexpr size_t kMaxRuns = 1 << 12;
+  static constexpr size_t kMaxTasks = 1 << 20;  // Of one run.
 
   struct Run {
     std::shared_ptr<HostCollective> host;
@@ -38,7 +39,8 @@ class Collectives {
     std::vector<bool> ended;  // By track.
     uint32_t tracks_ended = 0;
     uint32_t main_tracks_ended = 0;
-    int64_t start_ns = 0;  // Over all its streams.
+    bool subtasks_left = false;  // A track ended before all its subtasks had.
+    int64_t start_ns = 0;        // Over all its streams.
     int64_t end_ns = 0;
     Patience::Time since = 0;
 

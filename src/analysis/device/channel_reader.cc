@@ -1,6 +1,7 @@
 #include "analysis/device/channel_reader.h"
 
 #include "absl/strings/str_split.h"
+#include "analysis/join/capture_edges.h"
 #include "base/text.h"
 
 namespace aclprof {
@@ -19,6 +20,15 @@ uint32_t Elapsed(uint64_t from, uint64_t to) {
 }
 
 }  // namespace
+
+ChannelReader::ChannelReader(Context& context, Devices& devices)
+    : context_(context), devices_(devices) {
+  // The AI CPU sends its strings only at the stop, too late to tell its waits from its transfers.
+  for (const std::string_view type :
+       {"Memcpy", "Reduce_Inline", "Notify_Record", "Notify_Wait", "RDMASend"}) {
+    context_.names.AddString(reporter::Hash(type), type);
+  }
+}
 
 void ChannelReader::Read(uint32_t device, driver::Channel channel, Bytes records) {
   constexpr size_t kMaxHeldBytes = 8 << 20;
@@ -92,8 +102,9 @@ void ChannelReader::Log(Device& device, uint32_t stream_key, bool start, uint64_
   device.log_ticks = ticks;
   if (start) {
     stream.executions.Start(record, context_.losses);
-  } else {
-    stream.executions.End(record, context_.losses);
+  } else if (!stream.executions.End(record, context_.losses) &&
+             !SkipInterruptedTask(context_, stream, record)) {
+    ++context_.losses[Loss::kUnpairedTaskRecords];
   }
 }
 
@@ -137,7 +148,7 @@ void ChannelReader::ReadFftsPmu(Device& device, const wire::FftsPmu& pmu) {
     return;
   }
   const wire::TaskIds ids = DecodeIds(context_.ids(), head.stream_word, head.task_word);
-  device.has_counters = true;
+  if (!std::exchange(device.has_counters, true)) device.first_counter_ticks = pmu.end_ticks;
   device.streams[ids.stream].counters.Add(
       {pmu.end_ticks, {pmu.cycles, LoadSlots(pmu.counters)}, DecodePmuOrigin(head), ids.task},
       context_.losses);
@@ -247,7 +258,7 @@ void ChannelReader::ReadAicpu(Device& device,
     const auto pair = Load<wire::AicpuCollectiveTasks>(payload.data());
     for (const auto& task : pair.tasks) ReadDeviceMadeTask(device, task);
   } else if (head.level == 0) {
-    ReadAicpuStrings(AsText(payload));
+    ReadAicpuStrings(state_[device.id], AsText(payload));
   } else if (!Is<wire::AicpuFlip>(head) &&
              (head.level != reporter::kLevelAicpu || head.type > kLastSkippedType)) {
     ++context_.losses[Loss::kUnknownRecords];
@@ -285,10 +296,13 @@ void ChannelReader::ReadDeviceMadeTask(Device& device,
       static_cast<uint16_t>(task.task), {task.group, task.ranks, detail});
 }
 
-void ChannelReader::ReadAicpuStrings(std::string_view text) {
+void ChannelReader::ReadAicpuStrings(State& state, std::string_view text) {
+  constexpr size_t kMaxStringBytes = 4096;
   constexpr std::string_view kPrefix = "###drv_hashdata###";
-  if (text.starts_with(kPrefix)) text.remove_prefix(kPrefix.size());
-  for (const absl::string_view name : absl::StrSplit(Absl(text.substr(0, text.find('\0'))), ',')) {
+  const std::string list = text.starts_with(kPrefix) ? std::string(text.substr(kPrefix.size()))
+                                                     : state.cut_string.append(text);
+  for (const absl::string_view name : absl::StrSplit(list.c_str(), ',')) {
+    state.cut_string = Std(name.substr(0, kMaxStringBytes));
     // The device is an Arm, whose characters are unsigned.
     context_.names.AddString(reporter::Hash<unsigned char>(Std(name)), Std(name));
   }

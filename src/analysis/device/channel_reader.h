@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <string>
 #include <vector>
 
 #include "analysis/join/device.h"
@@ -10,7 +11,7 @@ namespace aclprof {
 // Decodes the records of every device's channels, and files each with its stream.
 class ChannelReader {
  public:
-  ChannelReader(Context& context, Devices& devices) : context_(context), devices_(devices) {}
+  ChannelReader(Context& context, Devices& devices);
 
   void Read(uint32_t device, driver::Channel channel, Bytes records);
   // Reads what was held back, once the mode of the ids is known or has been waited for.
@@ -28,6 +29,7 @@ class ChannelReader {
     wire::SequenceCheck log;
     wire::SequenceCheck pmu;
     std::map<uint8_t, uint64_t> sample_ticks;  // Of each core's latest sample.
+    std::string cut_string;  // The AI CPU's list of strings runs on from record to record.
   };
 
   void Decode(Device& device, driver::Channel channel, Bytes records);
@@ -48,7 +50,7 @@ class ChannelReader {
   void ReadAicpu(Device& device, const std::array<uint8_t, reporter::kAdditionalBytes>& record);
   void ReadAicpuOperator(Device& device, const wire::AicpuOperator& op);
   void ReadDeviceMadeTask(Device& device, const wire::AicpuCollectiveTasks::Task& task);
-  void ReadAicpuStrings(std::string_view text);
+  void ReadAicpuStrings(State& state, std::string_view text);
 
   Context& context_;
   Devices& devices_;

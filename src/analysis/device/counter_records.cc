@@ -94,7 +94,7 @@ std::optional<TaskCounters> CounterRecords::Take(const Execution& execution, Blo
 
 void CounterRecords::DropBefore(uint64_t ticks, LossCounts& losses) {
   records_.PopWhile([&](const Record& record) {
-    if (record.used) return true;
+    if (record.used || record.end < counted_from_) return true;
     if (record.end >= ticks && ticks != UINT64_MAX) return false;
     ++losses[record.origin.block ? Loss::kBlockCountersUnused : Loss::kCountersWithoutTask];
     return true;

@@ -33,6 +33,9 @@ class CounterRecords {
 
   void Add(const Record& record, LossCounts& losses);
   void Sort() { records_.Sort(); }
+  bool empty() const { return records_.empty(); }
+  // Records up to this time will find no execution, and are no loss.
+  void SkipUntil(uint64_t ticks) { counted_from_ = ticks + 1; }
 
   // kAll also if later records show that no more will come.
   Arrived Check(const Execution& execution, Blocks blocks);
@@ -49,6 +52,7 @@ class CounterRecords {
   std::span<Record> During(const Execution& execution);
 
   SortedQueue<Record, &Record::end> records_;
+  uint64_t counted_from_ = 0;
   uint64_t visits_ = 0;
 };
 

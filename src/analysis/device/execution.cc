@@ -18,27 +18,32 @@ void Executions::Start(const Execution& record, LossCounts& losses) {
     ++losses[Loss::kUnpairedTaskRecords];
   }
   running_.push_back(record);
+  has_started_ |= record.whole();
   for (Execution& other : running_) {
     if (other.id != record.id || other.whole() == record.whole()) continue;
     (record.whole() ? running_.back() : other).has_subtasks = true;
   }
 }
 
-void Executions::End(const Execution& record, LossCounts& losses) {
+bool Executions::End(const Execution& record, LossCounts& losses) {
   const auto found = Find(record);
-  if (found == running_.end() || found->start > record.end) {
-    ++losses[Loss::kUnpairedTaskRecords];
-    return;
-  }
+  if (found == running_.end() || found->start > record.end) return false;
   Execution execution = *found;
   execution.end = record.end;
   execution.since = record.since;
   ended_.Push(execution);
   running_.erase(found);
-  if (!record.whole() || running_.empty()) return;
+  if (!record.whole() || running_.empty()) return true;
   // A stream runs one task at a time, so whatever started before this one has lost its end.
   losses[Loss::kUnpairedTaskRecords] += std::erase_if(running_, [&](const Execution& other) {
     return other.id != execution.id && other.start < execution.start;
+  });
+  return true;
+}
+
+bool Executions::HasSubtasksLeft(const Execution& task) const {
+  return std::any_of(running_.begin(), running_.end(), [&](const Execution& other) {
+    return other.id == task.id && !other.whole() && other.start <= task.end;
   });
 }
 

@@ -30,11 +30,15 @@ class Executions {
  public:
   // Each takes its time from its own field of `record`.
   void Start(const Execution& record, LossCounts& losses);
-  void End(const Execution& record, LossCounts& losses);
+  // False if it has no start.
+  bool End(const Execution& record, LossCounts& losses);
 
   // The earliest start of anything running or queued here; UINT64_MAX if there is nothing.
   uint64_t EarliestStart();
   size_t running() const { return running_.size(); }
+  bool has_started() const { return has_started_; }  // Any whole task, ever.
+  // Whether a part of this task that began within it has yet to end.
+  bool HasSubtasksLeft(const Execution& task) const;
 
   Queue<Execution>& ended() { return ended_; }
 
@@ -45,6 +49,7 @@ class Executions {
 
   std::vector<Execution> running_;  // In order of start.
   Queue<Execution> ended_;          // In order of end, so subtasks precede their task.
+  bool has_started_ = false;
 };
 
 }  // namespace aclprof

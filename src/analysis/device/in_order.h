@@ -15,8 +15,18 @@ class InOrder {
   size_t size() const { return records_.size(); }
 
   void Add(uint16_t id, const Value& value) {
+    if (skipped_ && std::exchange(skipped_, std::nullopt) == id) return;
     if (records_.size() == kMaxRecords) Drop(1);
     records_.Push(Record{id, value});
+  }
+
+  // Leaves out the first record, come or to come, if it has this id.
+  void SkipFirst(uint16_t id) {
+    if (records_.empty()) {
+      skipped_ = id;
+    } else if (records_.front().id == id) {
+      records_.Pop();
+    }
   }
 
   // Whether it can be told yet if the first of `executions` has a record.
@@ -31,10 +41,10 @@ class InOrder {
     const size_t position = Position(executions[0].id);
     if (position == kHorizon) {
       // Far too many to be ahead of their executions: they have lost those.
-      if (!IsLater(executions) &&
-          static_cast<int16_t>(records_.front().id - executions[0].id) < 0 &&
-          records_.size() > kHorizon) {
-        Drop(kHorizon / 2);
+      for (size_t i = 0; i < kHorizon / 2 && records_.size() > kHorizon; ++i) {
+        const bool behind = static_cast<int16_t>(records_.front().id - executions[0].id) < 0;
+        if (!behind || IsLater(executions)) break;
+        Drop(1);
       }
       return std::nullopt;
     }
@@ -45,8 +55,8 @@ class InOrder {
     return value;
   }
 
-  // How many records found no execution, since this was last asked.
-  uint64_t TakeDropped() { return std::exchange(dropped_, 0); }
+  // How many records found no execution.
+  uint64_t dropped() const { return dropped_; }
 
  private:
   static constexpr size_t kHorizon = 64;
@@ -78,6 +88,7 @@ class InOrder {
   }
 
   Queue<Record> records_;
+  std::optional<uint16_t> skipped_;
   uint64_t dropped_ = 0;
 };
 

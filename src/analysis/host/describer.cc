@@ -151,7 +151,12 @@ void Describer::Describe(const Track& track, const Nest& nest, Timeline& timelin
 
 uint32_t Describer::CountCollective(const Collective& collective) {
   const bool on_aicpu = collective.name.find("AicpuKernel") != std::string_view::npos;
-  return collective_counts_[{collective.device, collective.group, on_aicpu}]++;
+  const std::tuple key(collective.device, collective.group, on_aicpu);
+  if (collective_counts_.size() == kMaxGroups && !collective_counts_.contains(key)) {
+    collective_counts_.clear();
+    context_.Note("there are too many groups to remember: collectives are numbered from 0 again");
+  }
+  return collective_counts_[key]++;
 }
 
 OperatorTable::Description Describer::Gather(const Track& track, const Nest& nest, uint64_t name,

@@ -25,6 +25,8 @@ class Describer {
   uint32_t CountCollective(const Collective& collective);
 
  private:
+  static constexpr size_t kMaxGroups = 1 << 16;
+
   // Leaves the operator's tensors in `tensors_`.
   OperatorTable::Description Gather(const Track& track, const Nest& nest, uint64_t name,
                                     bool in_graph);

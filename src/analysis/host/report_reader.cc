@@ -58,7 +58,6 @@ HostThread& ReportReader::ThreadOf(uint32_t id) {
 }
 
 void ReportReader::PlaceTracks() {
-  constexpr size_t kMaxIdleThreads = 256;
   // The runtime says that ids are expanded before it reports any new task.
   if (launched_ && !context_.id_mode) context_.id_mode = wire::IdMode::kClassic;
   recent_ = nullptr;
@@ -67,10 +66,19 @@ void ReportReader::PlaceTracks() {
     thread->active = !thread->idle();
     return !thread->active;
   });
-  if (threads_.size() <= active_.size() + kMaxIdleThreads) return;
-  absl::erase_if(threads_, [](const auto& entry) {
-    return !entry.second->active && !entry.second->in_model_call();
+  ForgetIdleThreads();
+}
+
+// A thread that ends inside a model call, or whose last event is lost, seems to stay in it.
+void ReportReader::ForgetIdleThreads() {
+  constexpr size_t kMaxIdleThreads = 256;
+  constexpr size_t kMaxThreadsInCalls = 4096;
+  if (threads_.size() <= active_.size() + threads_in_calls_ + kMaxIdleThreads) return;
+  const bool all = threads_in_calls_ > kMaxThreadsInCalls;
+  absl::erase_if(threads_, [=](const auto& entry) {
+    return !entry.second->active && (all || !entry.second->in_model_call());
   });
+  threads_in_calls_ = threads_.size() - active_.size();
 }
 
 void ReportReader::AddStack(uint32_t thread, int64_t host_ns, uint64_t stack) {
@@ -78,18 +86,16 @@ void ReportReader::AddStack(uint32_t thread, int64_t host_ns, uint64_t stack) {
 }
 
 void ReportReader::OnTypeName(uint16_t level, uint32_t type) {
-  const auto found = track_type_of_.find(type);
-  if (level == reporter::kLevelRuntime && found != track_type_of_.end() &&
-      found->second->name != context_.names.TypeName(level, type)) {
-    track_type_of_.erase(found);
-  }
+  if (level == reporter::kLevelRuntime && type < track_type_of_.size())
+    track_type_of_[type] = nullptr;
 }
 
-const TrackType& ReportReader::TypeOf(uint32_t type) {
+const TrackType& ReportReader::TypeOf(uint64_t type) {
+  type = std::min<uint64_t>(type, track_type_of_.size() - 1);
   const TrackType*& known = track_type_of_[type];
   if (known == nullptr) {
-    known = &track_types_.emplace_back(
-        Classify(context_.names.TypeName(reporter::kLevelRuntime, type)));
+    const std::string_view name = context_.names.TypeName(reporter::kLevelRuntime, type);
+    known = &track_types_.try_emplace(name, Classify(name)).first->second;
   }
   return *known;
 }
@@ -245,8 +251,7 @@ void ReportReader::ReadTrack(const reporter::InfoHead& info, bool persistent,
   constexpr uint32_t kLengthWithBlocks = 40;
   if (track.device >= reporter::kMaxDevices) return;
   Device& device = devices_[track.device];
-  // Task types have ten bits to themselves; the runtime's API names lie above.
-  const TrackType& type = TypeOf(static_cast<uint32_t>(std::min<uint64_t>(track.task_type, 1023)));
+  const TrackType& type = TypeOf(track.task_type);
   const bool own_lane =
       device.info.chip == driver::Chip::k910A && type.kind == reporter::NodeKind::kAiCpu;
   Stream& stream = device.streams[track.stream + (own_lane ? Streams::kAicpuLane : 0)];

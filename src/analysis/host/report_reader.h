@@ -1,9 +1,10 @@
 #pragma once
 
-#include <deque>
+#include <array>
 #include <memory>
 #include <vector>
 
+#include "absl/container/node_hash_map.h"
 #include "analysis/host/host_thread.h"
 #include "analysis/host/memory_ledger.h"
 #include "analysis/join/device.h"
@@ -33,7 +34,8 @@ class ReportReader {
 
  private:
   HostThread& ThreadOf(uint32_t id);
-  const TrackType& TypeOf(uint32_t type);
+  void ForgetIdleThreads();
+  const TrackType& TypeOf(uint64_t type);
   // A new connection id; or, with `repeated` set, the one that this persistent record had before.
   uint64_t Connect(Bytes record, bool persistent, bool& repeated);
   void GiveApiRange(const reporter::Head& head, const Range& range);
@@ -63,11 +65,13 @@ class ReportReader {
 
   absl::flat_hash_map<uint32_t, std::unique_ptr<HostThread>> threads_;
   std::vector<HostThread*> active_;
+  size_t threads_in_calls_ = 0;  // When idle ones were last forgotten.
   HostThread* recent_ = nullptr;
   uint32_t recent_id_ = 0;
 
-  std::deque<TrackType> track_types_;
-  absl::flat_hash_map<uint32_t, const TrackType*> track_type_of_;
+  absl::node_hash_map<std::string_view, TrackType> track_types_;
+  // Task types have ten bits to themselves; the runtime's API names lie above.
+  std::array<const TrackType*, 1024> track_type_of_{};
   uint64_t next_connection_ = 1;
   absl::flat_hash_map<uint64_t, uint64_t> persistent_connections_;  // By a hash of the record.
   bool launched_ = false;                                           // An eager track has come.

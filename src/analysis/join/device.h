@@ -45,6 +45,10 @@ struct Device {
   // The latest time in the task log, and when it arrived.
   uint64_t log_ticks = 0;
   Patience::Time log_since = 0;
+  // For capture_edges.h.
+  uint64_t first_counter_ticks = 0;
+  uint64_t anchor_ticks = UINT64_MAX;  // The latest reading of its clock since the log began.
+  bool cut_off = false;                // The input has ended, with the device at work.
   // The kinds of record that have come, and so are worth waiting for.
   bool has_counters = false;
   bool has_l2 = false;

@@ -1,6 +1,9 @@
 #include "analysis/join/device_join.h"
 
+#include "absl/strings/str_cat.h"
+#include "analysis/join/capture_edges.h"
 #include "analysis/join/host_match.h"
+#include "base/text.h"
 #include "format/names.h"
 
 namespace aclprof {
@@ -63,7 +66,7 @@ void DeviceJoin::Drain(Device& device, Stream& stream) {
   stream.counters.Sort();
   for (; !ended.empty(); ended.Pop()) {
     const Execution& execution = ended.front();
-    if (!match.pending && !MatchHostTask(context_, stream)) return;
+    if (!match.pending && !MatchHostTask(context_, device, stream)) return;
     match.pending = true;
     if (!execution.has_subtasks) {
       const Operator* op = OperatorOf(match.task, execution);
@@ -77,7 +80,8 @@ void DeviceJoin::Drain(Device& device, Stream& stream) {
     stream.counters.DropBefore(execution.end, context_.losses);
     if (const TaskParts* parts = match.task.parts.get(); parts != nullptr && parts->collective) {
       device.collectives.EndTrack(*parts, context_.HostNs(device.id, execution.start),
-                                  context_.HostNs(device.id, execution.end));
+                                  context_.HostNs(device.id, execution.end),
+                                  stream.executions.HasSubtasksLeft(execution));
     }
   }
 }
@@ -131,7 +135,9 @@ void DeviceJoin::Emit(Device& device, Stream& stream, const Operator* op) {
   SetTimes(device, stream, task);
   AttachDetails(device, stream, task);
   AttachCollective(device, stream, task);
-  if (!stream.match.known && !task.communicates) ++context_.losses[Loss::kUnnamedTasks];
+  if (!stream.match.known && !stream.match.outside && !task.communicates) {
+    ++context_.losses[Loss::kUnnamedTasks];
+  }
   device.output.Add(task);
 }
 
@@ -179,10 +185,23 @@ void DeviceJoin::AttachDetails(Device& device, Stream& stream, Task& task) {
   }
   if (task.counters) {
     task.counters->mhz = device.MhzAt(executions[0].end);
-    if (task.counters->overflow) context_.Note("the counters of some tasks overflowed");
-  } else if (CountsPerTask(device) && RunsOnAiCore(task.op)) {
+    if (task.counters->overflow) NoteOverflow(task);
+  } else if (CountsPerTask(device) && RunsOnAiCore(task.op) &&
+             !RanOutsideCounting(context_, device, stream, executions[0])) {
     ++losses[Loss::kTasksWithoutCounters];
   }
+}
+
+// The vendor's tables have no column for this, so a note says which rows are meant.
+void DeviceJoin::NoteOverflow(const Task& task) {
+  constexpr size_t kMaxNamed = 16;
+  if (overflowed_.contains(task.name())) return;
+  if (overflowed_.size() == kMaxNamed) {
+    return context_.Note("the counters of further operators overflowed");
+  }
+  overflowed_.insert(task.name());
+  context_.Note(absl::StrCat("the counters of ", Absl(task.name()),
+                             " overflowed, so its metrics can be too low"));
 }
 
 void DeviceJoin::AttachCollective(Device& device, Stream& stream, Task& task) {
@@ -230,12 +249,15 @@ void DeviceJoin::Release(Device& device, uint64_t pending_ticks) {
 void DeviceJoin::Finish(Device& device) {
   LossCounts& losses = context_.losses;
   device.streams.ForEach([&](Stream& stream) {
+    losses[Loss::kCountersWithoutTask] += stream.untimed_counters.dropped();
+    if (EndedBusy(context_, device, stream)) return;
     DropUnseenTasks(context_, stream, stream.eager.queue().size());
     losses[Loss::kUnpairedTaskRecords] += stream.executions.running();
     stream.counters.DropBefore(UINT64_MAX, losses);
-    losses[Loss::kCountersWithoutTask] +=
-        stream.untimed_counters.TakeDropped() + stream.untimed_counters.size();
+    losses[Loss::kCountersWithoutTask] += stream.untimed_counters.size();
   });
+  if (!device.cut_off)
+    losses[Loss::kTasksWithoutCollective] += device.aicpu_collectives.unclaimed();
   device.output.Finish();
 }
 

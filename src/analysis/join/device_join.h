@@ -21,10 +21,12 @@ class DeviceJoin {
   void SetTimes(const Device& device, Stream& stream, Task& task);
   void AttachDetails(Device& device, Stream& stream, Task& task);
   void AttachCollective(Device& device, Stream& stream, Task& task);
+  void NoteOverflow(const Task& task);
   void Release(Device& device, uint64_t pending_ticks);
 
   Context& context_;
   OperatorTable& operators_;
+  absl::flat_hash_set<std::string_view> overflowed_;  // The operators that notes have named.
 };
 
 }  // namespace aclprof

@@ -76,6 +76,14 @@ bool EagerTasks::Passed(uint16_t id) {
   return !shared_ && !tasks_.empty() && static_cast<int16_t>(Ahead(id, tasks_.back().number)) < 0;
 }
 
+bool EagerTasks::IsBeforeFirst(uint16_t id) const {
+  return !cursor_ && !tasks_.empty() && static_cast<int16_t>(Ahead(id, tasks_.front().number)) < 0;
+}
+
+bool EagerTasks::IsAfterLast(uint16_t id) const {
+  return cursor_ && tasks_.empty() && Ahead(id, *cursor_ + 1) < kMaxStep;
+}
+
 void EagerTasks::MoveTo(uint16_t id, std::optional<int64_t> number) {
   if (number) {
     cursor_ = number;

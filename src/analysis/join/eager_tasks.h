@@ -35,6 +35,10 @@ class EagerTasks {
   HostTask* Find(const Sighting& sighting);
   // Whether the one thread that feeds this stream has gone on to later tasks.
   bool Passed(uint16_t id);
+  // For an id that has no task: whether it comes before every task so far, or just after them.
+  bool IsBeforeFirst(uint16_t id) const;
+  bool IsAfterLast(uint16_t id) const;
+  bool has_matched() const { return cursor_.has_value(); }
   // The device has reported `id`, which was task `number` if that is known.
   void MoveTo(uint16_t id, std::optional<int64_t> number);
 

@@ -1,5 +1,7 @@
 #include "analysis/join/host_match.h"
 
+#include "analysis/join/capture_edges.h"
+
 namespace aclprof {
 namespace {
 
@@ -81,7 +83,7 @@ bool MatchReportedTask(Context& context, Stream& stream, const Execution& execut
 
 }  // namespace
 
-bool MatchHostTask(Context& context, Stream& stream) {
+bool MatchHostTask(Context& context, const Device& device, Stream& stream) {
   const Execution& execution = stream.executions.ended().front();
   Stream::Match& match = stream.match;
   if (SharesMatch(match, execution)) return true;
@@ -95,6 +97,7 @@ bool MatchHostTask(Context& context, Stream& stream) {
   const bool known = MatchReportedTask(context, stream, execution, destroyed_ns);
   if (!known) {
     if (WorthWaiting(context, stream, execution)) return false;
+    match.outside = LaunchedOutsideCapture(context, device, stream, execution);
     stream.eager.MoveTo(execution.id, std::nullopt);
     match.task = {.number = int64_t{stream.eager.batch()} << 16 | execution.id};
   }

@@ -1,8 +1,7 @@
 // Finds what the host said about an execution.
 #pragma once
 
-#include "analysis/context.h"
-#include "analysis/join/stream.h"
+#include "analysis/join/device.h"
 
 namespace aclprof {
 
@@ -11,7 +10,7 @@ inline constexpr int64_t kMaxClockErrorNs = 1'000'000;
 
 // Sets `stream.match` for the first of the stream's ended executions. False if the host's records
 // may still come, and are worth waiting for.
-bool MatchHostTask(Context& context, Stream& stream);
+bool MatchHostTask(Context& context, const Device& device, Stream& stream);
 
 // Drops the first `count` eager tasks, which the device never reported.
 void DropUnseenTasks(Context& context, Stream& stream, size_t count);

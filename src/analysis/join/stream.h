@@ -21,6 +21,8 @@ struct DeviceMadeTask {
 
 // Where the host's and the device's records of one stream meet.
 struct Stream {
+  static constexpr uint32_t kNoBacklog = UINT32_MAX;
+
   uint32_t device = 0;
   uint32_t id = 0;
 
@@ -43,6 +45,7 @@ struct Stream {
   InOrder<DeviceMadeTask> device_made;
   Queue<uint64_t> flips;  // The ticks of those that no execution has passed yet.
   uint32_t flips_passed = 0;
+  uint32_t backlog = kNoBacklog;  // The least id left of work that was queued before the capture.
 
   Destructions destructions;
 
@@ -51,6 +54,7 @@ struct Stream {
     bool valid = false;
     bool pending = false;  // It is for the first of the ended executions.
     bool known = false;    // The host reported it.
+    bool outside = false;  // If not: it was launched outside the capture.
     bool whole_seen = false;
     uint64_t end = 0;  // Of the latest execution that used it.
     HostTask task;

@@ -70,6 +70,10 @@ void Marks::Give(Iteration& iteration, int64_t ns) {
   const auto [previous, first] = previous_end_ns_.try_emplace(iteration.model);
   if (!first) iteration.previous_end_ns = previous->second;
   previous->second = iteration.end_ns;
+  if (previous_end_ns_.size() > kMaxModels) {
+    // Ids rise, so the lowest is likely to have been unloaded.
+    previous_end_ns_.erase(previous_end_ns_.begin());
+  }
   context_.sink.OnIteration(iteration);
 }
 

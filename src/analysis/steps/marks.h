@@ -17,6 +17,7 @@ class Marks {
 
  private:
   static constexpr size_t kMaxOpen = 256;
+  static constexpr size_t kMaxModels = 4096;
   static constexpr size_t kMaxSpans = 4096;  // In one iteration.
 
   struct Open {

@@ -123,6 +123,22 @@ void UserRanges::Unwind(Stack& stack, size_t size, int64_t ns) {
   }
 }
 
+void UserRanges::ForgetThreads(size_t keep) {
+  absl::erase_if(stacks_, [](const auto& entry) { return entry.second.size == 0; });
+  if (stacks_.size() > keep) {
+    std::vector<std::pair<int64_t, uint32_t>> threads;
+    threads.reserve(stacks_.size());
+    for (const auto& [thread, stack] : stacks_) {
+      threads.emplace_back(stack.entries[stack.size - 1].range.start_ns, thread);
+    }
+    std::sort(threads.begin(), threads.end());
+    threads.resize(threads.size() - keep);
+    for (const auto& [ns, thread] : threads)
+      Unwind(stacks_.extract(thread).mapped(), 0, latest_ns_);
+  }
+  threads_in_ranges_ = stacks_.size();
+}
+
 UserRanges::Partial& UserRanges::PartialOf(Key key) {
   const auto [entry, added] = partials_.try_emplace(key);
   if (added) entry->second.kept.range.id = key.second;
@@ -169,10 +185,7 @@ void UserRanges::AbandonFirst(Queue<Arrival>& queue) {
 
 void UserRanges::Release() {
   constexpr size_t kMaxIdleThreads = 256;
-  if (stacks_.size() > threads_in_ranges_ + kMaxIdleThreads) {
-    absl::erase_if(stacks_, [](const auto& entry) { return entry.second.size == 0; });
-    threads_in_ranges_ = stacks_.size();
-  }
+  if (stacks_.size() > threads_in_ranges_ + kMaxIdleThreads) ForgetThreads(kMaxThreads);
   const Patience::Time wait = marks_expected_ ? Patience::kDeviceLag : Patience::kLong;
   while (!waiting_.empty() && context_.patience.Waited(waiting_.front().since, wait)) {
     AbandonFirst(waiting_);
@@ -181,12 +194,7 @@ void UserRanges::Release() {
 
 void UserRanges::Finish(int64_t host_ns) {
   latest_ns_ = std::max(latest_ns_, host_ns);
-  // Hash tables have no order to offer, and equal input must give equal output.
-  std::vector<uint32_t> threads;
-  threads.reserve(stacks_.size());
-  for (const auto& [thread, stack] : stacks_) threads.push_back(thread);
-  std::sort(threads.begin(), threads.end());
-  for (const uint32_t thread : threads) Unwind(stacks_[thread], 0, latest_ns_);
+  ForgetThreads(0);
   while (!running_.empty()) AbandonFirst(running_);
 }
 

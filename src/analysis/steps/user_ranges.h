@@ -15,6 +15,7 @@ class UserRanges {
   // Past these, a range is given as open, or without its marks, to make room.
   static constexpr size_t kMaxDepth = 4096;
   static constexpr size_t kMaxStarted = 1 << 14;
+  static constexpr size_t kMaxThreads = 1 << 14;  // With a pushed range open.
 
   UserRanges(Context& context, Steps& steps) : context_(context), steps_(steps) {}
 
@@ -62,6 +63,8 @@ class UserRanges {
   void Push(uint32_t thread, uint32_t depth, const Label& label, int64_t ns);
   void Pop(uint32_t thread, uint32_t depth, int64_t ns);
   void Unwind(Stack& stack, size_t size, int64_t ns);
+  // Keeps at most this many: those whose innermost range is the latest.
+  void ForgetThreads(size_t keep);
 
   Partial& PartialOf(Key key);
   void Settle(Key key, Partial& partial);
