@@ -9,6 +9,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "base/status_macros.h"
 #include "format/wire.h"
 
@@ -43,7 +44,7 @@ class Variable {
   absl::Status Number(std::type_identity_t<T> low, std::type_identity_t<T> high, T* out) const {
     if (text_.empty()) return absl::OkStatus();
     T value{};
-    const auto [end, error] = std::from_chars(text_.begin(), text_.end(), value);
+    const auto [end, error] = std::from_chars(absl::StripPrefix(text_, "+").begin(), text_.end(), value);
     if (error != std::errc() || end != text_.end() || !(value >= low && value <= high)) {
       return Expected(absl::StrCat("a number from ", low, " to ", high));
     }

@@ -48,7 +48,7 @@ TEST_F(Driver, DescribesTheChipItWasAskedToBe) {
 
 TEST_F(Driver, CountersHaveTheirOwnOriginAndDrift) {
   Set("ACLSIM_COUNTER_ORIGIN", "0,7000000000");
-  Set("ACLSIM_DRIFT_PPM", "0,-5000");
+  Set("ACLSIM_DRIFT_PPM", "+0,-5000");
   const auto before = static_cast<double>(MsprofSysCycleTime());
   const auto steady = static_cast<double>(Ask(0, 0, 13));
   const auto drifting = static_cast<double>(Ask(1, 0, 13) - 7'000'000'000);
