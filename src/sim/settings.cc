@@ -44,7 +44,8 @@ class Variable {
   absl::Status Number(std::type_identity_t<T> low, std::type_identity_t<T> high, T* out) const {
     if (text_.empty()) return absl::OkStatus();
     T value{};
-    const auto [end, error] = std::from_chars(absl::StripPrefix(text_, "+").begin(), text_.end(), value);
+    const auto [end, error] =
+        std::from_chars(absl::StripPrefix(text_, "+").begin(), text_.end(), value);
     if (error != std::errc() || end != text_.end() || !(value >= low && value <= high)) {
       return Expected(absl::StrCat("a number from ", low, " to ", high));
     }
