@@ -106,7 +106,7 @@ void EventRouter::OnFinish(const LossCounts& losses) {
   LossCounts certain = losses;
   if (!selection_.all_times()) {
     std::fill(&certain[Loss::kDeviceSequenceGaps], certain.counts.data() + kLossCount, 0);
-    OnNote("Only a window was read. Records that the device lost are counted only without one.");
+    OnNote("Only some steps or times are shown, so records that the device lost are not counted.");
   }
   PassIf(true, &EventSink::OnFinish, certain);
 }

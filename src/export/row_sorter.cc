@@ -1,6 +1,7 @@
 #include "export/row_sorter.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <queue>
@@ -14,6 +15,10 @@ namespace {
 constexpr size_t kRunBytes = 4 << 20;
 
 }  // namespace
+
+RowSorter::RowSorter(std::filesystem::path scratch) : scratch_path_(std::move(scratch)) {
+  scratch_path_ += "." + std::to_string(getpid());
+}
 
 TextBuffer& RowSorter::Add(SortKey key) {
   if (text_.size() + rows_.size() * sizeof(Row) >= kRunBytes) SpillRun();

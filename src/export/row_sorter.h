@@ -17,7 +17,8 @@ using SortKey = std::pair<int64_t, int64_t>;
 // A stable sort of any number of rows in a few MiB of memory. The rest waits in a scratch file.
 class RowSorter {
  public:
-  explicit RowSorter(std::filesystem::path scratch) : scratch_path_(std::move(scratch)) {}
+  // The file gets our process id after its name, since two exports can share a folder.
+  explicit RowSorter(std::filesystem::path scratch);
   ~RowSorter() { Clear(); }
 
   // The row is whatever is appended to the result before the next call.

@@ -18,7 +18,7 @@ class TaskTables final : public Exporter {
                "Dispatch_time(us),Total_time(us),Stream ID,Task ID") {}
 
   void OnTask(const Task& task) override {
-    const CsvText name{task.op != nullptr ? OrNa(task.op->name) : "N/A"};
+    const std::string_view name = task.op != nullptr ? NameCell(*task.op) : "N/A";
     if (times_.wanted()) {
       times_.DeviceRow(task.device)
           << task.device << ',' << name << ',' << CsvText{TaskKindName(task)} << ',' << task.stream
@@ -45,9 +45,19 @@ class TaskTables final : public Exporter {
   absl::Status Close() override { return CloseAll({&times_, &l2_, &aicpu_}); }
 
  private:
+  std::string_view NameCell(const Operator& op) {
+    if (op.id >= names_.size()) names_.resize(op.id + 1);
+    if (names_[op.id].empty()) {
+      TextBuffer cell;
+      names_[op.id] = (cell << CsvText{OrNa(op.name)}).view();
+    }
+    return names_[op.id];
+  }
+
   CsvTable times_;
   CsvTable l2_;
   CsvTable aicpu_;
+  std::vector<std::string> names_;  // By Operator::id.
 };
 
 }  // namespace

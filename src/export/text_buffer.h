@@ -1,7 +1,6 @@
 // Appending text and numbers at the speed of memcpy: no locale, no format string, no allocation.
 #pragma once
 
-#include <charconv>
 #include <concepts>
 #include <cstdint>
 #include <cstring>
@@ -27,6 +26,14 @@ struct Exact {
   double value;
 };
 
+// Each writes at most kNumberBytes at `at`, and returns where the number ends.
+inline constexpr size_t kNumberBytes = 32;
+char* WriteNumber(char* at, uint64_t number);
+char* WriteNumber(char* at, int64_t number);
+char* WriteNumber(char* at, Thousandths number);
+char* WriteNumber(char* at, Decimal number);
+char* WriteNumber(char* at, Exact number);
+
 class TextBuffer {
  public:
   TextBuffer() = default;
@@ -50,16 +57,24 @@ class TextBuffer {
   }
   template <std::integral T>
   TextBuffer& operator<<(T value) {
-    char* at = Room(kNumberBytes);
-    end_ = std::to_chars(at, at + kNumberBytes, value).ptr;
+    return Number(std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>{value});
+  }
+  TextBuffer& operator<<(Thousandths number) { return Number(number); }
+  TextBuffer& operator<<(Decimal number) { return Number(number); }
+  TextBuffer& operator<<(Exact number) { return Number(number); }
+
+  // Gives `write` room for `bytes`. It returns where its text ends.
+  template <typename Write>
+  TextBuffer& Append(size_t bytes, Write write) {
+    end_ = write(Room(bytes));
     return *this;
   }
-  TextBuffer& operator<<(Thousandths number);
-  TextBuffer& operator<<(Decimal number);
-  TextBuffer& operator<<(Exact number);
 
  private:
-  static constexpr size_t kNumberBytes = 32;
+  template <typename T>
+  TextBuffer& Number(T number) {
+    return Append(kNumberBytes, [&](char* at) { return WriteNumber(at, number); });
+  }
 
   char* Room(size_t bytes) {
     if (static_cast<size_t>(limit_ - end_) < bytes) [[unlikely]] {
@@ -67,7 +82,7 @@ class TextBuffer {
     }
     return end_;
   }
-  void Grow(size_t bytes);
+  [[gnu::noinline]] void Grow(size_t bytes);
 
   std::unique_ptr<char[]> storage_;
   char* end_ = nullptr;

@@ -177,14 +177,18 @@ void MetricEvaluator::Evaluate(const TaskCounters& counters, double duration_ns,
       Over(cycles_of[0], mhz) * (totals_ ? 1 : WaveShare(counters.cube_blocks, cube_cores_)),
       Over(cycles_of[1], mhz) * (totals_ ? 1 : WaveShare(counters.vector_blocks, vector_cores_))};
 
+  double events_of[2][kCounterSlots];
+  std::copy(counters.cube.events.begin(), counters.cube.events.end(), events_of[0]);
+  std::copy(counters.vector.events.begin(), counters.vector.events.end(), events_of[1]);
+
   const auto value_of = [&](const Formula& formula) -> double {
-    const auto& events = (formula.vector ? counters.vector : counters.cube).events;
+    const double* events = events_of[formula.vector];
     const double cycles = cycles_of[formula.vector];
     const auto term = [&](size_t i) {
-      return static_cast<double>(events[formula.terms[i].slot]) * formula.terms[i].weight;
+      return events[formula.terms[i].slot] * formula.terms[i].weight;
     };
-    double sum = 0;
-    for (size_t i = 0; i < formula.term_count; ++i) sum += term(i);
+    double sum = term(0);  // Most have just the one, and without any its weight is 0.
+    for (size_t i = 1; i < formula.term_count; ++i) [[unlikely]] sum += term(i);
     switch (formula.shape) {
       case Shape::kCycles:
         return cycles;

@@ -9,6 +9,8 @@
 namespace aclprof {
 namespace {
 
+constexpr size_t kTasksPerRound = 512;  // Of each stream.
+
 const Operator* OperatorOf(const HostTask& task, const Execution& execution) {
   if (task.parts == nullptr || task.parts->operators.empty() || execution.whole()) return task.op;
   const TaskParts::Subtask* subtask = FindContext(task.parts->operators, execution.context);
@@ -47,30 +49,35 @@ CollectiveTask WithExecution(CollectiveTask detail, const Task& task) {
 
 }  // namespace
 
+// In rounds, so that a backlog leaves as it is joined, and is never all in memory as tasks.
 void DeviceJoin::Run(Device& device) {
-  uint64_t pending_ticks = UINT64_MAX;
-  std::erase_if(device.active, [&](Stream* stream) {
-    Drain(device, *stream);
-    const uint64_t earliest = stream->executions.EarliestStart();
-    pending_ticks = std::min(pending_ticks, earliest);
-    stream->active = stream->executions.running() != 0 || !stream->executions.ended().empty();
-    return !stream->active;
-  });
-  Release(device, pending_ticks);
+  for (bool more = true; more;) {
+    more = false;
+    uint64_t pending_ticks = UINT64_MAX;
+    std::erase_if(device.active, [&](Stream* stream) {
+      more |= Drain(device, *stream);
+      const uint64_t earliest = stream->executions.EarliestStart();
+      pending_ticks = std::min(pending_ticks, earliest);
+      stream->active = stream->executions.running() != 0 || !stream->executions.ended().empty();
+      return !stream->active;
+    });
+    Release(device, pending_ticks, context_.patience.flushing() && !more);
+  }
 }
 
-void DeviceJoin::Drain(Device& device, Stream& stream) {
+bool DeviceJoin::Drain(Device& device, Stream& stream) {
   Queue<Execution>& ended = stream.executions.ended();
   Stream::Match& match = stream.match;
   stream.eager.Sort();
   stream.counters.Sort();
-  for (; !ended.empty(); ended.Pop()) {
+  for (size_t left = kTasksPerRound; !ended.empty(); ended.Pop()) {
+    if (left-- == 0) return true;
     const Execution& execution = ended.front();
-    if (!match.pending && !MatchHostTask(context_, device, stream)) return;
+    if (!match.pending && !MatchHostTask(context_, device, stream)) return false;
     match.pending = true;
     if (!execution.has_subtasks) {
       const Operator* op = OperatorOf(match.task, execution);
-      if (!DetailsHaveCome(device, stream, op)) return;
+      if (!DetailsHaveCome(device, stream, op)) return false;
       Emit(device, stream, op);
     }
     match.pending = false;
@@ -84,6 +91,7 @@ void DeviceJoin::Drain(Device& device, Stream& stream) {
                                   stream.executions.HasSubtasksLeft(execution));
     }
   }
+  return false;
 }
 
 bool DeviceJoin::DetailsHaveCome(const Device& device, Stream& stream, const Operator* op) const {
@@ -230,7 +238,7 @@ void DeviceJoin::AttachCollective(Device& device, Stream& stream, Task& task) {
   }
 }
 
-void DeviceJoin::Release(Device& device, uint64_t pending_ticks) {
+void DeviceJoin::Release(Device& device, uint64_t pending_ticks, bool all) {
   // How far a device's channels can be from one another, in the device's own time.
   constexpr int64_t kChannelSkewNs = 50'000'000;
   const Patience& patience = context_.patience;
@@ -239,7 +247,7 @@ void DeviceJoin::Release(Device& device, uint64_t pending_ticks) {
   pending_ns = std::min({pending_ns, device.collectives.Release(pending_ns),
                          device.aicpu_collectives.Release(pending_ns)});
   if (!context_.options.ordered) return;
-  if (patience.flushing()) return device.output.Release(INT64_MAX, INT64_MAX);
+  if (all) return device.output.Release(INT64_MAX, INT64_MAX);
   const int64_t logged_ns = context_.HostNs(device.id, device.log_ticks);
   const bool quiet = patience.Waited(device.log_since, Patience::kLong);
   device.output.Release(std::min(pending_ns, quiet ? logged_ns + 1 : logged_ns - kChannelSkewNs),

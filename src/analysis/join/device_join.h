@@ -15,14 +15,15 @@ class DeviceJoin {
   void Finish(Device& device);
 
  private:
-  void Drain(Device& device, Stream& stream);
+  // Returns whether it stopped with more that it could join.
+  bool Drain(Device& device, Stream& stream);
   bool DetailsHaveCome(const Device& device, Stream& stream, const Operator* op) const;
   void Emit(Device& device, Stream& stream, const Operator* op);
   void SetTimes(const Device& device, Stream& stream, Task& task);
   void AttachDetails(Device& device, Stream& stream, Task& task);
   void AttachCollective(Device& device, Stream& stream, Task& task);
   void NoteOverflow(const Task& task);
-  void Release(Device& device, uint64_t pending_ticks);
+  void Release(Device& device, uint64_t pending_ticks, bool all);
 
   Context& context_;
   OperatorTable& operators_;

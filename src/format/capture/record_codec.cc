@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "format/wire.h"
 
 namespace aclprof {
@@ -14,6 +15,7 @@ constexpr size_t kTimeOffset = offsetof(reporter::InfoHead, time);
 constexpr size_t kTrackStream = sizeof(reporter::InfoHead) + offsetof(reporter::TaskTrack, stream);
 constexpr size_t kTrackTask = sizeof(reporter::InfoHead) + offsetof(reporter::TaskTrack, task);
 constexpr size_t kMaxReportBytes = 0xFFFF;
+constexpr size_t kBatchWords = 4096;
 
 size_t TimeBytes(Call call, size_t size) {
   return call == Call::kApi && size >= sizeof(reporter::Api) ? 16 : 8;
@@ -26,34 +28,51 @@ bool IsTrack(Call call, const uint8_t* record, size_t size) {
 
 // How the 64-bit words of a channel's records are stored.
 struct WordRoles {
+  size_t words;            // In a record.
   uint32_t times = 0;      // A bit per word: as a difference from the time before it.
   uint32_t counts = 0;     // A bit per word: as a varint.
   int rolling_shift = -1;  // If the first word has a rolling counter, where; it also has a task id.
 };
 
-WordRoles RolesOf(driver::Channel channel, size_t record_bytes) {
+constexpr WordRoles RolesOf(driver::Channel channel, size_t record_bytes) {
   using enum driver::Channel;
+  const size_t words = record_bytes / 8;
   switch (channel) {
     case kStarsLog:
-      return {.times = 0x2, .rolling_shift = 6};
+      return {.words = words, .times = 0x2, .rolling_shift = 6};
     case kHwtsLog:
-      return {.times = 0x2, .rolling_shift = 4};
+      return {.words = words, .times = 0x2, .rolling_shift = 4};
     case kFftsPmu:
-      return {.times = 0xC000, .counts = 0x3FF0, .rolling_shift = 6};
+      return {.words = words, .times = 0xC000, .counts = 0x3FF0, .rolling_shift = 6};
     case kAicorePmu:
-      if (record_bytes == sizeof(wire::AicorePmu)) return {.counts = 0xFF4, .rolling_shift = 4};
+      if (record_bytes == sizeof(wire::AicorePmu))
+        return {.words = words, .counts = 0xFF4, .rolling_shift = 4};
       [[fallthrough]];
     case kFftsSamples:
-      return {.times = 0x400, .counts = 0x3FE};
+      return {.words = words, .times = 0x400, .counts = 0x3FE};
     case kTrack:
-      return {.times = 0x2};
+      return {.words = words, .times = 0x2};
     case kL2Cache:
-      return {.counts = 0x1FE};
+      return {.words = words, .counts = 0x1FE};
     case kSocPmu:
-      return {.counts = 0x3FC};
+      return {.words = words, .counts = 0x3FC};
     default:
-      return {};
+      return {.words = words};
   }
+}
+
+// Gives `code` the roles. Those of the two busiest channels are constants, so its loop over a
+// record's words unrolls into straight code.
+template <typename Code>
+[[gnu::flatten]] auto WithRoles(driver::Channel channel, size_t record_bytes, Code code) {
+  using enum driver::Channel;
+  if (channel == kStarsLog && record_bytes == sizeof(wire::StarsLog)) {
+    return code(RolesOf(kStarsLog, sizeof(wire::StarsLog)));
+  }
+  if (channel == kFftsPmu && record_bytes == sizeof(wire::FftsPmu)) {
+    return code(RolesOf(kFftsPmu, sizeof(wire::FftsPmu)));
+  }
+  return code(RolesOf(channel, record_bytes));
 }
 
 // Adds (`sign` 1) or subtracts (-1) the task id and rolling counter of `other`, each in its field.
@@ -66,9 +85,69 @@ uint64_t Offset(uint64_t word, uint64_t other, int sign, int rolling_shift) {
 
 bool HasBit(uint32_t bits, size_t index) { return index < 32 && (bits >> index & 1) != 0; }
 
+void EncodeWords(WordRoles roles, Bytes records, Column& fixed, Column& numbers) {
+  uint8_t* next_fixed = fixed.Reserve(records.size());
+  uint8_t* next_number = numbers.Reserve(records.size() / 8 * kMaxVarintBytes);
+  uint64_t time = 0;
+  uint64_t first = 0;
+  for (; records.size() >= 8 * roles.words; records = records.subspan(8 * roles.words)) {
+#pragma GCC unroll 16
+    for (size_t i = 0; i < roles.words; ++i) {
+      auto word = Load<uint64_t>(records.data() + 8 * i);
+      if (HasBit(roles.times, i)) {
+        next_number = PutVarint(next_number, ZigZag(word - std::exchange(time, word)));
+      } else if (HasBit(roles.counts, i)) {
+        next_number = PutVarint(next_number, word);
+      } else {
+        if (i == 0 && roles.rolling_shift >= 0) {
+          word = Offset(word, std::exchange(first, word), -1, roles.rolling_shift);
+        }
+        Store(next_fixed, word);
+        next_fixed += 8;
+      }
+    }
+  }
+  fixed.Commit(next_fixed);
+  numbers.Commit(next_number);
+}
+
+bool DecodeWords(WordRoles roles, Cursor fixed, Cursor numbers,
+                 absl::FunctionRef<void(Bytes)> give) {
+  size_t fixed_words = 0;
+  for (size_t i = 0; i < roles.words; ++i)
+    fixed_words += HasBit(roles.times | roles.counts, i) ? 0 : 1;
+  uint64_t batch[kBatchWords];
+  uint64_t time = 0;
+  uint64_t first = 0;
+  while (!fixed.done()) {
+    uint64_t* record = batch;
+    for (; record + roles.words <= std::end(batch) && !fixed.done(); record += roles.words) {
+      const uint8_t* next_fixed = fixed.Raw(8 * fixed_words).data();
+      if (!fixed.ok()) return false;
+#pragma GCC unroll 16
+      for (size_t i = 0; i < roles.words; ++i) {
+        if (HasBit(roles.counts, i)) {
+          record[i] = numbers.Number();
+        } else if (HasBit(roles.times, i)) {
+          record[i] = time += UnZigZag(numbers.Number());
+        } else {
+          record[i] = Load<uint64_t>(next_fixed);
+          next_fixed += 8;
+        }
+      }
+      if (roles.rolling_shift >= 0) {
+        record[0] = first = Offset(record[0], first, 1, roles.rolling_shift);
+      }
+    }
+    if (!numbers.ok()) return false;
+    give(BytesOf(batch).first(8 * (record - batch)));
+  }
+  return true;
+}
+
 }  // namespace
 
-void ReportEncoder::Add(Call call, Bytes record) {
+[[gnu::flatten]] void ReportEncoder::Add(Call call, Bytes record) {
   const size_t time_bytes = TimeBytes(call, record.size());
   uint8_t* times = times_.Reserve(2 * kMaxVarintBytes);
   for (size_t at = kTimeOffset; at < kTimeOffset + time_bytes; at += 8) {
@@ -100,7 +179,7 @@ void ReportEncoder::MoveTo(Column& out) {
   last_task_ = {};
 }
 
-bool DecodeReports(Bytes section, RecordSink& sink) {
+[[gnu::flatten]] bool DecodeReports(Bytes section, RecordSink& sink) {
   Cursor columns(section);
   Cursor bodies(columns.Blob());
   Cursor times(columns.Blob());
@@ -133,34 +212,10 @@ bool DecodeReports(Bytes section, RecordSink& sink) {
 
 void EncodeChannel(uint32_t device, driver::Channel channel, size_t record_bytes, Bytes records,
                    Column& out) {
-  const WordRoles roles = RolesOf(channel, record_bytes);
-  const size_t words = record_bytes / 8;
   Column fixed;
   Column numbers;
-  uint8_t* next_fixed = fixed.Reserve(records.size());
-  uint8_t* next_number = numbers.Reserve(records.size() / 8 * kMaxVarintBytes);
-  uint64_t time = 0;
-  uint64_t first = 0;
-
-  for (size_t at = 0; at + record_bytes <= records.size(); at += record_bytes) {
-    for (size_t i = 0; i < words; ++i) {
-      auto word = Load<uint64_t>(records.data() + at + 8 * i);
-      if (HasBit(roles.times, i)) {
-        next_number = PutVarint(next_number, ZigZag(word - std::exchange(time, word)));
-      } else if (HasBit(roles.counts, i)) {
-        next_number = PutVarint(next_number, word);
-      } else {
-        if (i == 0 && roles.rolling_shift >= 0) {
-          word = Offset(word, std::exchange(first, word), -1, roles.rolling_shift);
-        }
-        Store(next_fixed, word);
-        next_fixed += 8;
-      }
-    }
-  }
-  fixed.Commit(next_fixed);
-  numbers.Commit(next_number);
-
+  WithRoles(channel, record_bytes,
+            [&](WordRoles roles) { EncodeWords(roles, records, fixed, numbers); });
   out.Number(device);
   out.Number(static_cast<uint32_t>(channel));
   out.Number(record_bytes);
@@ -173,43 +228,15 @@ bool DecodeChannel(Bytes section, RecordSink& sink) {
   const uint64_t device = columns.Number();
   const auto channel = static_cast<driver::Channel>(columns.Number());
   const uint64_t record_bytes = columns.Number();
-  Cursor fixed(columns.Blob());
-  Cursor numbers(columns.Blob());
-  uint64_t batch[4096];
-  const size_t words = record_bytes / 8;
-  if (!columns.ok() || device >= reporter::kMaxDevices || record_bytes % 8 != 0 || words == 0 ||
-      words > std::size(batch)) {
+  const Cursor fixed(columns.Blob());
+  const Cursor numbers(columns.Blob());
+  if (!columns.ok() || device >= reporter::kMaxDevices || record_bytes % 8 != 0 ||
+      record_bytes == 0 || record_bytes / 8 > kBatchWords) {
     return false;
   }
-
-  const WordRoles roles = RolesOf(channel, record_bytes);
-  size_t fixed_words = 0;
-  for (size_t i = 0; i < words; ++i) fixed_words += HasBit(roles.times | roles.counts, i) ? 0 : 1;
-  uint64_t time = 0;
-  uint64_t first = 0;
-  while (!fixed.done()) {
-    uint64_t* record = batch;
-    for (; record + words <= std::end(batch) && !fixed.done(); record += words) {
-      const uint8_t* next_fixed = fixed.Raw(8 * fixed_words).data();
-      if (!fixed.ok()) return false;
-      for (size_t i = 0; i < words; ++i) {
-        if (HasBit(roles.counts, i)) {
-          record[i] = numbers.Number();
-        } else if (HasBit(roles.times, i)) {
-          record[i] = time += UnZigZag(numbers.Number());
-        } else {
-          record[i] = Load<uint64_t>(next_fixed);
-          next_fixed += 8;
-        }
-      }
-      if (roles.rolling_shift >= 0) {
-        record[0] = first = Offset(record[0], first, 1, roles.rolling_shift);
-      }
-    }
-    if (!numbers.ok()) return false;
-    sink.OnChannel(device, channel, BytesOf(batch).first(8 * (record - batch)));
-  }
-  return true;
+  const auto give = [&](Bytes records) { sink.OnChannel(device, channel, records); };
+  return WithRoles(channel, record_bytes,
+                   [&](WordRoles roles) { return DecodeWords(roles, fixed, numbers, give); });
 }
 
 }  // namespace aclprof

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <string_view>
+#include <utility>
 
 #include "base/bytes.h"
 
@@ -48,7 +49,7 @@ class Column {
   void clear() { size_ = 0; }
 
  private:
-  void Grow(size_t bytes) {
+  [[gnu::noinline]] void Grow(size_t bytes) {
     const size_t capacity = std::max(2 * capacity_, size_ + bytes);
     auto data = std::make_unique_for_overwrite<uint8_t[]>(capacity);
     std::copy_n(data_.get(), size_, data.get());
@@ -77,14 +78,9 @@ class Cursor {
                (bytes >> 3 & 0xFE00000);
       }
     }
-    uint64_t value = 0;
-    for (int shift = 0; at_ != end_ && shift < 64; shift += 7) {
-      const uint8_t byte = *at_++;
-      value |= uint64_t{byte & 0x7FU} << shift;
-      if (byte < 0x80) return value;
-    }
-    Fail();
-    return 0;
+    const auto [value, next] = LongNumber(at_, end_);
+    next != nullptr ? void(at_ = next) : Fail();
+    return value;
   }
   double Real() { return std::bit_cast<double>(Number()); }
   Bytes Raw(size_t size) {
@@ -107,6 +103,18 @@ class Cursor {
   size_t left() const { return end_ - at_; }
 
  private:
+  // With where it ends, or null. Static, so that the cursor can stay in registers.
+  [[gnu::noinline]] static std::pair<uint64_t, const uint8_t*> LongNumber(const uint8_t* at,
+                                                                          const uint8_t* end) {
+    uint64_t value = 0;
+    for (int shift = 0; at != end && shift < 64; shift += 7) {
+      const uint8_t byte = *at++;
+      value |= uint64_t{byte & 0x7FU} << shift;
+      if (byte < 0x80) return {value, at};
+    }
+    return {0, nullptr};
+  }
+
   const uint8_t* at_;
   const uint8_t* end_;
   bool ok_ = true;
