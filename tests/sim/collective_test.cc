@@ -147,6 +147,9 @@ TEST_F(Collectives, AnAbsentOrDifferentPeerIsAnErrorAndNotAHang) {
   Queue(0, R"(name: "sum" hccl { devices: [0, 1] })");
   EXPECT_EQ(aclrtSynchronizeStream(nullptr), ACL_ERROR_RT_FAILURE);
   EXPECT_THAT(aclGetRecentErrMsg(), HasSubstr("\"sum\": device 1 of group"));
+  Queue(0, R"(hccl { group: "wide" devices: [0, 1, 2] })");
+  EXPECT_EQ(aclrtSynchronizeStream(nullptr), ACL_ERROR_RT_FAILURE);
+  EXPECT_THAT(aclGetRecentErrMsg(), HasSubstr("device 1, 2 of group"));
   Queue(0, "hccl { collective: SEND devices: [0, 1] }");
   Queue(1, "hccl { collective: RECEIVE devices: [0, 1] }");
   ASSERT_ACL(aclrtSynchronizeStream(nullptr));

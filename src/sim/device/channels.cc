@@ -9,7 +9,6 @@ namespace aclprof::sim {
 namespace {
 
 constexpr int kLongestPollSeconds = 5;
-constexpr size_t kCrowdedBytes = driver::kChannelRingBytes / 2;
 
 // The overrun fault loses this stretch of each channel. Like a whole ring, it is a multiple of
 // sixteen log records, so their rolling counter shows no gap, and 8 more than a multiple of 40.
@@ -73,7 +72,7 @@ void Channels::Append(Key key, std::string_view bytes) {
   if (settings_.paced) {
     // The writer never looks at the reader. Lapping it loses a whole ring, and nobody is told.
     ring.head += ring.unread() / driver::kChannelRingBytes * driver::kChannelRingBytes;
-  } else if (ring.unread() > kCrowdedBytes) {
+  } else if (ring.unread() > ring.crowded_bytes()) {
     crowded_ += !std::exchange(ring.crowded, true);
   }
   Announce(key, ring);
@@ -97,11 +96,12 @@ int Channels::Read(Key key, std::span<char> buffer) {
     for (;;) pause();
   }
   if (settings_.faults.split_reads) {
-    size = std::min(size, kSplitReadBytes[ring.reads++ % std::size(kSplitReadBytes)]);
+    size = std::min(size, kSplitReadBytes[ring.reads % std::size(kSplitReadBytes)]);
   }
+  ++ring.reads;
   ring.head += ring.bytes.copy(buffer.data(), size, ring.head);
   if (ring.unread() == 0 && ring.claimed) emptied_.notify_all();
-  if (ring.crowded && ring.unread() <= kCrowdedBytes / 2) {
+  if (ring.crowded && ring.unread() <= ring.crowded_bytes() / 2) {
     ring.crowded = false;
     --crowded_;
     lock.unlock();

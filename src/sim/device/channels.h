@@ -44,12 +44,14 @@ class Channels {
     std::string bytes;
     size_t head = 0;
     uint64_t offered = 0;
-    uint32_t reads = 0;
+    uint64_t reads = 0;
     bool claimed = false;
     bool queued = false;
     bool crowded = false;
 
     size_t unread() const { return bytes.size() - head; }
+    // Once there is a reader, a deep backlog would only put a device's channels out of step.
+    size_t crowded_bytes() const { return reads != 0 ? 256 << 10 : driver::kChannelRingBytes / 2; }
   };
 
   void Write(Ring& ring, std::string_view bytes) const;

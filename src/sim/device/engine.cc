@@ -179,9 +179,9 @@ void Engine::Arrive(Queue& queue, Nanos start) {
   Group& group = groups_[plan.group];
   queue.waits_for_peers_ = true;
   group[queue.device_.id].push_back({&queue, start, HostNs() + settings_.collective_timeout});
-  for (const uint32_t device : plan.devices) {
-    if (group[device].empty()) return;
-  }
+  bool complete = true;  // Asking enters each rank in the group, so that a timeout can name it.
+  for (const uint32_t device : plan.devices) complete &= !group[device].empty();
+  if (!complete) return;
   std::vector<Arrival> ranks;
   std::vector<Nanos> starts;
   bool match = true;
@@ -219,7 +219,11 @@ void Engine::RunCollective(Queue& queue, const std::vector<Nanos>& starts) {
 }
 
 void Engine::ExpireCollectives(Nanos now) {
+  const auto is_late = [&](const Group::value_type& rank) {
+    return !rank.second.empty() && rank.second.front().deadline <= now;
+  };
   for (auto& [name, group] : groups_) {
+    if (std::none_of(group.begin(), group.end(), is_late)) continue;
     std::string absent;
     for (const auto& [device, arrivals] : group) {
       if (arrivals.empty()) absl::StrAppend(&absent, absent.empty() ? "" : ", ", device);
