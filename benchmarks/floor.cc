@@ -14,8 +14,6 @@ void Floor(benchmark::State& state) {
   }
 }
 BENCHMARK(Floor);
-// Two virtual CPUs can be one core, and then even this slows down.
-BENCHMARK(Floor)->Name("FloorOnTwo")->Threads(2);
 
 }  // namespace
 }  // namespace aclprof

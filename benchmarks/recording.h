@@ -61,20 +61,30 @@ class Recording {
       std::filesystem::temp_directory_path() / ("aclprof-benchmark-" + std::to_string(getpid()));
 };
 
+// This thread's time per call.
+template <typename Call>
+double TimeBurst(int calls, Call call) {
+  const int64_t begin = ClockNs(CLOCK_THREAD_CPUTIME_ID);
+  for (int i = 0; i < calls; ++i) call();
+  return static_cast<double>(ClockNs(CLOCK_THREAD_CPUTIME_ID) - begin) / calls;
+}
+
+// Between two bursts.
+inline void Rest() {
+  Drain();
+  usleep(1000);  // For the writer.
+}
+
 // For calls that record faster than any disk takes it. Each iteration is one burst that fits in the
 // rings, with the collector running; the counter "ns" is this thread's time per call within bursts.
 template <typename Call>
 void MeasureInBursts(benchmark::State& state, int calls, Call call) {
-  int64_t ns = 0;
+  double ns = 0;
   for (auto _ : state) {
-    const int64_t begin = ClockNs(CLOCK_THREAD_CPUTIME_ID);
-    for (int i = 0; i < calls; ++i) call();
-    ns += ClockNs(CLOCK_THREAD_CPUTIME_ID) - begin;
-    Drain();
-    usleep(1000);  // For the writer.
+    ns += TimeBurst(calls, call);
+    Rest();
   }
-  state.counters["ns"] = {static_cast<double>(ns) / calls / static_cast<double>(state.iterations()),
-                          benchmark::Counter::kAvgThreads};
+  state.counters["ns"] = {ns, benchmark::Counter::kAvgIterations};
 }
 
 template <typename Number>

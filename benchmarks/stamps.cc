@@ -1,4 +1,5 @@
 // What ranges and marks cost, through the shared library.
+#include <barrier>
 #include <memory>
 #include <optional>
 #include <random>
@@ -35,13 +36,13 @@ void PushPop(benchmark::State& state) {
     aclprofPop();
   }
 }
-BENCHMARK(PushPop);
+BENCHMARK(PushPop)->Iterations(40'000'000);
 
 void RepeatedMessage(benchmark::State& state) {
   const Recording recording(state, ACL_PROF_MSPROFTX);
   for (auto _ : state) WholeCycle(kMessage.data(), kMessage.size());
 }
-BENCHMARK(RepeatedMessage);
+BENCHMARK(RepeatedMessage)->Iterations(25'000'000);
 
 void NewMessage(benchmark::State& state) {
   // Written beforehand, and too many for any to recur while it could still be remembered.
@@ -101,18 +102,29 @@ void Tail(benchmark::State& state) {
 }
 BENCHMARK(Tail)->Iterations(5'000'000);
 
-void Threads(benchmark::State& state) {
+// Each thread stamps alone, then both at once, and each is compared with itself a moment before.
+void TwoThreads(benchmark::State& state) {
+  static std::barrier end_of_turn(2, []() noexcept { Rest(); });
   std::optional<Recording> recording;
   if (state.thread_index() == 0) recording.emplace(state, ACL_PROF_MSPROFTX);
-  StampPtr stamp(nullptr, aclprofDestroyStamp);
-  MeasureInBursts(state, 200'000, [&] {
-    if (stamp == nullptr) [[unlikely]]
-      stamp = MakeStamp();  // Once all threads have started.
-    aclprofPush(stamp.get());
-    aclprofPop();
-  });
+  std::vector<double> ratios;
+  for (auto _ : state) {
+    const StampPtr stamp = MakeStamp();
+    const auto take_turn = [&](bool mine) {
+      const double ns = !mine ? 0 : TimeBurst(200'000, [&] {
+        aclprofPush(stamp.get());
+        aclprofPop();
+      });
+      end_of_turn.arrive_and_wait();
+      return ns;
+    };
+    double alone = take_turn(state.thread_index() == 0);
+    alone += take_turn(state.thread_index() == 1);
+    ratios.push_back(take_turn(true) / alone);
+  }
+  state.counters[state.thread_index() == 0 ? "first" : "second"] = Percentile(ratios, 50);
 }
-BENCHMARK(Threads)->Iterations(40)->Threads(1)->Threads(2);
+BENCHMARK(TwoThreads)->Iterations(25)->Threads(2);
 
 // From the first event until the last is in the file. Lossless, so this is the true ceiling.
 void Sustained(benchmark::State& state) {

@@ -48,9 +48,6 @@ def recording_rows(
     def dearest(prefix: str) -> float:
         return max(floors(ours, name) for name in ours if name.startswith(prefix))
 
-    def ratio(name: str, other: str) -> float:
-        return figure(ours, name, "ns") / figure(ours, other, "ns")
-
     yield Row("The floor: two counter reads", figure(ours, "Floor"), "ns")
     yield cost("Push + pop", "PushPop", "real_time", 1.2)
     yield Row("Tracy zone, queue warm", floors(tracy, "PushPop", "warm_ns"), "× floor")
@@ -62,9 +59,8 @@ def recording_rows(
     yield Row("Push or mark between two captures", dearest("Idle/Stopped"), "× floor")
     yield Row("Push + pop, p99.9", figure(ours, "Tail", "p99.9/median"), "× median", 10)
     yield cost("Reporter hooks for one eager kernel", "ReporterHooks", "ns", 3)
-    yield Row("Two threads, each", ratio("Threads/threads:2", "Threads/threads:1"), "× one", 1.1)
-    both = figure(ours, "FloorOnTwo/threads:2", "cpu_time") / figure(ours, "Floor", "cpu_time")
-    yield Row("The floor on two threads, each", both, "× one")
+    slower_thread = max(figure(ours, "TwoThreads/threads:2", each) for each in ("first", "second"))
+    yield Row("Two threads, the slower", slower_thread, "× alone", 1.1)
     sustained = figure(ours, "Sustained", "events/s")
     yield Row("Sustained to disk", sustained / 1e6, "M events/s", at_least=20)
     peer = 2e9 / figure(lttng, "PushPop")
@@ -73,7 +69,8 @@ def recording_rows(
     yield Row("LTTng-UST on disk, per event", figure(lttng, "PushPop", "bytes/event"), "bytes")
     yield Row("Task end to the pipe, p99", figure(ours, "PipeLatency", "p99_ms"), "ms", 2)
     yield cost("One getter call, of 100,000 records", "Getters/100000", "ns", 2)
-    yield Row("The same, against 10,000 records", ratio("Getters/100000", "Getters/10000"), "×")
+    growth = figure(ours, "Getters/100000", "ns") / figure(ours, "Getters/10000", "ns")
+    yield Row("The same, against 10,000 records", growth, "×")
     slower = figure(ours, "HostBoundLoop", "slower_%")
     yield Row("Loop of 100,000 launches a second", slower, "% slower", 2)
     yield Row("Repetitions left out for drops", sum(r["dropped"] for r in ours.values()), "in all")
@@ -93,7 +90,7 @@ def export_rows(measured: exports.Exports) -> Iterator[Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True)
-    parser.add_argument("--repetitions", type=int, default=5)
+    parser.add_argument("--repetitions", type=int, default=7)
     parser.add_argument("--plot", type=Path, help="also draw the cost of a range, as SVG")
     args = parser.parse_args()
 

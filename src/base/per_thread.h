@@ -77,7 +77,7 @@ class PerThread {
   static uintptr_t Self() { return reinterpret_cast<uintptr_t>(__builtin_thread_pointer()); }
 
   static Slot& SlotOf(uintptr_t self) {
-    return slots_[static_cast<uint32_t>(self >> 6) * 0x9E3779B1U >> (32 - kSlotBits)];
+    return slots_[static_cast<uint32_t>(self) * 0x9E3779B1U >> (32 - kSlotBits)];
   }
 
   static void Destroy(void* value) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "absl/base/optimization.h"
 #include "collector/page_pool.h"
 
 namespace aclprof {
@@ -23,10 +24,11 @@ class RingWriter {
 
   // A ring without a page looks full, so these need no other test.
   bool Fits(const PagePool* pool, uint32_t bytes) const {
-    return pool == pool_.get() && used_ + bytes <= kMaxRecord;
+    return ABSL_PREDICT_TRUE(pool == pool_.get()) && ABSL_PREDICT_TRUE(used_ + bytes <= kMaxRecord);
   }
   bool FitsPop(const PagePool* pool) const {
-    return pool == pool_.get() && used_ + sizeof(Stamp) <= kMaxRecord + kPopReserve;
+    return ABSL_PREDICT_TRUE(pool == pool_.get()) &&
+           ABSL_PREDICT_TRUE(used_ <= kMaxRecord + kPopReserve - sizeof(Stamp));
   }
 
   // Follows `gate` to its pool, and turns to a new page unless `bytes` fit.
@@ -42,7 +44,7 @@ class RingWriter {
     rings::Page* page = page_;
     const uint32_t used = used_;
     uint8_t* to = page->records + used;
-    Claim(to + kClaimAhead);
+    if (stamp.kind != StampKind::kPop) Claim(to + kClaimAhead);  // Its push has done so.
     Store(to, stamp);
     Commit(page, used + sizeof(stamp));
   }

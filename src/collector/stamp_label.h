@@ -25,9 +25,11 @@ class StampLabel {
 
   // At most rings::kMaxMessageBytes.
   void SetMessage(std::string_view message) {
-    std::memcpy(body_.message, message.data(), message.size());
-    size_ = message.size();
-    key_ = XXH3_64bits(message.data(), message.size()) ^ seed_;
+    // Most are this short, and then neither the hash nor the copy needs a call.
+    const size_t size = message.size();
+    if (size > 16 && size <= 32) return KeepInHalves<16>(message);
+    if (size > 8 && size <= 16) return KeepInHalves<8>(message);
+    Keep(message);
   }
 
   void SetFields(const rings::LabelFields& fields) {
@@ -48,6 +50,25 @@ class StampLabel {
 
  private:
   static constexpr uint64_t kBlankKey = 0x9E3779B97F4A7C15;
+
+  void Hash(std::string_view message) {
+    size_ = message.size();
+    key_ = XXH3_64bits(message.data(), message.size()) ^ seed_;
+  }
+
+  [[gnu::noinline]] void Keep(std::string_view message) {
+    Hash(message);
+    std::memcpy(body_.message, message.data(), message.size());
+  }
+
+  // They can overlap.
+  template <size_t kHalf>
+  void KeepInHalves(std::string_view message) {
+    Hash(message);
+    for (const size_t at : {size_t{0}, message.size() - kHalf}) {
+      std::memcpy(body_.message + at, message.data() + at, kHalf);
+    }
+  }
 
   uint64_t key_;
   uint64_t seed_;  // The fields' part of the key.

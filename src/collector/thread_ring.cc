@@ -7,14 +7,6 @@
 #include "collector/stamp_clock.h"
 
 namespace aclprof {
-namespace {
-
-// With its label, which the page may lack.
-uint32_t StampBytes(const StampLabel& label) {
-  return rings::RecordSize(label.head().bytes) + sizeof(Stamp);
-}
-
-}  // namespace
 
 ThreadRing::ThreadRing() : writer_(gettid()) {}
 
@@ -67,13 +59,8 @@ void ThreadRing::LaunchStack(uint64_t stack) {
 }
 
 void ThreadRing::WriteStamp(StampKind kind, uint32_t id, const StampLabel& label) {
-  uint64_t number = LabelNumber(label);
-  if (number > UINT16_MAX) {
-    number = label_count_++;
-    labels_[label.key() % labels_.size()] = (label.key() & ~uint64_t{UINT16_MAX}) | number;
-    writer_.Write(label.head(), label.body());
-  }
-  writer_.Write({kind, 0, static_cast<uint16_t>(number), id, StampTicks()});
+  if (LabelNumber(label) > UINT16_MAX) WriteLabel(label);
+  writer_.Write({kind, 0, static_cast<uint16_t>(LabelNumber(label)), id, StampTicks()});
 }
 
 void ThreadRing::End(StampKind kind, uint32_t id) {
@@ -85,7 +72,7 @@ void ThreadRing::End(StampKind kind, uint32_t id) {
   }
 }
 
-[[gnu::flatten]] void ThreadRing::Push(const StampLabel& label) {
+void ThreadRing::Push(const StampLabel& label) {
   if (Begin(StampKind::kPush, (depth_ + 1) & kDepthMask, label)) {
     ++depth_;
   } else {

@@ -31,7 +31,7 @@ class ThreadRing {
 
   bool TryPop(const PagePool* pool) {
     const uint32_t depth = depth_;
-    if (depth == unrecorded_depth_ || !writer_.FitsPop(pool)) [[unlikely]]
+    if (!writer_.FitsPop(pool) || depth == unrecorded_depth_) [[unlikely]]
       return false;
     depth_ = depth - 1;
     writer_.Write({StampKind::kPop, 0, 0, depth & kDepthMask, CpuCounter()});
@@ -39,11 +39,22 @@ class ThreadRing {
   }
 
   bool TryBegin(const PagePool* pool, StampKind kind, uint32_t id, const StampLabel& label) {
+    if (!writer_.Fits(pool, sizeof(Stamp))) [[unlikely]]
+      return false;
     const uint64_t number = LabelNumber(label);
-    if (number > UINT16_MAX || !writer_.Fits(pool, sizeof(Stamp))) [[unlikely]] {
+    if (number > UINT16_MAX) [[unlikely]]
+      return false;
+    writer_.Write({kind, 0, static_cast<uint16_t>(number), id, CpuCounter()});
+    return true;
+  }
+
+  // Copies a label into the page, with room left for its stamp.
+  bool TryLabel(const PagePool* pool, const StampLabel& label) {
+    if (!writer_.Fits(pool, StampBytes(label)) ||
+        g_label_stack.load(std::memory_order_relaxed) != nullptr) [[unlikely]] {
       return false;
     }
-    writer_.Write({kind, 0, static_cast<uint16_t>(number), id, CpuCounter()});
+    WriteLabel(label);
     return true;
   }
 
@@ -94,9 +105,18 @@ class ThreadRing {
     return labels_[label.key() % labels_.size()] ^ (label.key() & ~uint64_t{UINT16_MAX});
   }
 
+  // With its label, which the page may lack.
+  static uint32_t StampBytes(const StampLabel& label) {
+    return rings::RecordSize(label.head().bytes) + sizeof(Stamp);
+  }
+
   bool MakeRoom(const PoolGate& gate, uint32_t bytes, Loss otherwise);
   bool TurnPage(const PoolGate& gate, uint32_t bytes, Loss otherwise);
   // These need room.
+  void WriteLabel(const StampLabel& label) {
+    labels_[label.key() % labels_.size()] = (label.key() & ~uint64_t{UINT16_MAX}) | label_count_++;
+    writer_.Write(label.head(), label.body());
+  }
   void WriteStamp(StampKind kind, uint32_t id, const StampLabel& label);
   void WriteStampWithStack(StampKind kind, uint32_t id, const StampLabel& label, uint64_t stack);
 

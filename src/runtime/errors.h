@@ -24,7 +24,7 @@ struct LastError {
 
 // Both keep the text for aclprofxGetLastError, and return the code.
 aclError Report(const char* function, const absl::Status& status) noexcept;
-[[gnu::cold]] aclError Fail(aclError code, const char* literal) noexcept;
+[[gnu::cold, gnu::noinline]] aclError Fail(aclError code, const char* literal) noexcept;
 
 template <typename Body>
 aclError AbiCall(const char* function, Body body) noexcept {

@@ -43,19 +43,14 @@ const StampLabel& LabelOf(const void* stamp) {
   return static_cast<const StampObject*>(stamp)->label;
 }
 
-// Runs the first of these that applies: `recording` if it can, `paused` if it can, then `general`.
-template <typename Recording, typename Paused, typename General>
-aclError Dispatch(Recording recording, Paused paused, General general) {
-  if (const PagePool* pool = g_gates.fast_stamps.load(std::memory_order_relaxed)) [[likely]] {
-    ThreadRing* ring = ThisThreadRing::Peek();
-    if (ring != nullptr && recording(*ring, pool)) [[likely]]
-      return ACL_SUCCESS;
-  } else if (const uint32_t session = StampSession::Current();
-             session != 0 && g_gates.stamps.load(std::memory_order_relaxed) == nullptr) {
-    ThreadRing* ring = ThisThreadRing::Peek();
-    if (ring != nullptr && ring->session() == session && paused(*ring)) return ACL_SUCCESS;
-  }
-  return general();
+// Null unless stamps are recorded with the CPU's counter. No ring has room in a null pool.
+const PagePool* FastPool() { return g_gates.fast_stamps.load(std::memory_order_relaxed); }
+
+// Stamps succeed but nothing records them, as between two captures.
+bool IsPaused(const ThreadRing& ring) {
+  const uint32_t session = StampSession::Current();
+  return g_gates.stamps.load(std::memory_order_relaxed) == nullptr && session != 0 &&
+         ring.session() == session;
 }
 
 // Null while stamps are off.
@@ -102,26 +97,47 @@ aclError MarkStream(uint32_t id, uint16_t tag, aclrtStream stream) {
   return ring->Begin(kind, id, label) ? MarkStream(id, reporter::kTagMark, stream) : ACL_SUCCESS;
 }
 
+// These two are for a label that the page lacks.
+
+[[gnu::noinline, gnu::flatten]] aclError PushAnew(ThreadRing& ring, const StampLabel& label) {
+  const PagePool* pool = FastPool();
+  return ring.TryLabel(pool, label) && ring.TryPush(pool, label) ? ACL_SUCCESS : PushSlowly(label);
+}
+
+[[gnu::noinline, gnu::flatten]] aclError MarkAnew(ThreadRing& ring, const StampLabel& label) {
+  const PagePool* pool = FastPool();
+  return ring.TryLabel(pool, label) && ring.TryBegin(pool, StampKind::kMark, 0, label)
+             ? ACL_SUCCESS
+             : MarkSlowly(label, nullptr);
+}
+
 aclError Push(const StampLabel& label) {
-  return Dispatch([&](ThreadRing& ring, const PagePool* pool) { return ring.TryPush(pool, label); },
-                  [](ThreadRing& ring) {
-                    ring.PushUnrecorded();
-                    return true;
-                  },
-                  [&] { return PushSlowly(label); });
+  ThreadRing* ring = ThisThreadRing::Peek();
+  if (ring == nullptr) [[unlikely]]
+    return PushSlowly(label);
+  if (ring->TryPush(FastPool(), label)) [[likely]]
+    return ACL_SUCCESS;
+  if (!IsPaused(*ring)) return PushAnew(*ring, label);
+  ring->PushUnrecorded();
+  return ACL_SUCCESS;
 }
 
 aclError Pop() {
-  return Dispatch([](ThreadRing& ring, const PagePool* pool) { return ring.TryPop(pool); },
-                  [](ThreadRing& ring) { return ring.PopUnrecorded(); }, PopSlowly);
+  ThreadRing* ring = ThisThreadRing::Peek();
+  if (ring == nullptr) [[unlikely]]
+    return PopSlowly();
+  if (ring->TryPop(FastPool())) [[likely]]
+    return ACL_SUCCESS;
+  return IsPaused(*ring) && ring->PopUnrecorded() ? ACL_SUCCESS : PopSlowly();
 }
 
 aclError Mark(const StampLabel& label) {
-  return Dispatch(
-      [&](ThreadRing& ring, const PagePool* pool) {
-        return ring.TryBegin(pool, StampKind::kMark, 0, label);
-      },
-      [](ThreadRing&) { return true; }, [&] { return MarkSlowly(label, nullptr); });
+  ThreadRing* ring = ThisThreadRing::Peek();
+  if (ring == nullptr) [[unlikely]]
+    return MarkSlowly(label, nullptr);
+  if (ring->TryBegin(FastPool(), StampKind::kMark, 0, label)) [[likely]]
+    return ACL_SUCCESS;
+  return IsPaused(*ring) ? ACL_SUCCESS : MarkAnew(*ring, label);
 }
 
 [[gnu::noinline, gnu::flatten]] aclError SetMessage(StampLabel& label, const char* msg,
@@ -133,7 +149,7 @@ aclError Mark(const StampLabel& label) {
   return ACL_SUCCESS;
 }
 
-[[gnu::noinline]] StampObject* CreateStampSlowly() {
+[[gnu::cold, gnu::noinline]] StampObject* CreateStampSlowly() {
   if (CurrentSession() == 0) {
     StampsAreOff();
     return nullptr;
@@ -148,7 +164,7 @@ aclError Mark(const StampLabel& label) {
   return stamp->Reuse();
 }
 
-[[gnu::noinline]] void DestroyStampSlowly(StampObject* stamp) {
+[[gnu::cold, gnu::noinline]] void DestroyStampSlowly(StampObject* stamp) {
   SpareStamps* spare = PerThread<SpareStamps>::Get();
   if (spare != nullptr && spare->count < spare->stamps.size()) {
     spare->stamps[spare->count++] = stamp;
@@ -201,7 +217,7 @@ using namespace aclprof;
 [[gnu::flatten]] void* aclprofCreateStamp() {
   RETURN_IF_OFF(nullptr);
   SpareStamps* spare = PerThread<SpareStamps>::Peek();
-  if (StampSession::Current() == 0 || spare == nullptr || spare->count == 0) [[unlikely]]
+  if (!StampSession::IsOn() || spare == nullptr || spare->count == 0) [[unlikely]]
     return CreateStampSlowly();
   return spare->stamps[--spare->count]->Reuse();
 }
@@ -210,7 +226,8 @@ using namespace aclprof;
   auto* object = static_cast<StampObject*>(stamp);
   if (object == nullptr) [[likely]]
     return;  // As it is while stamps are off.
-  if (!std::exchange(object->in_use, false)) return;
+  if (!std::exchange(object->in_use, false)) [[unlikely]]
+    return;
   SpareStamps* spare = PerThread<SpareStamps>::Peek();
   if (spare == nullptr || spare->count == spare->stamps.size()) [[unlikely]] {
     return DestroyStampSlowly(object);

@@ -25,6 +25,8 @@ class StampSession {
     return IsOn(state) ? state / kOneSession : 0;
   }
 
+  static bool IsOn() { return IsOn(state_.load(std::memory_order_relaxed)); }
+
   // Stamps are off, and the latest failure in this process has said so. Until that changes, a stamp
   // call has nothing to do but return: a load and a branch.
   static bool IsOffAndExplained() {
