@@ -80,6 +80,19 @@ TEST(Collectives, SpanTheirMainStreamAndAreNumberedInTheirGroup) {
   EXPECT_EQ(b.matrix.at({0, 2}).bytes, 1000);
 }
 
+TEST(Collectives, StayWholeInALongBacklogAtTheEnd) {
+  constexpr uint64_t kCount = 400;
+  Rig rig(kOrdered);
+  for (uint64_t i = 0; i < kCount; ++i) LaunchCollective(rig, 1000 + 200 * i, 5 * i, kAllReduce);
+  for (uint64_t i = 0; i < kCount; ++i) RunPieces(rig, 5 * i, kAllReduce, kMs + 1000 * i);
+  EXPECT_THAT(rig.Finish(), IsEmpty());
+  ASSERT_EQ(rig.out.collectives.size(), kCount);
+  for (uint64_t i = 0; i < kCount; ++i) {
+    const Collective& c = rig.out.collectives[i];
+    ASSERT_THAT(std::tuple(c.start_ns, c.tasks.size()), FieldsAre(kMs + 1000 * i + 2000, 5));
+  }
+}
+
 TEST(Collectives, HaveTheSameIndexOnEveryRankOfOneProcess) {
   Rig rig(kOrdered);
   DeviceInfo second = MakeDevice();

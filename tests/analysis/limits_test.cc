@@ -4,6 +4,19 @@
 namespace aclprof::test {
 namespace {
 
+TEST(Limits, ABacklogOfTwoStreamsLeavesInOrderHoweverLong) {
+  constexpr uint64_t kEach = 67'000;
+  Rig rig({.ordered = true});
+  for (uint64_t i = 0; i < 2 * kEach; ++i) {
+    rig.stream = 2 + i / kEach;
+    rig.Run(i % 1000, 1000 + 10 * i, 1005 + 10 * i);
+  }
+  rig.Finish();
+  EXPECT_EQ(rig.out.tasks.size(), 2 * kEach);
+  EXPECT_TRUE(std::is_sorted(rig.out.tasks.begin(), rig.out.tasks.end(),
+                             [](const Task& a, const Task& b) { return a.start_ns < b.start_ns; }));
+}
+
 TEST(Limits, CallStacks) {
   Rig rig;
   for (uint64_t id = 1; id <= 65'536 + 3; ++id) rig.analysis.OnCallStack({id});

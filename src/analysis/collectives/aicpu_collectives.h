@@ -32,6 +32,7 @@ class AicpuCollectives {
   // rest.
   int64_t Release(int64_t busy_since_ns);
 
+  bool empty() const { return kernels_.empty(); }
   size_t unclaimed() const { return tasks_.size(); }
 
  private:

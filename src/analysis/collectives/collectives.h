@@ -29,6 +29,8 @@ class Collectives {
   // start among the rest. `busy_since_ns` is the earliest start of a task that is still to come.
   int64_t Release(int64_t busy_since_ns);
 
+  bool empty() const { return runs_.empty(); }
+
  private:
   static constexpr size_t kMaxRuns = 1 << 12;
   static constexpr size_t kMaxTasks = 1 << 20;  // Of one run.

@@ -36,6 +36,12 @@ CounterRecords::Blocks BlocksOf(const Operator* op) {
                        : CounterRecords::Blocks{};
 }
 
+// Not if that could give up on something that the next round brings: the rest of a collective that
+// has waited long enough, or tasks that precede those of a full output.
+bool CanReleaseBetweenRounds(const Device& device) {
+  return device.collectives.empty() && device.aicpu_collectives.empty() && !device.output.full();
+}
+
 CollectiveTask WithExecution(CollectiveTask detail, const Task& task) {
   if (detail.type.empty()) detail.type = task.name();
   detail.stream = task.stream;
@@ -49,7 +55,7 @@ CollectiveTask WithExecution(CollectiveTask detail, const Task& task) {
 
 }  // namespace
 
-// In rounds, so that a backlog leaves as it is joined, and is never all in memory as tasks.
+// In rounds, so that a backlog can leave as it is joined, and need not all be in memory as tasks.
 void DeviceJoin::Run(Device& device) {
   for (bool more = true; more;) {
     more = false;
@@ -61,6 +67,7 @@ void DeviceJoin::Run(Device& device) {
       stream->active = stream->executions.running() != 0 || !stream->executions.ended().empty();
       return !stream->active;
     });
+    if (more && !CanReleaseBetweenRounds(device)) continue;
     Release(device, pending_ticks, context_.patience.flushing() && !more);
   }
 }

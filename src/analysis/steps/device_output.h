@@ -26,6 +26,7 @@ class DeviceOutput {
   void Finish();
 
   bool crowded() const { return order_.size() > kMaxHeld / 4; }
+  bool full() const { return order_.size() > kMaxHeld; }
 
  private:
   // Storage that is reused and never moved.
