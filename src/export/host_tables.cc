@@ -36,9 +36,11 @@ class HostTables final : public Exporter {
     } else {
       row << ',' << label.category << ',' << RangeKindName(range) << ',' << label.payload_type
           << ',';
-      const auto payload = PayloadOf(label);
-      const double* real = std::get_if<double>(&payload);
-      (real != nullptr ? row << Exact{*real} : row << label.payload) << ',';
+      std::visit(
+          [&]<typename T>(T value) {
+            row << std::conditional_t<std::is_integral_v<T>, T, Exact>{value} << ',';
+          },
+          PayloadOf(label));
     }
     row << ranges_.Time(range.start_ns) << ',';
     (range.open ? row << "N/A" : row << ranges_.Time(range.end_ns))

@@ -13,6 +13,8 @@ void WriteArg(TextBuffer& out, const TraceArg& arg) {
   out << '"' << arg.key << "\":";
   if (const auto* whole = std::get_if<uint64_t>(&arg.value)) {
     out << *whole;
+  } else if (const auto* with_sign = std::get_if<int64_t>(&arg.value)) {
+    out << *with_sign;
   } else if (const auto* real = std::get_if<double>(&arg.value)) {
     std::isfinite(*real) ? out << Exact{*real} : out << "null";
   } else {

@@ -123,6 +123,8 @@ class PerfettoTrace final : public TraceWriter {
     annotation.set_name_iid(Intern(keys_, arg.key, &InternedData::add_debug_annotation_names));
     if (const auto* whole = std::get_if<uint64_t>(&arg.value)) {
       annotation.set_uint_value(*whole);
+    } else if (const auto* with_sign = std::get_if<int64_t>(&arg.value)) {
+      annotation.set_int_value(*with_sign);
     } else if (const auto* real = std::get_if<double>(&arg.value)) {
       annotation.set_double_value(*real);
     } else if (const uint64_t iid = Intern(values_, std::get<std::string_view>(arg.value),

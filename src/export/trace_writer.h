@@ -29,7 +29,7 @@ struct TraceLane {
 };
 
 struct TraceArg {
-  using Value = std::variant<uint64_t, double, std::string_view>;
+  using Value = std::variant<uint64_t, int64_t, double, std::string_view>;
   std::string_view key;  // Needs no escaping.
   Value value;
 };

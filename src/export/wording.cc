@@ -41,16 +41,21 @@ TensorTexts DescribeTensors(const Operator& op, bool outputs) {
   return texts;
 }
 
-std::variant<uint64_t, double> PayloadOf(const Label& label) {
+std::variant<uint64_t, int64_t, double> PayloadOf(const Label& label) {
   enum Type { kInt64 = 2, kDouble = 3, kInt32 = 5, kFloat = 6 };
   const auto low = static_cast<uint32_t>(label.payload);
-  if (label.payload_type == kDouble) return std::bit_cast<double>(label.payload);
-  if (label.payload_type == kFloat) return double{std::bit_cast<float>(low)};
-  const int64_t whole = label.payload_type == kInt32   ? static_cast<int32_t>(low)
-                        : label.payload_type == kInt64 ? static_cast<int64_t>(label.payload)
-                                                       : 0;
-  if (whole < 0) return static_cast<double>(whole);
-  return label.payload;
+  switch (label.payload_type) {
+    case kInt64:
+      return static_cast<int64_t>(label.payload);
+    case kDouble:
+      return std::bit_cast<double>(label.payload);
+    case kInt32:
+      return int64_t{static_cast<int32_t>(low)};
+    case kFloat:
+      return double{std::bit_cast<float>(low)};
+    default:
+      return label.payload;
+  }
 }
 
 }  // namespace aclprof

@@ -27,8 +27,8 @@ struct TensorTexts {
 };
 TensorTexts DescribeTensors(const Operator& op, bool outputs);
 
-// By its type, which is NVTX's. Whole numbers below 0 are given as doubles.
-std::variant<uint64_t, double> PayloadOf(const Label& label);
+// By its type, which is NVTX's.
+std::variant<uint64_t, int64_t, double> PayloadOf(const Label& label);
 
 // By OverlapInterval::Lane.
 inline constexpr std::array<std::string_view, 4> kOverlapNames = {

@@ -155,17 +155,19 @@ TEST_F(Tables, IterationsArePaddedAndOnlyTheBestStepsCount) {
 TEST_F(Tables, PayloadsAreNumbersOfTheirType) {
   EventSink& sink = Open();
   for (const auto& [type, bits] : {std::pair<int32_t, uint64_t>(1, UINT64_MAX),
-                                   {2, UINT64_MAX - 1},
+                                   {2, 0x8000'0000'0000'0001},
                                    {3, 0x4004'0000'0000'0000},
-                                   {5, 0xFFFF'FFFD},
+                                   {5, 0xFFF0'BDC0},
                                    {6, 0x3F00'0000}}) {
     sink.OnUserRange({.label = {.payload = bits, .payload_type = type}});
   }
   Close();
-  EXPECT_THAT(Rows("msprof_tx_T.csv"),
-              ElementsAre(HasSubstr(",1,18446744073709551615,"), HasSubstr(",2,-2,"),
-                          HasSubstr(",3,2.5,"), HasSubstr(",5,-3,"), HasSubstr(",6,0.5,")));
+  EXPECT_THAT(
+      Rows("msprof_tx_T.csv"),
+      ElementsAre(HasSubstr(",1,18446744073709551615,"), HasSubstr(",2,-9223372036854775807,"),
+                  HasSubstr(",3,2.5,"), HasSubstr(",5,-1000000,"), HasSubstr(",6,0.5,")));
   EXPECT_THAT(Text("trace.json"), HasSubstr(R"("Payload_type":3,"Payload_value":2.5,)"));
+  EXPECT_THAT(Text("trace.json"), HasSubstr(R"("Payload_value":-9223372036854775807,)"));
 }
 
 TEST_F(Tables, Memory) {
