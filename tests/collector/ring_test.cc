@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <map>
+#include <numeric>
 #include <thread>
 
 #include "absl/strings/str_cat.h"
@@ -31,8 +32,12 @@ struct StampLog : Consumer {
           absl::StrCat(stamp.id, HasLabel(stamp.kind) ? Absl(labels[stamp.label].message) : ")"));
     }
   }
+  void OnReport(reporter::Call, bool, Bytes record) override {
+    reports.emplace_back(AsText(record));
+  }
   void OnLoss(Loss cause, uint64_t count) override { losses[cause] += count; }
 
+  std::vector<std::string> reports;
   std::map<uint32_t, std::vector<std::string>> by_thread;
   LossCounts losses;
 };
@@ -111,6 +116,20 @@ TEST_F(RingTest, AFullRingDropsWholeRangesAndStillEndsTheOthers) {
   EXPECT_THAT(stamps, ElementsAre("1kept", "3inner", "3)", "1)"));
   EXPECT_EQ(log_.losses[Loss::kStampsDropped], 3);  // The range, and the end of each Fill.
   EXPECT_EQ(log_.losses[Loss::kRangeEndsDropped], 0);
+}
+
+TEST_F(RingTest, ReportsOfEverySizeArriveWhole) {
+  StartSmall(true);
+  ThreadRing ring;
+  std::vector<std::string> sent;
+  for (size_t size = sizeof(reporter::InfoHead); size <= 300; ++size) {
+    std::vector<uint8_t> record(size);  // No longer, so that a sanitizer sees a read past it.
+    std::iota(record.begin(), record.end(), static_cast<uint8_t>(size));
+    ring.Report(reporter::Call::kAdditional, record.data(), size);
+    sent.emplace_back(AsText(record));
+  }
+  Stop();
+  EXPECT_EQ(log_.reports, sent);
 }
 
 TEST_F(RingTest, AThreadFollowsTheCollectorToANewPool) {

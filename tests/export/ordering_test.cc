@@ -2,14 +2,29 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <random>
 
+#include "export/handoff.h"
 #include "export/lane_layout.h"
 #include "export/row_sorter.h"
 #include "support/files.h"
 
 namespace aclprof {
 namespace {
+
+TEST(Handoff, ConsumesEachItemOnceAndInOrder) {
+  std::vector<int> consumed;
+  Handoff<int> handoff([&](const int& item) { consumed.push_back(item); });
+  int next = 0;
+  for (const int count : {0, 1, 2047, 2048, 2049, 10'000}) {
+    for (int i = 0; i < count; ++i) handoff.Add(next++);
+    handoff.Flush();
+    std::vector<int> expected(next);
+    std::iota(expected.begin(), expected.end(), 0);
+    ASSERT_EQ(consumed, expected) << count;
+  }
+}
 
 TEST(RowSorter, IsStableAcrossRunsOnDiskAndLeavesNoFile) {
   const test::TempDir dir;

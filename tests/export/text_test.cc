@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 
+#include <cinttypes>
 #include <cmath>
+#include <cstdio>
 #include <random>
 
 #include "absl/strings/str_format.h"
@@ -14,6 +16,20 @@ template <typename T>
 std::string Written(T value) {
   TextBuffer text;
   return std::string((text << value).view());
+}
+
+TEST(TextBuffer, WholeNumbersAgreeWithPrintfAtEveryLength) {
+  std::vector<uint64_t> edges = {UINT32_MAX, INT64_MAX, UINT64_MAX};
+  for (uint64_t power = 1; edges.size() < 23; power *= 10) edges.push_back(power);
+  char expected[32];
+  for (const uint64_t edge : edges) {
+    for (const uint64_t bits : {edge - 1, edge, edge + 1, 1 - edge, 0 - edge}) {
+      std::snprintf(expected, sizeof(expected), "%" PRIu64, bits);
+      EXPECT_EQ(Written(bits), expected);
+      std::snprintf(expected, sizeof(expected), "%" PRId64, static_cast<int64_t>(bits));
+      EXPECT_EQ(Written(static_cast<int64_t>(bits)), expected);
+    }
+  }
 }
 
 TEST(TextBuffer, ThousandthsAgreeWithPrintf) {
@@ -30,6 +46,7 @@ TEST(TextBuffer, DecimalsAreRoundedAndAlwaysReadable) {
   EXPECT_EQ(Written(Decimal{0.9996}), "1.000");
   EXPECT_EQ(Written(Decimal{-12.3456}), "-12.346");
   EXPECT_EQ(Written(Decimal{0}), "0");
+  EXPECT_EQ(Written(Decimal{999'999'999'999.5}), "999999999999.500");
   EXPECT_EQ(Written(Decimal{-1.7976931348623157e308}), "-1.7976931348623157e+308");
   EXPECT_EQ(Written(Decimal{NAN}), "N/A");
 }

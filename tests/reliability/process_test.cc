@@ -98,6 +98,29 @@ TEST_F(ProcessTest, AChildCanRecordWhateverItsParentWasDoingAtTheFork) {
   ExpectCaptures(childrens.path(), pids, 10);
 }
 
+TEST_F(ProcessTest, AChildsThreadsCanRaceToItsFirstCall) {
+  if (ACLPROF_SANITIZED) GTEST_SKIP() << "a sanitizer's own locks can be held at a fork";
+  std::set<pid_t> pids;
+  for (int i = 0; i < 20 && !HasFailure(); ++i) {
+    Child child([&] {
+      setenv("ACLPROF_OUTPUT", out_.path().c_str(), 1);
+      setenv("ACLPROF_MEMORY_LIMIT", "4MB", 1);
+      std::atomic<int> absent = 4;
+      const auto race = [&] {
+        for (--absent; absent != 0;) std::this_thread::yield();
+        Numbering().Mark(10);
+      };
+      std::thread threads[] = {std::thread(race), std::thread(race), std::thread(race),
+                               std::thread(race)};
+      for (std::thread& thread : threads) thread.join();
+      EXPECT_OK(aclprofxStopCapture());
+    });
+    pids.insert(child.pid());
+    EXPECT_EQ(child.Wait(), 0);
+  }
+  ExpectCaptures(out_.path(), pids, 40);
+}
+
 TEST_F(ProcessTest, SixteenProcessesShareOneDirectory) {
   const fs::path directory = out_.path() / "made/by/whoever/is/first";
   auto& go = Shared<std::atomic<bool>>();
