@@ -62,12 +62,17 @@ TEST(Counters, MatchingLooksAtEachRecordAFixedNumberOfTimes) {
   }
 }
 
-TEST(Counters, SumAMixedKernelsOtherSideFromItsBlocks) {
-  Rig rig({}, CountingDevice());
+// Task 1, with two cube blocks and four vector blocks.
+void RunMixedKernel(Rig& rig) {
   rig.Launch(1000, 1, "mix", Kind::kMixAic, 2 << 16 | 2);
   rig.Log(Function::kTaskStart, 1, 2000);
   rig.RunSubtask(1, 0, 2000, 3000);
   rig.Log(Function::kTaskEnd, 1, 3000);
+}
+
+TEST(Counters, SumAMixedKernelsOtherSideFromItsBlocks) {
+  Rig rig({}, CountingDevice());
+  RunMixedKernel(rig);
   rig.Pmu(1, 3000, 900, wire::kSubtaskMixCube | 1 << 10, kPlus);
   rig.Pmu(1, 2900, 450, wire::kSubtaskMixCube, kPlus, Function::kBlockPmu);
   rig.Progress();
@@ -85,10 +90,7 @@ TEST(Counters, SumAMixedKernelsOtherSideFromItsBlocks) {
 
 TEST(Counters, WaitForTheRestOfAMixedKernelsBlocks) {
   Rig rig({}, CountingDevice());
-  rig.Launch(1000, 1, "mix", Kind::kMixAic, 2 << 16 | 2);
-  rig.Log(Function::kTaskStart, 1, 2000);
-  rig.RunSubtask(1, 0, 2000, 3000);
-  rig.Log(Function::kTaskEnd, 1, 3000);
+  RunMixedKernel(rig);
   rig.Pmu(1, 3000, 900, wire::kSubtaskMixCube, kPlus);
   for (int block = 0; block < 4; ++block) {
     rig.Pmu(1, 3000, 100, wire::kSubtaskMixCube, kPlus | 1, Function::kBlockPmu);

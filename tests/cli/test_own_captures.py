@@ -12,6 +12,7 @@ import pytest
 from outputs import assert_lanes_nest, only, slices, strict_json, table, timeline
 
 RUNS = 3
+EVERY_FLAG, PIPES = "0x11FF", "1"
 KERNELS = ["fc1", "gelu", "fc2", "loss", "fc2_grad", "gelu_grad", "fc1_grad", "update"]
 # What examples/models/data_parallel.pbtxt says that they take.
 COMPUTING_US = 120 + 25 + 120 + 15 + 240 + 35 + 240 + 90
@@ -21,7 +22,8 @@ COMPUTING_US = 120 + 25 + 120 + 15 + 240 + 35 + 240 + 90
 def record(build, tmp_path_factory):
     def run(model, devices, runs, **settings):
         out = tmp_path_factory.mktemp("capture")
-        command = [build / "tests/capture_ranks", model, out, str(devices), str(runs)]
+        command = [build / "tests/profile_model", model, out, EVERY_FLAG, PIPES, str(devices)]
+        command += ["marked"] * runs
         subprocess.run(command, env=os.environ | settings, check=True, timeout=120)
         return only(out, "PROF_*")
 

@@ -2,8 +2,9 @@
  *
  *   profile_model MODEL DIRECTORY FLAGS METRICS RANKS ACTION...
  *
- * Each rank takes the actions in order: `run` executes the model inside a range, `own` launches two
- * kernels of the program's own and describes the first, and a number sets the cores' MHz. */
+ * Each rank takes the actions in order: `run` executes the model inside a range, `marked` also
+ * marks the stream there, `own` launches two kernels of the program's own and describes the first,
+ * and a number sets the cores' MHz. */
 #include <acl/acl_prof_ext.h>
 #include <acl/acl_sim.h>
 #include <pthread.h>
@@ -22,9 +23,10 @@ enum { kMaxRanks = 8, kFirstAction = 6 };
 static char** arguments;
 static int has_stamps;
 
-static void run_model(uint32_t model, aclrtStream stream) {
+static void run_model(uint32_t model, aclrtStream stream, int marked) {
   void* stamp = has_stamps ? aclprofCreateStamp() : NULL;
   if (stamp != NULL) MUST(aclprofSetStampTraceMessage(stamp, "request", 7) || aclprofPush(stamp));
+  if (marked) MUST(aclprofMarkEx("ready", 5, stream));
   MUST(aclmdlExecuteAsync(model, NULL, NULL, stream));
   MUST(aclrtSynchronizeStream(stream));
   if (stamp != NULL) MUST(aclprofPop());
@@ -56,8 +58,9 @@ static void* run_rank(void* device) {
   MUST(aclrtCreateStream(&stream));
   MUST(aclmdlLoadFromFile(arguments[1], &model));
   for (char** action = arguments + kFirstAction; *action != NULL; ++action) {
-    if (strcmp(*action, "run") == 0) {
-      run_model(model, stream);
+    const int marked = strcmp(*action, "marked") == 0;
+    if (marked || strcmp(*action, "run") == 0) {
+      run_model(model, stream, marked);
     } else if (strcmp(*action, "own") == 0) {
       run_own_kernels(stream);
     } else {

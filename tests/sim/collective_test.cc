@@ -6,11 +6,6 @@
 namespace aclprof::test {
 namespace {
 
-using reporter::Call;
-using ::testing::ElementsAre;
-using ::testing::HasSubstr;
-using ::testing::IsEmpty;
-
 class Collectives : public Probe {
  protected:
   void Open(const std::vector<uint32_t>& devices, uint64_t switches_hi = 0) {

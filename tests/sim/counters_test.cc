@@ -4,8 +4,6 @@
 namespace aclprof::test {
 namespace {
 
-using ::testing::ElementsAre;
-using ::testing::IsEmpty;
 using Counters = Probe;
 
 constexpr char kMixed[] = R"(name: "fa" tbe { core: MIX_AIC blocks: 3 duration_us: 2500

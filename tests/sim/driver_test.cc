@@ -10,8 +10,6 @@
 namespace aclprof::test {
 namespace {
 
-using ::testing::ElementsAre;
-using ::testing::HasSubstr;
 using Driver = Probe;
 
 constexpr char kShortKernel[] = R"(name: "k" tbe { type: "Add" duration_us: 2 })";

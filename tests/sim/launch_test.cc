@@ -6,10 +6,7 @@
 namespace aclprof::test {
 namespace {
 
-using reporter::Call;
 using reporter::CommandType;
-using ::testing::ElementsAre;
-using ::testing::IsEmpty;
 using Eager = Probe;
 
 constexpr char kMatMul[] = R"(name: "fc" tbe { type: "MatMul" blocks: 24 duration_us: 12.34

@@ -7,10 +7,6 @@
 namespace aclprof::test {
 namespace {
 
-using reporter::Call;
-using ::testing::ElementsAre;
-using ::testing::HasSubstr;
-using ::testing::IsEmpty;
 using Models = Probe;
 
 constexpr char kTwoLayers[] = R"(name: "net"

@@ -5,8 +5,6 @@
 namespace aclprof::test {
 namespace {
 
-using reporter::Call;
-
 Probe* the_probe = nullptr;
 
 template <typename Lambda>

@@ -19,6 +19,11 @@
 
 namespace aclprof::test {
 
+using reporter::Call;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
 inline constexpr uint64_t kTaskTime = 0x8000000084000842;  // What ACL_PROF_TASK_TIME becomes.
 inline constexpr int64_t kTicksPerUs = 50;
 

@@ -10,8 +10,6 @@
 namespace aclprof::test {
 namespace {
 
-using reporter::Call;
-using ::testing::HasSubstr;
 using Replay = Probe;
 
 constexpr char kTable[] =
