@@ -15,7 +15,9 @@ class ProcessTest : public ReliabilityTest {
     EXPECT_OK(aclprofFinalize());
   }
 
-  static void ExpectCaptures(const fs::path& directory, const std::set<pid_t>& pids, int stamps) {
+  // On a busy machine, a process id can come round again.
+  static void ExpectCaptures(const fs::path& directory, const std::multiset<pid_t>& pids,
+                             int stamps) {
     std::multiset<pid_t> found;
     for (const fs::path& capture : Entries(directory)) {
       const Tally tally(capture);
@@ -53,7 +55,7 @@ TEST_F(ProcessTest, AThousandForksLeaveTheParentsCaptureIntact) {
   constexpr int kKinds = ACLPROF_SANITIZED ? 1 : 4;
   constexpr int kBatch = 20;
 
-  std::set<pid_t> recorders;
+  std::multiset<pid_t> recorders;
   ASSERT_OK(aclprofPush(inherited));
   for (int forks = 0; forks < Scaled(1000); forks += kBatch) {
     std::vector<Child> children;
@@ -87,7 +89,7 @@ TEST_F(ProcessTest, AChildCanRecordWhateverItsParentWasDoingAtTheFork) {
       EXPECT_OK(Init() | aclprofStart(config) | aclprofFinalize());
     }
   });
-  std::set<pid_t> pids;
+  std::multiset<pid_t> pids;
   for (int i = 0; i < 100 && !HasFailure(); ++i) {
     Child child([&] { RecordMarks(childrens.path(), 10); });
     pids.insert(child.pid());
@@ -100,7 +102,7 @@ TEST_F(ProcessTest, AChildCanRecordWhateverItsParentWasDoingAtTheFork) {
 
 TEST_F(ProcessTest, AChildsThreadsCanRaceToItsFirstCall) {
   if (ACLPROF_SANITIZED) GTEST_SKIP() << "a sanitizer's own locks can be held at a fork";
-  std::set<pid_t> pids;
+  std::multiset<pid_t> pids;
   for (int i = 0; i < 20 && !HasFailure(); ++i) {
     Child child([&] {
       setenv("ACLPROF_OUTPUT", out_.path().c_str(), 1);
@@ -125,7 +127,7 @@ TEST_F(ProcessTest, SixteenProcessesShareOneDirectory) {
   const fs::path directory = out_.path() / "made/by/whoever/is/first";
   auto& go = Shared<std::atomic<bool>>();
   std::vector<Child> children;
-  std::set<pid_t> pids;
+  std::multiset<pid_t> pids;
   for (int i = 0; i < 16; ++i) {
     children.emplace_back([&] {
       ASSERT_TRUE(Eventually([&] { return go.load(); }));
