@@ -104,6 +104,17 @@ TEST(Edges, WorkThatOutlastsTheCaptureIsNoLoss) {
   }
 }
 
+TEST(Edges, ALogThatDiedInsideATaskHasLostItsTasksToo) {
+  Rig rig({}, BusyDevice());
+  for (uint16_t id = 0; id < 5; ++id) rig.Launch(1000 + 100 * id, id, "a");
+  RunKernel(rig, 0, true);
+  rig.Log(Function::kTaskStart, 1, 10'100);
+  rig.Progress();
+  rig.analysis.OnAnchor({0, 0, 2000 * kMs, 2000 * kMs, 1e9});
+  EXPECT_EQ(rig.Finish(), (LossMap{{"tasks_never_seen", 4}, {"unpaired_task_records", 1}}));
+  EXPECT_THAT(rig.out.notes, IsEmpty());
+}
+
 TEST(Edges, ALogThatFellSilentBeforeTheEndHasLostItsTasks) {
   Rig rig({}, BusyDevice());
   for (uint16_t id = 0; id < 5; ++id) rig.Launch(1000 + 100 * id, id, "a");

@@ -14,6 +14,14 @@ bool RecordsWereLost(const LossCounts& losses) {
           losses[kRecordsNotWritten] | losses[kDamagedBytes] | losses[kDeviceSequenceGaps]) != 0;
 }
 
+// A log that has died in mid-task looks like a task that is still running, until this long after.
+bool FellSilent(const Device& device) {
+  constexpr double kSeconds = 1;
+  return device.anchor_ticks != UINT64_MAX && device.anchor_ticks > device.log_ticks &&
+         static_cast<double>(device.anchor_ticks - device.log_ticks) >
+             kSeconds * device.info.counter_hz;
+}
+
 bool Excuse(Context& context, std::string_view note) {
   if (RecordsWereLost(context.losses)) return false;
   context.Note(note);
@@ -55,12 +63,14 @@ bool RanOutsideCounting(Context& context, const Device& device, const Stream& st
 }
 
 bool IsBusy(const Device& device) {
+  if (FellSilent(device)) return false;
   return device.log_ticks > device.anchor_ticks ||
          std::any_of(device.active.begin(), device.active.end(),
                      [](const Stream* s) { return s->executions.running() != 0; });
 }
 
 bool EndedBusy(Context& context, const Device& device, Stream& stream) {
+  if (FellSilent(device)) return false;
   // The log can stop between two tasks. It does so just after the last reading of the clock.
   const bool between_tasks =
       !stream.eager.queue().empty() && stream.match.end > device.anchor_ticks;
