@@ -46,6 +46,12 @@ const StampLabel& LabelOf(const void* stamp) {
 // Null unless stamps are recorded with the CPU's counter. No ring has room in a null pool.
 const PagePool* FastPool() { return g_gates.fast_stamps.load(std::memory_order_relaxed); }
 
+// A ring can have room before its first stamp of a session, since reports go there too.
+bool HasJoined(const ThreadRing* ring) {
+  return ABSL_PREDICT_TRUE(ring != nullptr) &&
+         ABSL_PREDICT_TRUE(ring->session() == StampSession::Latest());
+}
+
 // Stamps succeed but nothing records them, as between two captures.
 bool IsPaused(const ThreadRing& ring) {
   const uint32_t session = StampSession::Current();
@@ -113,8 +119,7 @@ aclError MarkStream(uint32_t id, uint16_t tag, aclrtStream stream) {
 
 aclError Push(const StampLabel& label) {
   ThreadRing* ring = ThisThreadRing::Peek();
-  if (ring == nullptr) [[unlikely]]
-    return PushSlowly(label);
+  if (!HasJoined(ring)) return PushSlowly(label);
   if (ring->TryPush(FastPool(), label)) [[likely]]
     return ACL_SUCCESS;
   if (!IsPaused(*ring)) return PushAnew(*ring, label);
@@ -133,8 +138,7 @@ aclError Pop() {
 
 aclError Mark(const StampLabel& label) {
   ThreadRing* ring = ThisThreadRing::Peek();
-  if (ring == nullptr) [[unlikely]]
-    return MarkSlowly(label, nullptr);
+  if (!HasJoined(ring)) return MarkSlowly(label, nullptr);
   if (ring->TryBegin(FastPool(), StampKind::kMark, 0, label)) [[likely]]
     return ACL_SUCCESS;
   return IsPaused(*ring) ? ACL_SUCCESS : MarkAnew(*ring, label);

@@ -25,6 +25,9 @@ class StampSession {
     return IsOn(state) ? state / kOneSession : 0;
   }
 
+  // Current(), for a caller that has other means to know that stamps are on.
+  static uint32_t Latest() { return state_.load(std::memory_order_relaxed) / kOneSession; }
+
   static bool IsOn() { return IsOn(state_.load(std::memory_order_relaxed)); }
 
   // Stamps are off, and the latest failure in this process has said so. Until that changes, a stamp

@@ -13,6 +13,22 @@ using testing::ElementsAre;
 using testing::UnorderedElementsAre;
 using StampsTest = ProgramTest;
 
+TEST_F(StampsTest, ASessionsFirstPushCountsEvenIfTheRingIsInUse) {
+  OpenDevice();
+  const Subscriber subscriber;
+  ASSERT_OK(aclprofxDeviceSubscribe(0, subscriber.config()));
+  Launch(Kernel("add"));
+  // The page has only reports at first, and then also the label.
+  for (int session = 0; session < 2; ++session) {
+    ASSERT_OK(aclprofxStartStats());
+    EXPECT_OK(aclprofPush(Stamp("request")));
+    EXPECT_OK(aclprofMarkEx("ready", 5, stream_));
+    EXPECT_OK(aclprofPop());
+    ASSERT_OK(aclprofxStopStats());
+  }
+  EXPECT_OK(aclprofxDeviceUnSubscribe(0));
+}
+
 TEST_F(StampsTest, KeepTheirKindMessageThreadAndTimes) {
   StartStamps();
   const Stamp stamp("outer");
