@@ -14,7 +14,9 @@ namespace aclprof {
 inline constexpr size_t kMaxVarintBytes = 10;
 
 inline uint8_t* PutVarint(uint8_t* to, uint64_t value) {
-  for (; value >= 0x80; value >>= 7) [[unlikely]]* to++ = static_cast<uint8_t>(value | 0x80);
+  for (; value >= 0x80; value >>= 7) [[unlikely]] {
+      *to++ = static_cast<uint8_t>(value | 0x80);
+    }
   *to++ = static_cast<uint8_t>(value);
   return to;
 }

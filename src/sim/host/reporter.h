@@ -88,8 +88,8 @@ class Reporter {
 
   // A thread's timestamps always rise, so its ranges nest without doubt. Next() spares the clock.
   uint64_t Now() {
-    const bool in_ticks = switchboard::UsesCpuCounter();
-    const uint64_t now = in_ticks ? CpuCounter() : host_time_ = HostNs();
+    const uint64_t now = switchboard::Timestamp();
+    if (!switchboard::UsesCpuCounter()) host_time_ = static_cast<Nanos>(now);
     uint64_t& last = thread().last_time;
     return last = std::max(now, last + 1);
   }
