@@ -29,6 +29,15 @@ struct Analysis::Parts {
     if (context.options.ordered) steps.ReleaseHostSteps();
   }
 
+  // Joined work comes in order. Some is held back all the same, for ClockOffset to look ahead.
+  void Reach(Device& device, int64_t ns) {
+    constexpr int64_t kLookaheadNs = 50'000'000;
+    constexpr size_t kBatch = 256;
+    if (++joined % kBatch != 0) return;
+    device.output.Release(ns - kLookaheadNs, ns);
+    steps.ReleaseHostSteps();
+  }
+
   Context context;
   OperatorTable operators{context};
   Describer describer{context, operators};
@@ -37,8 +46,10 @@ struct Analysis::Parts {
   Devices devices{context, describer, steps, user_ranges};
   ReportReader reports{context, devices, operators, describer, steps, user_ranges};
   ChannelReader channels{context, devices};
-  DeviceJoin join{context, operators};
+  CounterCheck counter_check{context};
+  DeviceJoin join{context, operators, counter_check};
   absl::flat_hash_set<uint64_t> stacks;
+  size_t joined = 0;
   int64_t progress_ns = -Context::kEndOfTime;
 };
 
@@ -65,6 +76,27 @@ void Analysis::Finish() {
   parts.user_ranges.Finish(parts.progress_ns);
   parts.reports.Finish();
   parts.context.sink.OnFinish(parts.context.losses);
+}
+
+void Analysis::AddStep(const Step& step) {
+  const Steps::Key key{.source = step.source, .device = step.device, .index = step.index};
+  parts_->steps.Begin(key, step.start_ns, step.index);
+  parts_->steps.End(key, step.end_ns);
+}
+
+void Analysis::AddTask(const Task& task) {
+  Device& device = parts_->devices[task.device];
+  Task checked = task;
+  parts_->counter_check.Apply(device.info, checked);
+  device.output.Add(checked);
+  parts_->Reach(device, task.start_ns);
+}
+
+void Analysis::AddCollective(Collective collective) {
+  Device& device = parts_->devices[collective.device];
+  const int64_t start_ns = collective.start_ns;
+  device.output.Add(std::move(collective));
+  parts_->Reach(device, start_ns);
 }
 
 const LossCounts& Analysis::losses() const { return parts_->context.losses; }

@@ -159,6 +159,7 @@ std::optional<uint32_t> SlowRankOf(const std::vector<RankWaits::Rank>& ranks) {
 }  // namespace
 
 std::string Collective::DisplayName() const {
+  if (!given_name.empty()) return std::string(given_name);
   const std::string digits = absl::StrCat(group);
   const std::string tail = digits.substr(digits.size() - std::min<size_t>(digits.size(), 3));
   return absl::StrCat(Absl(name), "_", tail, "_", index, "_", execution);

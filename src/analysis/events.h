@@ -44,6 +44,8 @@ struct Launch {
   int64_t host_ns = 0;
   uint64_t connection = 0;  // The ApiRange::connection of the call, or 0.
   uint64_t stack = 0;       // A CallStack::id, or 0.
+  // Add it to the device's times to compare them with the host's. Only when ordered.
+  int64_t clock_offset_ns = 0;
 };
 
 // The step that something belongs to. Set only with AnalysisOptions::ordered.
@@ -73,10 +75,11 @@ struct Task {
   uint32_t batch = 0;  // How often the stream's ids have started over during the capture.
   uint32_t context = kNoContext;
   uint32_t model = kNoModel;
-  int64_t start_ns = 0;  // Never before an eager launch.
+  int64_t start_ns = 0;  // An error between the clocks can put it before the launch.
   int64_t end_ns = 0;
   double duration_ns = 0;        // Ticks over the reported frequency, so free of clock corrections.
   const Operator* op = nullptr;  // Null for a task that is no operator, or could not be named.
+  std::string_view kernel;       // The compiled kernel's name, if the runtime gave one.
   std::string_view host_type;    // "KERNEL_AICORE", "MEMCPY_ASYNC"; empty without a host report.
   std::string_view device_type;  // "AI_CORE", "Notify Wait"; empty if the device does not say.
   // "Notify_Wait", or empty. Such a task is given again inside its Collective.
@@ -88,6 +91,12 @@ struct Task {
   std::optional<AicpuDetails> aicpu;
   std::optional<L2Counters> l2;
   std::optional<TaskCounters> counters;  // For a MetricEvaluator.
+
+  // How long before its own launch it seems to start, which only an error of the clocks explains.
+  int64_t lead_ns() const {
+    const bool eager = launch.thread != 0 && !launch.in_graph;
+    return eager && launch.host_ns > start_ns ? launch.host_ns - start_ns : 0;
+  }
 
   // The operator's name, else the most telling type.
   std::string_view name() const {
@@ -126,7 +135,8 @@ struct Collective {
   uint32_t device = 0;
   std::string_view name;  // "hcom_allReduce_"
   std::string_view type;
-  uint64_t group = 0;  // The hash of the group's name; 0 if unknown.
+  std::string_view given_name;  // The DisplayName, if a table gave one.
+  uint64_t group = 0;           // The hash of the group's name; 0 if unknown.
   std::string_view group_name;
   uint32_t index = 0;      // From 0 in its group. With `execution`, it is the same on every rank.
   uint32_t execution = 1;  // Above 1 only in a graph.

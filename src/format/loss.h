@@ -34,6 +34,8 @@ enum class Loss : uint8_t {
   kBlockCountersMissing,
   kBlockCountersUnused,
   kTasksWithoutCollective,
+  // Counted while reading.
+  kUnreadableParts,
 };
 
 struct LossCause {
@@ -63,9 +65,10 @@ inline constexpr auto kLossCauses = std::to_array<LossCause>({
     {"block_counters_missing", "blocks of mixed kernels whose counters never came"},
     {"block_counters_unused", "block counter records that belong to no mixed kernel"},
     {"tasks_without_collective", "communication tasks left out of their collective"},
+    {"unreadable_parts", "devices or whole captures that could not be read"},
 });
 inline constexpr size_t kLossCount = kLossCauses.size();
-static_assert(kLossCount == static_cast<size_t>(Loss::kTasksWithoutCollective) + 1);
+static_assert(kLossCount == static_cast<size_t>(Loss::kUnreadableParts) + 1);
 
 struct LossCounts {
   std::array<uint64_t, kLossCount> counts{};

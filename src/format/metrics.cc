@@ -22,7 +22,8 @@ class MetricCompiler {
   }
 
   MetricEvaluator Compile() && {
-    if (device_.cube_events.empty() && device_.vector_events.empty()) return {};
+    for (const std::string& name : device_.metric_columns) AddGiven(name);
+    if (device_.cube_events.empty() && device_.vector_events.empty()) return std::move(result_);
     const metric_table::Group* group = FindGroup();
     if (device_.chip == driver::Chip::k910B) {
       AddSide(group, metric_table::kAic, "aic_");
@@ -128,6 +129,45 @@ class MetricCompiler {
     }
   }
 
+  // A table's column is known by its name alone. Each pipe takes the next slot of its side.
+  void AddGiven(const std::string& name) {
+    using enum MetricUnit;
+    const std::string_view text = name;
+    const bool vector = text.starts_with("aiv_");
+    where_ = vector ? metric_table::kAiv : metric_table::kAic;
+    if (text.ends_with("total_cycles")) return Add(name, kCycles, {Shape::kCycles}, "C");
+    const std::string_view pipe = PipeOf(text);
+    if (pipe.empty() || slots_used_[vector] == kCounterSlots) {
+      return Add(name, UnitOf(text), {Shape::kGiven}, "");
+    }
+    Add(name, kRatio, {Shape::kRatio, vector, 1, {{{slots_used_[vector]++, 1}}}}, "");
+    result_.columns_.back().pipe = pipe;
+  }
+
+  // "mte2" for "aiv_mte2_ratio"; empty if the column is not a pipe's share.
+  static std::string_view PipeOf(std::string_view name) {
+    if (name.starts_with("aic_") || name.starts_with("aiv_")) name.remove_prefix(4);
+    for (const std::string_view pipe :
+         {"mac", "vec", "scalar", "mte1", "mte2", "mte3", "fixpipe"}) {
+      const std::string_view rest = name.substr(std::min(pipe.size(), name.size()));
+      if (name.starts_with(pipe) && (rest == "_ratio" || rest == "_exe_ratio")) return pipe;
+    }
+    return {};
+  }
+
+  static MetricUnit UnitOf(std::string_view name) {
+    using enum MetricUnit;
+    static constexpr std::pair<std::string_view, MetricUnit> kEndings[] = {
+        {"(us)", kMicroseconds}, {"(%)", kPercent},
+        {"(KB)", kKilobytes},    {"(GB/s)", kGigabytesPerSecond},
+        {"_fops", kCount},       {"_hit", kCount},
+        {"_allocate", kCount}};
+    for (const auto& [ending, unit] : kEndings) {
+      if (name.ends_with(ending)) return unit;
+    }
+    return kRatio;
+  }
+
   void Add(std::string name, MetricUnit unit, Formula formula, std::string text) {
     using enum MetricUnit;
     const bool averaged = unit == kRatio || unit == kPercent || unit == kGigabytesPerSecond;
@@ -143,6 +183,7 @@ class MetricCompiler {
 
   const DeviceInfo& device_;
   metric_table::Where where_ = metric_table::kAic;  // The side being added.
+  uint8_t slots_used_[2] = {};  // By a table's pipes, on the cube and the vector side.
   MetricEvaluator result_;
 };
 
@@ -167,8 +208,34 @@ MetricEvaluator MetricEvaluator::ForTotals(const DeviceInfo& device) {
   return MetricCompiler(device, true).Compile();
 }
 
+TaskCounters MetricEvaluator::Recover(const double* values, double duration_ns) const {
+  const auto whole = [](double count) {
+    return count > 0 ? static_cast<uint64_t>(std::min(count + 0.5, 1e18)) : 0;
+  };
+  // Without a column of cycles, the rows of an operator weigh by their durations.
+  TaskCounters counters{
+      .cube = {whole(duration_ns)}, .vector = {whole(duration_ns)}, .values = values};
+  for (const Shape shape : {Shape::kCycles, Shape::kRatio}) {
+    for (size_t i = 0; i < formulas_.size(); ++i) {
+      if (formulas_[i].shape != shape) continue;
+      CoreCounters& side = formulas_[i].vector ? counters.vector : counters.cube;
+      if (shape == Shape::kCycles) {
+        side.cycles = whole(values[i]);
+      } else {
+        side.events[formulas_[i].terms[0].slot] =
+            whole(values[i] * static_cast<double>(side.cycles));
+      }
+    }
+  }
+  return counters;
+}
+
 void MetricEvaluator::Evaluate(const TaskCounters& counters, double duration_ns,
                                std::span<double> values) const {
+  if (counters.values != nullptr) {
+    std::copy_n(counters.values, formulas_.size(), values.begin());
+    return;
+  }
   constexpr double kGibibit = 1ULL << 33;
   const double mhz = counters.mhz != 0 ? counters.mhz : nominal_mhz_;
   const double cycles_of[] = {static_cast<double>(counters.cube.cycles),
@@ -211,6 +278,8 @@ void MetricEvaluator::Evaluate(const TaskCounters& counters, double duration_ns,
         return Over(100 * cycles, mhz * cube_cores_ * duration_ns / 1000);
       case Shape::kFrequency:
         return mhz;
+      case Shape::kGiven:
+        return std::numeric_limits<double>::quiet_NaN();
     }
     return 0;
   };

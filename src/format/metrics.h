@@ -35,8 +35,10 @@ struct TaskCounters {
   CoreCounters vector;
   uint32_t cube_blocks = 0;
   uint32_t vector_blocks = 0;
-  uint32_t mhz = 0;  // The cores' frequency at the end; 0 stands for the nominal one.
-  bool overflow = false;
+  uint32_t mhz = 0;       // The cores' frequency at the end; 0 stands for the nominal one.
+  bool overflow = false;  // The device said so, or there are more cycles than fit in the task.
+  // From a table: a value for each of DeviceInfo::metric_columns.
+  const double* values = nullptr;
 };
 
 struct MetricGroup {
@@ -97,6 +99,10 @@ class MetricEvaluator {
 
   const std::vector<MetricColumn>& columns() const { return columns_; }
 
+  // The counters behind the values in a table's row, as far as ForTotals needs them: each side's
+  // cycles, and for how many of them each pipe was busy.
+  TaskCounters Recover(const double* values, double duration_ns) const;
+
   // Writes one value per column: NaN where there is none to give.
   void Evaluate(const TaskCounters& counters, double duration_ns, std::span<double> values) const;
 
@@ -114,6 +120,7 @@ class MetricEvaluator {
     kMemoryBound,
     kCubeUtilization,
     kFrequency,
+    kGiven,
   };
   struct Term {
     uint8_t slot = 0;

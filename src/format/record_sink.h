@@ -55,6 +55,8 @@ struct DeviceInfo {
   std::vector<uint16_t> cube_events;
   std::vector<uint16_t> vector_events;
   uint32_t sample_period_ms = 0;  // 0: counters come per task.
+  // In place of the events, when the input is a table: the names of its metric columns.
+  std::vector<std::string> metric_columns;
 };
 
 // Clocks below kReporterClock are the counters of the devices with those ids.

@@ -185,7 +185,8 @@ absl::Status ReadFaults(Faults& faults) {
                                 {"unknown_chip", &faults.unknown_chip},
                                 {"unknown_records", &faults.unknown_records},
                                 {"blocked_read", &faults.blocked_read},
-                                {"lost_counters", &faults.lost_counters}},
+                                {"lost_counters", &faults.lost_counters},
+                                {"clock_error", &faults.clock_error}},
                                &fault));
     *fault = true;
   }
@@ -197,6 +198,9 @@ absl::Status ReadFaults(Faults& faults) {
 absl::StatusOr<Settings> Settings::FromEnvironment() {
   Settings settings{};
   RETURN_IF_ERROR(ReadChip(settings));
+  RETURN_IF_ERROR(Variable("ACLSIM_CANN")
+                      .OneOf({{"8.5", Release::k85}, {"9.0", Release::k90}, {"9.1", Release::k91}},
+                             &settings.release));
   RETURN_IF_ERROR(ReadDevices(settings));
   RETURN_IF_ERROR(ReadVisibleDevices(settings));
   RETURN_IF_ERROR(ReadTiming(settings));

@@ -23,6 +23,9 @@ struct ChipModel {
   bool stars() const { return id == driver::Chip::k910B; }
 };
 
+// The releases of CANN that differ in what they report, and when.
+enum class Release : uint8_t { k85, k90, k91 };
+
 struct Faults {
   bool split_reads = false;
   bool overrun = false;
@@ -32,6 +35,7 @@ struct Faults {
   bool unknown_records = false;
   bool blocked_read = false;
   bool lost_counters = false;
+  bool clock_error = false;
 };
 
 struct DeviceSettings {
@@ -43,6 +47,7 @@ struct Settings {
   static absl::StatusOr<Settings> FromEnvironment();
 
   ChipModel chip;
+  Release release = Release::k91;
   std::vector<DeviceSettings> devices;  // By driver id.
   std::vector<uint32_t> visible;        // Driver ids, by user id.
   bool expanded_ids = false;

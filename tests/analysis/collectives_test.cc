@@ -111,7 +111,6 @@ TEST(Collectives, HaveTheSameIndexOnEveryRankOfOneProcess) {
     EXPECT_EQ(c.DisplayName(), "hcom_allReduce__271_0_1");
 }
 
-// The subtask is moved to its launch, and so seems to end after its task.
 TEST(Collectives, RunOnceThoughTheirLastSubtaskIsLoggedLate) {
   for (const uint64_t pause_ms : {0, 100}) {
     Rig rig;

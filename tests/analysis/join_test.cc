@@ -13,7 +13,7 @@ TEST(Join, NamesAnEagerTaskInTheRoundThatCompletesIt) {
   const Task& task = rig.out.tasks[0];
   EXPECT_THAT(std::tie(task.stream, task.id, task.start_ns, task.end_ns, task.duration_ns),
               FieldsAre(2, 5, 2000, 2500, 500));
-  EXPECT_THAT(task.launch, FieldsAre(7, false, 1000, rig.out.calls.at(0).connection, 0));
+  EXPECT_THAT(task.launch, FieldsAre(7, false, 1000, rig.out.calls.at(0).connection, 0, 0));
   EXPECT_THAT(std::tie(task.op->type, task.op->kind, task.op->blocks, task.op->mix_blocks),
               FieldsAre("Type", Kind::kMixAic, 20, 40));
   ASSERT_EQ(task.op->tensors.size(), 2);

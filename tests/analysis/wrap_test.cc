@@ -45,7 +45,7 @@ TEST_P(Wrap, EveryNameIsRightOrAbsent) {
   for (int i = 0; i < kTasks + c.host_lead && !HasFatalFailure(); ++i) {
     if (i < kTasks && !lost(c.host_lost, i)) {
       rig.Track(uint64_t{10'000} * i + 10, id(i));
-      rig.LaunchRange(uint64_t{10'000} * i, names[i % 5]);
+      rig.LaunchRange(uint64_t{10'000} * i + 1, names[i % 5]);
     }
     if (const int run = i - c.host_lead; run >= 0) {
       if (id(run) == 1 && c.flips) rig.Flip(start(run) - 1, (run + kFirst) / kIds);
@@ -89,8 +89,7 @@ TEST(Streams, StartTheirIdsOverWhenDestroyed) {
   EXPECT_EQ(rig.out.tasks.back().batch, 2);
 }
 
-// Each anchor is off by up to 3 us, and each task starts 1 us after its launch, so that the error
-// of the clocks often exceeds that.
+// Each anchor is off by up to 3 us, and each task starts 1 us after its launch.
 TEST(Drift, EightDevicesStayWithinTenMicrosecondsForAnHour) {
   constexpr int64_t kSecond = 1'000'000'000;
   std::mt19937_64 random(1);
@@ -122,7 +121,6 @@ TEST(Drift, EightDevicesStayWithinTenMicrosecondsForAnHour) {
     ASSERT_EQ(rig.out.tasks.size(), 8);
     for (const Task& task : rig.out.tasks) {
       ASSERT_NEAR(task.start_ns - launch, 1000, 10'000) << now;
-      ASSERT_GE(task.start_ns, launch);
       ASSERT_EQ(task.duration_ns, 100'000);
     }
     rig.out.tasks.clear();

@@ -62,7 +62,6 @@ TEST(Anchoring, KeepsEightDevicesWithinTenMicrosecondsForAnHour) {
     ASSERT_EQ(rig.out.tasks.size(), 8);
     for (const Task& task : std::exchange(rig.out.tasks, {})) {
       ASSERT_LE(std::abs(task.start_ns - start), 10 * kMicrosecond) << "at " << now;
-      ASSERT_GE(task.start_ns, launch);
     }
   }
   EXPECT_THAT(rig.Finish(), IsEmpty());

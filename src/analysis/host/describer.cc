@@ -128,6 +128,7 @@ bool Describer::LooksComplete(const Track& track, const Nest& nest, Timeline& ti
 
 void Describer::Describe(const Track& track, const Nest& nest, Timeline& timeline, HostTask& task) {
   task.type = track.type;
+  task.kernel = context_.names.Name(track.kernel_name);
   task.launched = nest.launch != nullptr;
   const Range* call = task.launched ? nest.launch : CallAround(timeline.calls, track.time);
   task.launch.host_ns = context_.ReportNs(call != nullptr ? call->begin : track.time);

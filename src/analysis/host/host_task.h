@@ -52,6 +52,7 @@ struct HostTask {
   int64_t number = 0;
   const TrackType* type = nullptr;  // Null if only a captured graph's operator record is known.
   const Operator* op = nullptr;
+  std::string_view kernel;
   Launch launch;
   uint32_t model = kNoModel;
   bool launched = false;  // Named by a launch, and not only by its kernel.

@@ -145,7 +145,8 @@ void ReportReader::GiveApiRange(const reporter::Head& head, const Range& range) 
 
 void ReportReader::ReadApi(const reporter::Api& api, bool persistent) {
   using namespace reporter;
-  if (api.end <= api.begin) return;
+  // A call that was under way when profiling started has no beginning.
+  if (api.begin == 0 || api.end <= api.begin) return;
   const Head& head = api.head;
   Range range{api.begin, api.end, api.item, 0, 0, head.type, head.level};
   const uint64_t identity[] = {api.begin, api.end, api.item,

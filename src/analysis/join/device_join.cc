@@ -1,9 +1,7 @@
 #include "analysis/join/device_join.h"
 
-#include "absl/strings/str_cat.h"
 #include "analysis/join/capture_edges.h"
 #include "analysis/join/host_match.h"
-#include "base/text.h"
 #include "format/names.h"
 
 namespace aclprof {
@@ -142,6 +140,7 @@ void DeviceJoin::Emit(Device& device, Stream& stream, const Operator* op) {
   task.context = execution.context;
   task.model = host.model;
   task.op = op;
+  task.kernel = host.kernel;
   if (host.type != nullptr) task.host_type = host.type->name;
   task.device_type =
       execution.whole() ? SqeTypeName(execution.type) : SubtaskTypeName(execution.type);
@@ -156,8 +155,6 @@ void DeviceJoin::Emit(Device& device, Stream& stream, const Operator* op) {
   device.output.Add(task);
 }
 
-// A task that seems to start before its launch shows the error of the clocks, and is moved by as
-// much. It pushes its successors along only as far as it would otherwise overlap them.
 void DeviceJoin::SetTimes(const Device& device, Stream& stream, Task& task) {
   const Execution& execution = stream.executions.ended().front();
   task.start_ns = context_.HostNs(device.id, execution.start);
@@ -165,20 +162,6 @@ void DeviceJoin::SetTimes(const Device& device, Stream& stream, Task& task) {
   const double hz = device.info.counter_hz;
   task.duration_ns = hz >= 1 ? static_cast<double>(execution.end - execution.start) * (1e9 / hz)
                              : static_cast<double>(task.end_ns - task.start_ns);
-  int64_t earliest_ns = execution.whole() ? stream.shifted_end_ns : INT64_MIN;
-  if (stream.match.known && !task.launch.in_graph) {
-    earliest_ns = std::max(earliest_ns, task.launch.host_ns);
-  }
-  if (earliest_ns <= task.start_ns) return;
-  const int64_t shift_ns = earliest_ns - task.start_ns;
-  if (shift_ns > kMaxClockErrorNs) {
-    return context_.Note(
-        "some tasks start over 1 ms before their launch: the clocks of the host and a device are "
-        "not aligned");
-  }
-  task.start_ns += shift_ns;
-  task.end_ns += shift_ns;
-  stream.shifted_end_ns = task.end_ns;
 }
 
 void DeviceJoin::AttachDetails(Device& device, Stream& stream, Task& task) {
@@ -200,23 +183,11 @@ void DeviceJoin::AttachDetails(Device& device, Stream& stream, Task& task) {
   }
   if (task.counters) {
     task.counters->mhz = device.MhzAt(executions[0].end);
-    if (task.counters->overflow) NoteOverflow(task);
+    counter_check_.Apply(device.info, task);
   } else if (CountsPerTask(device) && RunsOnAiCore(task.op) &&
              !RanOutsideCounting(context_, device, stream, executions[0])) {
     ++losses[Loss::kTasksWithoutCounters];
   }
-}
-
-// The vendor's tables have no column for this, so a note says which rows are meant.
-void DeviceJoin::NoteOverflow(const Task& task) {
-  constexpr size_t kMaxNamed = 16;
-  if (overflowed_.contains(task.name())) return;
-  if (overflowed_.size() == kMaxNamed) {
-    return context_.Note("the counters of further operators overflowed");
-  }
-  overflowed_.insert(task.name());
-  context_.Note(absl::StrCat("the counters of ", Absl(task.name()),
-                             " overflowed, so its metrics can be too low"));
 }
 
 void DeviceJoin::AttachCollective(Device& device, Stream& stream, Task& task) {

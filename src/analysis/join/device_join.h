@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/counter_check.h"
 #include "analysis/join/device.h"
 
 namespace aclprof {
@@ -7,8 +8,8 @@ namespace aclprof {
 // Makes a Task of each execution, once its host task and its counters have come or been waited for.
 class DeviceJoin {
  public:
-  DeviceJoin(Context& context, OperatorTable& operators)
-      : context_(context), operators_(operators) {}
+  DeviceJoin(Context& context, OperatorTable& operators, CounterCheck& counter_check)
+      : context_(context), operators_(operators), counter_check_(counter_check) {}
 
   void Run(Device& device);
   // After a last Run while flushing: counts what is left over.
@@ -22,12 +23,11 @@ class DeviceJoin {
   void SetTimes(const Device& device, Stream& stream, Task& task);
   void AttachDetails(Device& device, Stream& stream, Task& task);
   void AttachCollective(Device& device, Stream& stream, Task& task);
-  void NoteOverflow(const Task& task);
   void Release(Device& device, uint64_t pending_ticks, bool all);
 
   Context& context_;
   OperatorTable& operators_;
-  absl::flat_hash_set<std::string_view> overflowed_;  // The operators that notes have named.
+  CounterCheck& counter_check_;
 };
 
 }  // namespace aclprof

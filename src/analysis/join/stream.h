@@ -59,7 +59,6 @@ struct Stream {
     uint64_t end = 0;  // Of the latest execution that used it.
     HostTask task;
   } match;
-  int64_t shifted_end_ns = std::numeric_limits<int64_t>::min();  // See DeviceJoin::SetTimes.
 
   bool active = false;  // In its device's list of streams with executions.
 };

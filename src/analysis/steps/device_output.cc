@@ -4,6 +4,7 @@ namespace aclprof {
 
 void DeviceOutput::Add(const Task& task) {
   if (!context_.options.ordered) return context_.sink.OnTask(task);
+  clock_offset_.Observe(task);
   order_.Push(Held{task.start_ns, tasks_.Put(task), nullptr});
 }
 
@@ -41,6 +42,7 @@ void DeviceOutput::Finish() { overlap_.Finish(); }
 template <typename Event>
 void DeviceOutput::Count(Event& event, Steps::Work::Kind kind) {
   using enum Steps::Work::Kind;
+  event.launch.clock_offset_ns = clock_offset_.At(event.start_ns);
   // A graph's tasks were launched, for this run, by the call that ran the graph.
   const bool eager = event.launch.thread != 0 && !event.launch.in_graph;
   const Launch launch =

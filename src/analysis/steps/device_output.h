@@ -3,6 +3,7 @@
 #include <deque>
 #include <vector>
 
+#include "analysis/steps/clock_offset.h"
 #include "analysis/steps/overlap.h"
 #include "analysis/steps/steps.h"
 
@@ -63,6 +64,7 @@ class DeviceOutput {
   Context& context_;
   Steps& steps_;
   Overlap overlap_;
+  ClockOffset clock_offset_;
   Slots<Task> tasks_;
   Slots<Collective> collectives_;
   SortedQueue<Held, &Held::start_ns> order_;

@@ -7,7 +7,7 @@ bool IsMarked(Step::Source source) { return source >= Step::Source::kModelMarks;
 
 }  // namespace
 
-void Steps::Begin(const Key& key, int64_t host_ns) {
+void Steps::Begin(const Key& key, int64_t host_ns, std::optional<uint64_t> number) {
   if (key.source < source_) return;
   if (key.source > source_) {
     source_ = key.source;
@@ -16,11 +16,12 @@ void Steps::Begin(const Key& key, int64_t host_ns) {
   }
   const StepWindow wanted = context_.capture.step_window.value_or(StepWindow());
   if (host_ns < wanted.from_ns || host_ns > wanted.to_ns) return;
+  if (!number) number = IsMarked(key.source) ? key.index : wanted.skipped + next_index_++;
   Windows& windows = windows_[key.device];
   windows.Push(Window{key,
                       {.source = key.source,
                        .id = next_id_++,
-                       .index = IsMarked(key.source) ? key.index : wanted.skipped + next_index_++,
+                       .index = *number,
                        .device = key.device,
                        .model = key.model,
                        .start_ns = host_ns,

@@ -36,7 +36,8 @@ class Steps {
 
   explicit Steps(Context& context) : context_(context) {}
 
-  void Begin(const Key& key, int64_t host_ns);
+  // Without a `number`, a host step is counted.
+  void Begin(const Key& key, int64_t host_ns, std::optional<uint64_t> number = {});
   void End(const Key& key, int64_t host_ns);
 
   // In order of start on each device.

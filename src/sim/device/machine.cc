@@ -67,7 +67,12 @@ void Machine::SetOpen(uint32_t id, bool open) {
 
 std::optional<int64_t> Machine::Ask(uint32_t device, driver::Query query) const {
   const ChipModel& chip = settings_.chip;
-  if (query == driver::kCounter) return settings_.devices[device].clock.Ticks(HostNs());
+  if (query == driver::kCounter) {
+    // A real 910B has put its tasks this far before their launches. A late reading does the same.
+    constexpr Nanos kClockError = 41'000;
+    const Nanos read_at = HostNs() + (settings_.faults.clock_error ? kClockError : 0);
+    return settings_.devices[device].clock.Ticks(read_at);
+  }
   if (query == kDeviceMonotonicRaw) return HostNs();
   if (query == driver::kCounterKhz) return chip.counter_khz;
   if (query == driver::kCubeCores) return chip.cube_cores;
