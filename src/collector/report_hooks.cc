@@ -12,40 +12,36 @@ namespace {
 
 using reporter::Call;
 
-[[gnu::cold, gnu::noinline]] int32_t RecordSlowly(Call call, bool persistent, const void* record,
-                                                  size_t bytes) {
-  if (!persistent && g_gates.reports.load(std::memory_order_relaxed) == nullptr) return 0;
-  const auto head = Load<reporter::Head>(record);
+// Returns whether the record describes a graph.
+[[gnu::noinline]] bool RecordSlowly(Call call, uint32_t flag, const void* record, size_t bytes) {
+  if (flag != 0 && g_gates.reports.load(std::memory_order_relaxed) == nullptr) return false;
   ThreadRing* ring = ThisThreadRing::Get();
-  if (ring == nullptr) return 0;
-  if (call == Call::kCompact && reporter::Is<reporter::TaskTrack>(head)) {
-    ring->building_graph = persistent;
+  if (ring == nullptr) return false;
+  const Bytes whole(static_cast<const uint8_t*>(record), bytes);
+  if (ring->graph_filter.Keeps(call, flag == 0, whole)) {
+    ProcessDictionary::Get().AddReport(call, whole);
+    return true;
   }
-  // HCCL marks its task records as persistent even in eager mode; they would pile up for ever.
-  if (head.level == reporter::kLevelHccl && !ring->building_graph) persistent = false;
-  if (persistent) {
-    ProcessDictionary::Get().AddReport(call, {static_cast<const uint8_t*>(record), bytes});
-  } else {
-    ring->Report(call, record, bytes);
-  }
-  return 0;
+  ring->Report(call, record, bytes);
+  return false;
 }
 
-int32_t Record(Call call, uint32_t flag, const void* record, size_t bytes) {
+// Likewise.
+bool Record(Call call, uint32_t flag, const void* record, size_t bytes) {
   const PagePool* pool = g_gates.reports.load(std::memory_order_relaxed);
   ThreadRing* ring = ThisThreadRing::Peek();
-  if (flag != 0 && ring != nullptr && !ring->building_graph &&
+  if (flag != 0 && ring != nullptr && ring->graph_filter.idle() &&
       bytes <= reporter::kAdditionalBytes && ring->TryReport(pool, call, record, bytes))
       [[likely]] {
-    return 0;
+    return false;
   }
-  return RecordSlowly(call, flag == 0, record, bytes);
+  return RecordSlowly(call, flag, record, bytes);
 }
 
 [[gnu::noinline]] int32_t RecordAndObserve(uint32_t flag, const reporter::Api& api,
                                            void (*observer)(uint64_t)) {
-  Record(Call::kApi, flag, &api, sizeof(api));
-  if (flag != 0 && api.head.level == reporter::kLevelNode &&
+  const bool of_graph = Record(Call::kApi, flag, &api, sizeof(api));
+  if (!of_graph && api.head.level == reporter::kLevelNode &&
       api.head.type == reporter::kNodeLaunch) {
     observer(api.item);
   }
@@ -58,11 +54,13 @@ int32_t Record(Call call, uint32_t flag, const void* record, size_t bytes) {
   if (auto* observer = g_launch_observer.load(std::memory_order_relaxed)) [[unlikely]] {
     return RecordAndObserve(flag, *api, observer);
   }
-  return Record(Call::kApi, flag, api, sizeof(*api));
+  Record(Call::kApi, flag, api, sizeof(*api));
+  return 0;
 }
 
 [[gnu::flatten]] int32_t OnEvent(uint32_t flag, const reporter::Event* event) {
-  return event == nullptr ? 0 : Record(Call::kEvent, flag, event, sizeof(*event));
+  if (event != nullptr) Record(Call::kEvent, flag, event, sizeof(*event));
+  return 0;
 }
 
 // It says how to decode every device record of the run, so it must never be dropped or skipped.
@@ -83,9 +81,12 @@ int32_t Record(Call call, uint32_t flag, const void* record, size_t bytes) {
     return KeepStreamExpansion(static_cast<const uint8_t*>(record));
   }
   // Apart, so that the usual copy has a constant size.
-  if (length < reporter::kCompactBytes)
-    return RecordSlowly(Call::kCompact, flag == 0, record, length);
-  return Record(Call::kCompact, flag, record, reporter::kCompactBytes);
+  if (length < reporter::kCompactBytes) [[unlikely]] {
+    RecordSlowly(Call::kCompact, flag, record, length);
+  } else {
+    Record(Call::kCompact, flag, record, reporter::kCompactBytes);
+  }
+  return 0;
 }
 
 // The unused end of a list is most of its record, and can be uninitialised.
@@ -109,8 +110,8 @@ size_t UsedBytes(const uint8_t* record, size_t length) {
 [[gnu::flatten]] int32_t OnAdditional(uint32_t flag, const void* record, uint32_t length) {
   if (record == nullptr || length < sizeof(reporter::InfoHead)) [[unlikely]]
     return 0;
-  return Record(Call::kAdditional, flag, record,
-                UsedBytes(static_cast<const uint8_t*>(record), length));
+  Record(Call::kAdditional, flag, record, UsedBytes(static_cast<const uint8_t*>(record), length));
+  return 0;
 }
 
 // HCCL declares lengths as 32 bits, so the upper half of the register can hold anything.

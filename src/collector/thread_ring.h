@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/per_thread.h"
 #include "collector/gates.h"
+#include "collector/graph_filter.h"
 #include "collector/ring_writer.h"
 #include "collector/stamp_label.h"
 
@@ -94,8 +95,7 @@ class ThreadRing {
   void JoinSession(uint32_t session);
   uint32_t session() const { return session_; }
 
-  // Whether the last task that this thread reported is part of a graph.
-  bool building_graph = false;
+  GraphFilter graph_filter;
 
  private:
   static constexpr uint32_t kDepthMask = 0xFFFF;

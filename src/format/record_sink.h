@@ -54,7 +54,8 @@ struct DeviceInfo {
   std::string metric_group;
   std::vector<uint16_t> cube_events;
   std::vector<uint16_t> vector_events;
-  uint32_t sample_period_ms = 0;  // 0: counters come per task.
+  uint32_t sample_period_ms = 0;    // 0: counters come per task.
+  std::optional<uint32_t> user_id;  // What the program calls it, if that is known.
   // In place of the events, when the input is a table: the names of its metric columns.
   std::vector<std::string> metric_columns;
 };
@@ -150,8 +151,9 @@ class RecordSink {
   virtual void OnCallStack(const CallStack&) {}
 
   // One reporter record of at least 24 bytes, at any alignment. It can be shorter than its struct;
-  // the rest then counts as zero. A persistent record describes work that runs many times. It can
-  // be older than the capture and can repeat.
+  // the rest then counts as zero. A persistent record can be older than the capture and can
+  // repeat. A persistent task track is of a task that runs many times; of other records it proves
+  // nothing.
   virtual void OnReport(reporter::Call, bool /*persistent*/, Bytes /*record*/) {}
 
   // Whole records of one channel, each of RecordBytes(channel, device).

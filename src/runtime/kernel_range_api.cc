@@ -8,6 +8,7 @@
 #include "acl/acl_prof.h"
 #include "collector/process_dictionary.h"
 #include "collector/report_hooks.h"
+#include "hal/stream_capture.h"
 #include "runtime/errors.h"
 
 namespace aclprof {
@@ -19,6 +20,7 @@ constexpr uint32_t kOneShot = 1;
 
 struct KernelRange {
   uint64_t begin;
+  bool in_graph;
   reporter::NodeInfo node;
   std::vector<reporter::Tensor> tensors;
 };
@@ -30,28 +32,42 @@ uint64_t ReporterTime() {
   return cann != nullptr ? cann->symbols().reporter_time() : 0;
 }
 
+// A graph's description is needed even if nothing records now: a later START replays its tracks.
+void ReportRecord(const KernelRange& range, reporter::Call call, Bytes record) {
+  const ReportHooks& hooks = GetReportHooks();
+  if (range.in_graph) {
+    ProcessDictionary::Get().AddReport(call, record);
+  } else if (call == reporter::Call::kApi) {
+    const auto api = Load<reporter::Api>(record.data());
+    hooks.api(kOneShot, &api);
+  } else {
+    const auto hook = call == reporter::Call::kCompact ? hooks.compact : hooks.additional;
+    hook(kOneShot, record.data(), record.size());
+  }
+}
+
 template <typename Payload>
-void ReportDetail(int32_t (*hook)(uint32_t, const void*, uint32_t), size_t bytes, uint32_t thread,
-                  uint64_t time, const Payload& payload) {
+void ReportDetail(const KernelRange& range, reporter::Call call, uint32_t thread, uint64_t time,
+                  const Payload& payload) {
   uint8_t record[reporter::kAdditionalBytes] = {};
   Store(record,
         reporter::InfoHead{
             {reporter::kMagic, Payload::kLevel, Payload::kType, thread}, sizeof(payload), time});
   Store(record + sizeof(reporter::InfoHead), payload);
-  hook(kOneShot, record, bytes);
+  const bool compact = call == reporter::Call::kCompact;
+  ReportRecord(range, call, {record, compact ? reporter::kCompactBytes : sizeof(record)});
 }
 
 void ReportKernel(const KernelRange& range) {
-  const ReportHooks& hooks = GetReportHooks();
   const uint64_t end = ReporterTime();
   const auto thread = static_cast<uint32_t>(gettid());
-  ReportDetail(hooks.compact, reporter::kCompactBytes, thread, end, range.node);
+  ReportDetail(range, reporter::Call::kCompact, thread, end, range.node);
   for (std::span rest(range.tensors); !rest.empty();) {
     reporter::TensorInfo info{.name = range.node.name};
     info.count = std::min(rest.size(), std::size(info.tensors));
     std::copy_n(rest.begin(), uint32_t{info.count}, info.tensors);
     rest = rest.subspan(info.count);
-    ReportDetail(hooks.additional, reporter::kAdditionalBytes, thread, end, info);
+    ReportDetail(range, reporter::Call::kAdditional, thread, end, info);
   }
   const reporter::Api launch{
       {reporter::kMagic, reporter::kLevelNode, reporter::kNodeLaunch, thread},
@@ -59,7 +75,7 @@ void ReportKernel(const KernelRange& range) {
       range.begin,
       end,
       range.node.name};
-  hooks.api(kOneShot, &launch);
+  ReportRecord(range, reporter::Call::kApi, BytesOf(launch));
 }
 
 absl::Status PushKernelRange(const aclprofEventAttributes* attributes) {
@@ -74,7 +90,8 @@ absl::Status PushKernelRange(const aclprofEventAttributes* attributes) {
   if (info->tensorNum > kMaxKernelTensors || t_kernel_ranges.size() == kMaxKernelRanges) {
     return AclError(kStampFailure, "the limits are 4,096 tensors and 1,024 nested ranges");
   }
-  KernelRange range{.node = {.name = info->opNameId,
+  KernelRange range{.in_graph = IsBeingCaptured(info->stream),
+                    .node = {.name = info->opNameId,
                              .kind = static_cast<reporter::NodeKind>(info->kernelType),
                              .type = info->opTypeId,
                              .block_dim = info->blockNums}};

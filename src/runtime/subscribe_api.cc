@@ -13,9 +13,15 @@ struct aclprofSubscribeConfig : SubscribeConfig {};
 
 namespace {
 
-// Callers name a device by their own id.
 absl::StatusOr<Topic> Resolve(Topic topic) {
+  // From here on lie the ids of dynamic .om models, whose parts report under other ids.
+  constexpr uint32_t kFirstDynamicModel = 0x80000000;
+  if (topic.kind == Topic::Kind::kModel && topic.id >= kFirstDynamicModel) {
+    return AclError(ACL_ERROR_INVALID_MODEL_ID,
+                    "this is the id of a dynamic .om model; subscribe to its device instead");
+  }
   if (topic.kind != Topic::Kind::kDevice) return topic;
+  // Callers name a device by their own id.
   ASSIGN_OR_RETURN(const Cann* cann, Runtime::Get().engine().Attach());
   ASSIGN_OR_RETURN(topic.id, cann->ToDriverId(topic.id));
   return topic;

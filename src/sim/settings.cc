@@ -1,5 +1,7 @@
 #include "sim/settings.h"
 
+#include <dlfcn.h>
+
 #include <charconv>
 #include <cstdlib>
 #include <initializer_list>
@@ -193,10 +195,19 @@ absl::Status ReadFaults(Faults& faults) {
   return absl::OkStatus();
 }
 
+// Behind a libprofapi.so that has the interface of 8.5, the rest is of that release too.
+Release InstalledRelease() {
+  void* library = dlopen("libprofapi.so", RTLD_LAZY | RTLD_NOLOAD);
+  if (library == nullptr) return Release::k91;
+  const bool old = dlsym(library, "profRegCtrlCallback") != nullptr;
+  dlclose(library);
+  return old ? Release::k85 : Release::k91;
+}
+
 }  // namespace
 
 absl::StatusOr<Settings> Settings::FromEnvironment() {
-  Settings settings{};
+  Settings settings{.release = InstalledRelease()};
   RETURN_IF_ERROR(ReadChip(settings));
   RETURN_IF_ERROR(Variable("ACLSIM_CANN")
                       .OneOf({{"8.5", Release::k85}, {"9.0", Release::k90}, {"9.1", Release::k91}},

@@ -112,6 +112,7 @@ struct Task {
   Nanos duration = kMicrosecond;
 
   bool is_operator = false;
+  bool generated = false;     // Its launcher reports with flag 0.
   reporter::NodeInfo node{};  // Only its name unless this is an operator; 0 if it has none.
   uint64_t kernel_name = 0;
   std::vector<reporter::TensorInfo> tensors;

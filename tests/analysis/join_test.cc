@@ -219,6 +219,72 @@ TEST(Join, NamesACapturedGraphFromItsOperatorRecords) {
   EXPECT_EQ(rig.out.tasks[1].host_type, "KERNEL_AICORE");
 }
 
+// As in the vendor's files, which keep each record's flag.
+TEST(Join, TakesALaunchOfEitherFlagAndLetsItsTrackSayWhetherItLasts) {
+  for (const bool in_graph : {false, true}) {
+    Rig rig(kOrdered);
+    for (uint16_t i = 0; i < 3; ++i) {
+      rig.persistent = in_graph;
+      rig.Track(1010 + 100 * i, i);
+      rig.persistent = !in_graph;
+      rig.LaunchRange(1000 + 100 * i, "Add");
+      rig.Details(1000 + 100 * i, "Add");
+      rig.Progress();
+    }
+    rig.Idle(3000);
+    for (const uint64_t time : {2000, 3000}) rig.Run(1, time, time + 100);
+    rig.Finish();
+    ASSERT_THAT(rig.out.Names(), ElementsAre("Add", in_graph ? "Add" : "?"));
+    EXPECT_EQ(rig.out.tasks[0].op->tensors.size(), 2);
+    EXPECT_EQ(rig.out.tasks[0].launch.in_graph, in_graph);
+  }
+}
+
+TEST(Join, KeepsAGraphsRecordsWhileItsThreadGoesOnWithEagerWork) {
+  Rig rig;
+  rig.persistent = true;
+  rig.LaunchRange(1000, "graph");
+  rig.Details(1000, "graph");
+  rig.persistent = false;
+  rig.stream = 3;
+  for (uint16_t i = 0; i < 300; ++i) {
+    rig.Launch(2000 + 100 * i, i, "eager");
+    rig.Progress(10 * kMs);
+  }
+  rig.persistent = true;
+  rig.stream = 2;
+  rig.Track(1010, 0);
+  rig.Run(0, 90'000, 90'100);
+  rig.Idle(100);
+  ASSERT_THAT(rig.out.Names(), ElementsAre("graph"));
+  EXPECT_EQ(rig.out.tasks[0].op->tensors.size(), 2);
+}
+
+TEST(Join, RetiresACapturedGraphByItsModelId) {
+  Rig rig;
+  rig.persistent = true;
+  for (const uint16_t model : {8, 9}) {
+    rig.stream = model;
+    rig.Launch(100 * model, 0, std::to_string(model));
+    rig.Compact(1000, reporter::CapturedStream{0, rig.stream, 1, model, 0});
+  }
+  rig.Compact(kMs, reporter::CapturedStream{1, 0xFFFF, 1, 9, 0});
+  rig.Idle(1000);
+  for (rig.stream = 8; rig.stream <= 9; ++rig.stream) rig.Run(0, 2 * kMs, 2 * kMs + 10);
+  rig.Finish();
+  EXPECT_THAT(rig.out.Names(), ElementsAre("8", "?"));
+}
+
+TEST(Join, SkipsReportsOfUnknownTypesWithoutALoss) {
+  Rig rig;
+  for (const auto call :
+       {reporter::Call::kEvent, reporter::Call::kCompact, reporter::Call::kAdditional}) {
+    const reporter::InfoHead head{{reporter::kMagic, reporter::kLevelRuntime, 807, 7}, 0, 1000};
+    rig.analysis.OnReport(call, true, BytesOf(head));
+  }
+  EXPECT_THAT(rig.Finish(), IsEmpty());
+}
+
 TEST(Join, GivesEachSubtaskItsOwnOperatorAndHidesTheirTask) {
   Rig rig;
   rig.Track(1010, 1, reporter::kTrackFftsPlus);

@@ -1,5 +1,6 @@
 // Eager launches, ids, switches and captured graphs.
 #include <set>
+#include <thread>
 
 #include "probe.h"
 
@@ -161,7 +162,30 @@ TEST_F(Eager, ACapturedGraphIsNamedByRecord805) {
   }
   EXPECT_EQ(runs, 3);
   ASSERT_ACL(aclmdlUnload(model));
-  EXPECT_EQ(Host(Call::kCompact, 5000, 803).at(1).U16(24), 1);
+  EXPECT_EQ(Host(Call::kCompact, 5000, 803).at(1).U32(24), 0xFFFF'0001);
+}
+
+TEST_F(Eager, Before91Record805ComesOnlyAtAStartFromTheGraphsContext) {
+  Set("ACLSIM_CANN", "9.0");
+  Begin();
+  uint32_t model = 0;
+  ASSERT_ACL(aclsimBeginCapture(nullptr));
+  Run(kMatMul);
+  ASSERT_ACL(aclsimEndCapture(nullptr, &model));
+  ASSERT_ACL(aclmdlExecute(model, nullptr, nullptr));
+  EXPECT_EQ(Tracks().at(0).flag, 0);
+  EXPECT_EQ(Launches().at(0).flag, 1);
+
+  void* context = nullptr;
+  ASSERT_EQ(rtCtxGetCurrent(&context), 0);
+  std::thread([&] {
+    Command(reporter::CommandType::kStart, kTaskTime);
+    EXPECT_THAT(Host(Call::kAdditional, 5000, 805), IsEmpty());
+    ASSERT_EQ(rtCtxSetCurrent(context), 0);
+    Command(reporter::CommandType::kStart, kTaskTime);
+    EXPECT_EQ(Host(Call::kAdditional, 5000, 805).size(), 1);
+  }).join();
+  EXPECT_EQ(Launches().size(), 1);
 }
 
 TEST_F(Eager, A910ALogsAicpuTasksOnTheTrack) {

@@ -61,6 +61,18 @@ TEST_F(Models, WithoutTheSwitchForLoadedModelsOnlyTracksAreReplayed) {
   EXPECT_EQ(Launches().size(), 2);
 }
 
+TEST_F(Models, HcclDescribesACollectiveAtStartAndGivesItsRangesAtEveryStop) {
+  ASSERT_ACL(aclrtSetDevice(0));
+  LoadModel("task { hccl { devices: 0 count: 8 } }");
+  for (size_t stops = 0; stops < 2; ++stops) {
+    Command(reporter::CommandType::kStart, kTaskTime);
+    EXPECT_EQ(Host(Call::kCompact, 10000, 10).size(), stops + 1);
+    EXPECT_EQ(Host(Call::kApi, 5500, 0x10001).size(), stops);
+    Command(reporter::CommandType::kStop, kTaskTime);
+    EXPECT_EQ(Host(Call::kApi, 5500, 0x10001).at(stops).flag, 0);
+  }
+}
+
 TEST_F(Models, ADynamicModelLaunchesAnewInsideItsExecuteEvents) {
   Begin();
   const uint32_t model = LoadModel(std::string(kTwoLayers) + " dynamic_shape: true");

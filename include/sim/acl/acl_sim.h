@@ -59,6 +59,17 @@ ACL_FUNC_VISIBILITY aclError aclsimLaunchKernel(const aclsimKernel* kernel, aclr
 ACL_FUNC_VISIBILITY aclError aclsimBeginCapture(aclrtStream stream);
 ACL_FUNC_VISIBILITY aclError aclsimEndCapture(aclrtStream stream, uint32_t* modelId);
 
+typedef void* aclmdlRI;
+typedef enum aclmdlRICaptureStatus {
+  ACL_MODEL_RI_CAPTURE_STATUS_NONE = 0,
+  ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE = 1
+} aclmdlRICaptureStatus;
+
+/* AscendCL's query, for the captures above. `*modelRI` is always null. */
+ACL_FUNC_VISIBILITY aclError aclmdlRICaptureGetInfo(aclrtStream stream,
+                                                    aclmdlRICaptureStatus* status,
+                                                    aclmdlRI* modelRI);
+
 /* Changes the AI Core frequency of the calling thread's device, as throttling does. Kernels
  * launched afterwards take the same cycles at the new rate. */
 ACL_FUNC_VISIBILITY aclError aclsimSetCoreFrequency(uint32_t mhz);

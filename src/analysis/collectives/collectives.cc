@@ -100,6 +100,7 @@ int64_t Collectives::Release(int64_t busy_since_ns) {
     std::vector<Run*>& siblings = runs_of_[run.host.get()];
     siblings.erase(std::find(siblings.begin(), siblings.end(), &run));
     if (siblings.empty()) runs_of_.erase(run.host.get());
+    run.collective.model = run.host->description.model;  // Any of its streams can have told.
     if (CompleteCollective(run.collective)) {
       output_.Add(std::move(run.collective));
     } else if (!context_.patience.flushing() || busy_since_ns == INT64_MAX) {

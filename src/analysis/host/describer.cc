@@ -130,13 +130,16 @@ void Describer::Describe(const Track& track, const Nest& nest, Timeline& timelin
   task.type = track.type;
   task.kernel = context_.names.Name(track.kernel_name);
   task.launched = nest.launch != nullptr;
-  const Range* call = task.launched ? nest.launch : CallAround(timeline.calls, track.time);
+  // The call that built a graph launches none of its runs.
+  const bool eager = !task.launch.in_graph;
+  const Range* call =
+      task.launched || !eager ? nest.launch : CallAround(timeline.calls, track.time);
   task.launch.host_ns = context_.ReportNs(call != nullptr ? call->begin : track.time);
   if (call != nullptr) {
     task.launch.connection = call->connection;
     task.launch.stack = call->stack;
   }
-  if (track.type->role == Role::kCopy) task.copy = CopyAt(timeline, track.time);
+  if (eager && track.type->role == Role::kCopy) task.copy = CopyAt(timeline, track.time);
 
   const uint64_t name = task.launched ? nest.launch->item : track.kernel_name;
   if (IsOperator(track, nest) && name != 0) {

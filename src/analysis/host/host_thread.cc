@@ -1,5 +1,6 @@
 #include "analysis/host/host_thread.h"
 
+#include "analysis/host/hccl_ranges.h"
 #include "analysis/join/host_match.h"
 
 namespace aclprof {
@@ -17,24 +18,52 @@ bool IsStarved(Stream& stream, const Patience& patience) {
 
 }  // namespace
 
+void HostThread::KeepForGraph(uint64_t time) {
+  timeline_.graphs_until = std::max(timeline_.graphs_until, time);
+  graph_since_ = context_.patience.now();
+  graph_changed_ = true;
+}
+
+void HostThread::AddTrack(bool persistent, const Track& track) {
+  newest_ = std::max(newest_, track.time);
+  if (persistent) {
+    KeepForGraph(track.time);
+    graph_streams_.insert(track.stream);
+    timeline_.graph_tracks.Push(track);
+  } else {
+    timeline_.latest = std::max(timeline_.latest, track.time);
+    timeline_.tracks.Push(track);
+  }
+}
+
+void HostThread::AddLaunch(bool persistent, const Range& launch) {
+  // A graph's track is in it, or may yet come.
+  if (launch.Contains(timeline_.graphs_until) ||
+      (persistent && !launch.Contains(timeline_.latest))) {
+    KeepForGraph(launch.end);
+  }
+  // Persistent records can overtake the others, so they do not show how far the thread has come.
+  if (!persistent) timeline_.latest = std::max(timeline_.latest, launch.begin);
+  TimelineFor(persistent, launch.end).launches.Push(launch);
+}
+
 void HostThread::AddStack(int64_t host_ns, uint64_t stack) {
   takes_stacks_ = true;
   stacks_.Push(StackStamp{host_ns, stack});
 }
 
 void HostThread::Run() {
-  eager_.Sort();
-  graph_.Sort();
+  timeline_.Sort();
   AttachStacks();
   PlaceEagerTracks();
   ForgetOldRecords();
-  if (graph_.size() + loads_.size() != 0) RunGraphs();
+  if (timeline_.graphs_until != 0 || !timeline_.graph_tracks.empty()) RunGraphs();
 }
 
 // A stamp follows its launch's end. Comparing it with the launches' middles leaves the most room
 // for the difference between the two clocks.
 void HostThread::AttachStacks() {
-  const std::span<Range> launches = eager_.launches.items();
+  const std::span<Range> launches = timeline_.launches.items();
   for (const StackStamp& stamp : stacks_.items()) {
     const auto next = std::partition_point(launches.begin(), launches.end(), [&](const Range& r) {
       return context_.ReportNs(r.begin + (r.end - r.begin) / 2) <= stamp.host_ns;
@@ -45,13 +74,12 @@ void HostThread::AttachStacks() {
 }
 
 void HostThread::PlaceEagerTracks() {
-  size_t held = eager_.tracks.size();
-  eager_.tracks.PopWhile([&](const Track& track) {
-    const Nest nest = eager_.NestOf(track);
+  size_t held = timeline_.tracks.size();
+  timeline_.tracks.PopWhile([&](const Track& track) {
+    const Nest nest = timeline_.NestOf(track);
     if (!CanPlace(track, nest) && held <= kMaxEagerRecords) return false;
     --held;
     if (IsKernel(track) && nest.hccl == nullptr) launches_bare_kernels_ = nest.launch == nullptr;
-    if (nest.hccl != nullptr && nest.launch != nullptr) BorrowHcclTasks(*nest.launch);
     Stream& stream = *track.stream;
     --stream.unplaced_eager;
     stream.eager.Add(Describe(track, nest, false));
@@ -66,7 +94,7 @@ void HostThread::PlaceEagerTracks() {
 bool HostThread::CanPlace(const Track& track, const Nest& nest) {
   // The tracks of one launch go together, so that a collective never seems to have fewer.
   if (nest.launch != nullptr &&
-      (eager_.latest > nest.launch->end || nest.launch->Contains(placed_))) {
+      (timeline_.latest > nest.launch->end || nest.launch->Contains(placed_))) {
     return true;
   }
   const Patience& patience = context_.patience;
@@ -78,8 +106,8 @@ bool HostThread::CanPlace(const Track& track, const Nest& nest) {
   // Live, either sign is enough. An export is in no hurry, and asks for both.
   const bool waited = patience.Waited(track.since, Patience::kShort);
   if (context_.options.ordered)
-    return waited && describer_.LooksComplete(track, nest, eager_, false);
-  return (waited && !nest.nodes.empty()) || describer_.LooksComplete(track, nest, eager_, false);
+    return waited && describer_.LooksComplete(track, nest, timeline_, false);
+  return (waited && !nest.nodes.empty()) || describer_.LooksComplete(track, nest, timeline_, false);
 }
 
 bool HostThread::CanPlaceWithoutLaunch(const Track& track, const Nest& nest) {
@@ -89,7 +117,7 @@ bool HostThread::CanPlaceWithoutLaunch(const Track& track, const Nest& nest) {
     return context_.patience.Waited(track.since, wait);
   };
   const bool ordered = context_.options.ordered;
-  if (!eager_.launches.empty() && eager_.launches.back().begin > track.time) {
+  if (!timeline_.launches.empty() && timeline_.launches.back().begin > track.time) {
     // HCCL's launches can nest, and are not reported at all without the ACL ranges.
     return nest.hccl == nullptr || !ordered || waited(Patience::kShort);
   }
@@ -97,40 +125,41 @@ bool HostThread::CanPlaceWithoutLaunch(const Track& track, const Nest& nest) {
   if (IsKernel(track))
     return launches_bare_kernels_ && waited(ordered ? Patience::kShort : Patience::kBrief);
   if (!ordered || track.type->role >= TrackType::Role::kControl) return waited(Patience::kBrief);
-  return eager_.hccl_ranges.empty() && &eager_.tracks.back() - &track >= kEnoughLaterTracks &&
+  return timeline_.hccl_ranges.empty() && &timeline_.tracks.back() - &track >= kEnoughLaterTracks &&
          waited(Patience::kShort);
 }
 
-// HCCL reports the subtasks of an FFTS+ task as persistent even when the task is not.
-void HostThread::BorrowHcclTasks(const Range& launch) {
-  const auto records = graph_.hccl_tasks.Between(launch.begin, launch.end);
-  if (records.empty()) return;
-  for (const auto& record : records) eager_.hccl_tasks.Push(record);
-  eager_.hccl_tasks.Sort();
-  graph_.hccl_tasks.Erase(records);
-}
-
 void HostThread::ForgetOldRecords() {
-  const uint64_t unplaced = eager_.tracks.empty() ? UINT64_MAX : eager_.tracks.front().time;
-  eager_.TrimLaunches(std::min(unplaced, eager_.latest));
+  const uint64_t unplaced = timeline_.tracks.empty() ? UINT64_MAX : timeline_.tracks.front().time;
+  timeline_.TrimLaunches(std::min(unplaced, timeline_.latest));
   // What no track has needed for a while belongs to none.
   const Patience::Time age = context_.patience.now() - checkpoint_since_;
-  if (age < 2 * Patience::kLong && eager_.size() + executes_.size() < kMaxEagerRecords) return;
-  const uint64_t horizon = eager_.tracks.empty() ? checkpoint_ + 1 : std::min(checkpoint_, placed_);
-  eager_.Trim(horizon);
+  if (age < 2 * Patience::kLong && timeline_.EagerSize() + executes_.size() < kMaxEagerRecords) {
+    return;
+  }
+  const uint64_t horizon =
+      timeline_.tracks.empty() ? checkpoint_ + 1 : std::min(checkpoint_, placed_);
+  timeline_.Trim(horizon);
   executes_.Trim(horizon);
   checkpoint_ = newest_;
   checkpoint_since_ = context_.patience.now();
 }
 
+// A graph cannot run before it is built, so the later its tracks are placed, the more is known.
+// They do not wait behind their thread's later work though, as collectives are numbered in order.
 void HostThread::RunGraphs() {
   const Patience& patience = context_.patience;
-  const bool full = graph_.size() > kMaxGraphRecords;
-  const bool starved = std::any_of(graph_streams_.begin(), graph_streams_.end(),
-                                   [&](Stream* stream) { return IsStarved(*stream, patience); });
-  if (graph_changed_ || starved || full) PlaceGraphTracks(full);
-  if (full || (!loads_.open() && patience.now() - graph_since_ > Patience::kDeviceLag)) {
-    graph_.Trim(UINT64_MAX);
+  const auto any_stream = [&](auto test) {
+    return std::any_of(graph_streams_.begin(), graph_streams_.end(), test);
+  };
+  const bool full = timeline_.size() > kMaxGraphRecords;
+  const bool expired = !loads_.open() && patience.now() - graph_since_ > Patience::kDeviceLag;
+  const bool due = expired || timeline_.latest > timeline_.graphs_until ||
+                   any_stream([](Stream* stream) { return !stream->executions.ended().empty(); });
+  const bool starved = any_stream([&](Stream* stream) { return IsStarved(*stream, patience); });
+  if ((graph_changed_ && due) || starved || full) PlaceGraphTracks(full);
+  if (full || expired) {
+    timeline_.graphs_until = 0;
     loads_.Trim(UINT64_MAX);
   }
 }
@@ -142,10 +171,12 @@ void HostThread::PlaceGraphTracks(bool all) {
   const bool quiet = patience.Waited(graph_since_, Patience::kBrief);
   graph_changed_ = !quiet || patience.flushing();
   graph_streams_.clear();
-  graph_.tracks.EraseIf([&](const Track& track) {
+  if (quiet || loads_.size() != 0) InferHcclRanges(context_, timeline_);
+  timeline_.graph_tracks.EraseIf([&](const Track& track) {
     Stream& stream = *track.stream;
-    const Nest nest = graph_.NestOf(track);
-    const bool captured = stream.captured_model || !stream.captured_operators.empty();
+    const Nest nest = timeline_.NestOf(track);
+    const int64_t reported_ns = context_.ReportNs(track.time);
+    const bool captured = stream.WasCaptured(reported_ns);
     const bool described = loads_.EndedAround(track.time) != nullptr ||
                            (quiet && !loads_.open() && (nest.launch != nullptr || captured));
     if (!described && !all && !IsStarved(stream, patience)) {
@@ -153,7 +184,6 @@ void HostThread::PlaceGraphTracks(bool all) {
       return false;
     }
     --stream.unplaced_graph;
-    const int64_t reported_ns = context_.ReportNs(track.time);
     if (!stream.graph.Has(static_cast<uint16_t>(track.number), reported_ns)) {
       stream.graph.Add(Describe(track, nest, true), reported_ns);
     }
@@ -164,7 +194,7 @@ void HostThread::PlaceGraphTracks(bool all) {
 HostTask HostThread::Describe(const Track& track, const Nest& nest, bool in_graph) {
   HostTask task{.number = track.number, .launch = {.thread = id_, .in_graph = in_graph}};
   task.model = (in_graph ? loads_ : executes_).ModelAt(track.time);
-  describer_.Describe(track, nest, in_graph ? graph_ : eager_, task);
+  describer_.Describe(track, nest, timeline_, task);
   if (!in_graph) placed_ = track.time;
   return task;
 }

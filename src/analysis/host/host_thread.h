@@ -11,22 +11,24 @@ namespace aclprof {
 // A launch is reported when it ends, after its tracks, and its details can come later still.
 // Nothing marks the last of them, so a track is placed when the thread has moved on, when what has
 // come looks complete, or when it has waited long enough.
+//
+// Only a track's flag says whether its task is part of a graph. The other records join by time, and
+// their flags are at most a reason to keep them longer.
 class HostThread {
  public:
   HostThread(uint32_t id, Context& context, Describer& describer)
       : id_(id), context_(context), describer_(describer) {}
 
-  // Where to put a record of this time. Persistent ones have a timeline of their own, because they
-  // come in any order and can be far older than the rest.
+  // Where to put a record of this time, unless it is a track or a launch.
   Timeline& TimelineFor(bool persistent, uint64_t time) {
-    if (persistent) {
-      graph_since_ = context_.patience.now();
-      graph_changed_ = true;
-      return graph_;
-    }
     newest_ = std::max(newest_, time);
-    return eager_;
+    if (time <= timeline_.graphs_until || (persistent && loads_.open())) KeepForGraph(time);
+    return timeline_;
   }
+  void AddTrack(bool persistent, const Track& track);
+  void AddLaunch(bool persistent, const Range& launch);
+  // A graph is being described, with records up to this time.
+  void KeepForGraph(uint64_t time);
 
   ModelCalls& executes() { return executes_; }
   ModelCalls& loads() { return loads_; }
@@ -35,7 +37,7 @@ class HostThread {
   void Run();
   // Nothing is held, so Run has nothing to do until the next record.
   bool idle() const {
-    return eager_.size() + graph_.size() + executes_.size() + loads_.size() + stacks_.size() == 0;
+    return timeline_.size() + executes_.size() + loads_.size() + stacks_.size() == 0;
   }
   bool in_model_call() const { return executes_.open() || loads_.open(); }
 
@@ -55,7 +57,6 @@ class HostThread {
   void PlaceEagerTracks();
   bool CanPlace(const Track& track, const Nest& nest);
   bool CanPlaceWithoutLaunch(const Track& track, const Nest& nest);
-  void BorrowHcclTasks(const Range& launch);
   void ForgetOldRecords();
   void RunGraphs();
   void PlaceGraphTracks(bool all);
@@ -70,16 +71,15 @@ class HostThread {
   bool takes_stacks_ = false;
   bool launches_bare_kernels_ = false;  // The last kernel had no launch around it.
 
-  Timeline eager_;
-  uint64_t placed_ = 0;  // The time of the track that was placed last.
+  Timeline timeline_;
+  uint64_t placed_ = 0;  // The time of the eager track that was placed last.
   uint64_t newest_ = 0;
   uint64_t checkpoint_ = 0;  // What `newest_` was at `checkpoint_since_`.
   Patience::Time checkpoint_since_ = 0;
 
-  Timeline graph_;
   Patience::Time graph_since_ = 0;
   bool graph_changed_ = false;
-  absl::flat_hash_set<Stream*> graph_streams_;  // Those with tracks left in `graph_`.
+  absl::flat_hash_set<Stream*> graph_streams_;  // Those with graph tracks left.
 };
 
 }  // namespace aclprof

@@ -30,22 +30,6 @@ TrackType Classify(std::string_view name) {
   return {name, name.starts_with("KERNEL") ? kKernel : kOther};
 }
 
-// Records that are understood, and add nothing to what the analysis gives.
-bool IsRedundant(const reporter::Head& head) {
-  using namespace reporter;
-  static constexpr std::pair<uint16_t, uint32_t> kTypes[] = {
-      {kLevelRuntime, 808},  // A wider twin of the task track,
-      {kLevelRuntime, 809},  // of the captured stream,
-      {kLevelRuntime, 810},  // and of the copy.
-      {kLevelNode, 9},       // Operator attributes.
-      {kLevelHccl, 4},       // The range of context ids, which the subtask log shows as well.
-      {kLevelHccl, 10},      // Worker threads.
-      {kLevelModel, 7},      // Logical streams.
-  };
-  return std::find(std::begin(kTypes), std::end(kTypes), std::pair(head.level, head.type)) !=
-         std::end(kTypes);
-}
-
 }  // namespace
 
 HostThread& ReportReader::ThreadOf(uint32_t id) {
@@ -100,6 +84,7 @@ const TrackType& ReportReader::TypeOf(uint64_t type) {
   return *known;
 }
 
+// Each release of CANN adds types of record. Those that are not needed here are no loss.
 void ReportReader::Read(reporter::Call call, bool persistent, Bytes record) {
   using enum reporter::Call;
   if (record.size() < sizeof(reporter::InfoHead)) {
@@ -155,11 +140,11 @@ void ReportReader::ReadApi(const reporter::Api& api, bool persistent) {
   range.connection = Connect(BytesOf(identity), persistent, repeated);
   if (!repeated) GiveApiRange(head, range);
 
-  Timeline& timeline = ThreadOf(head.thread).TimelineFor(persistent, api.end);
-  if (head.level == kLevelNode && head.type == kNodeLaunch) {
-    timeline.launches.Push(range);
-    timeline.latest = std::max(timeline.latest, api.begin);
-  } else if (head.level == kLevelHccl) {
+  HostThread& thread = ThreadOf(head.thread);
+  if (head.level == kLevelNode && head.type == kNodeLaunch)
+    return thread.AddLaunch(persistent, range);
+  Timeline& timeline = thread.TimelineFor(persistent, api.end);
+  if (head.level == kLevelHccl) {
     timeline.hccl_ranges.Push(range);
   } else if (head.level == kLevelAcl || head.level == kLevelRuntime) {
     timeline.calls.Push(range);
@@ -169,13 +154,11 @@ void ReportReader::ReadApi(const reporter::Api& api, bool persistent) {
 void ReportReader::ReadEvent(const reporter::Event& event, bool persistent) {
   using namespace reporter;
   const Head& head = event.head;
-  if (head.level != kLevelModel || (head.type != kModelExecute && head.type != kModelLoad)) {
-    ++context_.losses[Loss::kUnknownRecords];
-    return;
-  }
+  if (head.level != kLevelModel || (head.type != kModelExecute && head.type != kModelLoad)) return;
   const bool load = head.type == kModelLoad;
   HostThread& thread = ThreadOf(head.thread);
-  thread.TimelineFor(load, event.time);
+  thread.TimelineFor(persistent, event.time);
+  if (load) thread.KeepForGraph(event.time);
   std::optional<Range> call = (load ? thread.loads() : thread.executes()).Add(event);
   if (!load) {
     const Steps::Key key{.source = Step::Source::kModelCall,
@@ -209,8 +192,13 @@ void ReportReader::ReadCompact(const reporter::InfoHead& info, bool persistent, 
   if (Is<TaskTrack>(head)) {
     ReadTrack(info, persistent, LoadPadded<TaskTrack>(payload));
   } else if (Is<NodeInfo>(head)) {
+    // HCCL describes a graph's collectives before anything else shows that there is a graph.
+    if (persistent && LoadPadded<NodeInfo>(payload).kind == NodeKind::kHccl) {
+      ThreadOf(head.thread).KeepForGraph(info.time);
+    }
     Keep(info, persistent, payload, &Timeline::nodes);
   } else if (Is<HcclOpInfo>(head)) {
+    if (persistent) ThreadOf(head.thread).KeepForGraph(info.time);
     Keep(info, persistent, payload, &Timeline::hccl_ops);
   } else if (Is<MemcpyInfo>(head)) {
     Keep(info, persistent, payload, &Timeline::copies);
@@ -219,8 +207,6 @@ void ReportReader::ReadCompact(const reporter::InfoHead& info, bool persistent, 
   } else if (Is<StreamExpansion>(head)) {
     const bool expanded = LoadPadded<StreamExpansion>(payload).expanded == 1;
     context_.id_mode = expanded ? wire::IdMode::kExpanded : wire::IdMode::kClassic;
-  } else if (!IsRedundant(head)) {
-    ++context_.losses[Loss::kUnknownRecords];
   }
 }
 
@@ -241,9 +227,7 @@ void ReportReader::ReadAdditional(const reporter::InfoHead& info, bool persisten
     const auto map = LoadPadded<GraphIdMap>(payload);
     context_.sink.OnModelName(map.model, context_.names.Name(map.model_name));
   } else if (Is<OperatorMemory>(head)) {
-    memory_.Add(LoadPadded<OperatorMemory>(payload), context_.ReportNs(info.time));
-  } else if (!IsRedundant(head)) {
-    ++context_.losses[Loss::kUnknownRecords];
+    ReadMemory(info.time, LoadPadded<OperatorMemory>(payload));
   }
 }
 
@@ -270,17 +254,16 @@ void ReportReader::ReadTrack(const reporter::InfoHead& info, bool persistent,
     ++stream.unplaced_graph;
   } else {
     launched_ = true;
-    if (!stream.captured_model)
-      stream.graph.Retire(context_.ReportNs(info.time), context_.patience);
+    const int64_t ns = context_.ReportNs(info.time);
+    if (!stream.WasCaptured(ns)) stream.graph.Retire(ns, context_.patience);
     if (!device.described) return;
     number = stream.eager.Number(track.task, info.time, info.head.thread);
     ++stream.unplaced_eager;
   }
   const uint32_t block_dim =
       info.length == kLengthWithBlocks ? track.blocks | (track.mix_ratio & 7U) << 16 : 0;
-  Timeline& timeline = ThreadOf(info.head.thread).TimelineFor(persistent, info.time);
-  timeline.latest = std::max(timeline.latest, info.time);
-  timeline.tracks.Push(Track{info.time, number, &stream, &type, track.kernel_name, block_dim,
+  ThreadOf(info.head.thread)
+      .AddTrack(persistent, {info.time, number, &stream, &type, track.kernel_name, block_dim,
                              context_.patience.now()});
 }
 
@@ -289,15 +272,35 @@ void ReportReader::Retire(Stream& stream, uint64_t time) {
   stream.eager.Restart(time);
   stream.graph.Retire(ns, context_.patience);
   stream.captured_operators.Retire(ns, context_.patience);
-  if (time >= stream.captured_time) stream.captured_model.reset();
+  stream.captured_graphs.Retire(ns, context_.patience);
 }
 
 void ReportReader::ReadCapturedStream(uint64_t time, const reporter::CapturedStream& captured) {
   if (captured.device >= reporter::kMaxDevices) return;
-  Stream& stream = devices_[captured.device].streams[captured.model_stream];
-  if (captured.destroyed == 1) return Retire(stream, time);
-  stream.captured_model = captured.model;
-  stream.captured_time = time;
+  Streams& streams = devices_[captured.device].streams;
+  const int64_t ns = context_.ReportNs(time);
+  if (captured.destroyed != 1)
+    return streams[captured.model_stream].SetCapturedModel(captured.model, ns);
+  // The record of a destroyed graph names no stream, and has only 16 bits of the model's id.
+  streams.ForEach([&](Stream& stream) {
+    const std::optional<uint32_t> model = stream.CapturedModelAt(ns);
+    if (model && static_cast<uint16_t>(*model) == captured.model) Retire(stream, time);
+  });
+}
+
+// The record has the user's id for its device. Only our own captures say which device that is.
+void ReportReader::ReadMemory(uint64_t time, reporter::OperatorMemory record) {
+  const std::vector<Device*>& all = devices_.all();
+  const auto owner = std::find_if(all.begin(), all.end(), [&](const Device* device) {
+    return device->info.user_id == uint32_t{record.device};
+  });
+  if (owner != all.end()) {
+    record.device = (*owner)->id;
+  } else if (std::any_of(all.begin(), all.end(),
+                         [](Device* d) { return d->info.user_id.has_value(); })) {
+    return;  // That device is not being profiled, and its id could be taken for another's.
+  }
+  memory_.Add(record, context_.ReportNs(time));
 }
 
 void ReportReader::ReadCapturedOperator(const reporter::InfoHead& info, Bytes payload) {
@@ -311,8 +314,7 @@ void ReportReader::ReadCapturedOperator(const reporter::InfoHead& info, Bytes pa
   }
   const int64_t ns = context_.ReportNs(info.time);
   Stream& stream = devices_[op.device].streams[op.stream];
-  stream.captured_model = op.model;
-  stream.captured_time = info.time;
+  stream.SetCapturedModel(op.model, ns);
   stream.captured_operators.Add(
       {.number = static_cast<uint16_t>(op.task),
        .op = operators_.Intern({op.name, op.type, op.kind, op.block_dim, op.flags, 1, 1}, tensors),

@@ -52,6 +52,7 @@ class ReportReader {
   void Retire(Stream& stream, uint64_t time);
   void ReadCapturedStream(uint64_t time, const reporter::CapturedStream& captured);
   void ReadCapturedOperator(const reporter::InfoHead& info, Bytes payload);
+  void ReadMemory(uint64_t time, reporter::OperatorMemory record);
   void ReadFusion(const reporter::InfoHead& info, bool persistent,
                   const reporter::FusionInfo& fusion);
 

@@ -27,6 +27,7 @@ void Timeline::ForEachDetail(Self& self, Visit visit) {
 
 void Timeline::Sort() {
   tracks.Sort();
+  graph_tracks.Sort();
   launches.Sort();
   ForEachDetail(*this, [](auto& queue) { queue.Sort(); });
 }
@@ -41,20 +42,36 @@ Nest Timeline::NestOf(const Track& track) {
   return nest;
 }
 
+template <typename Records>
+void Timeline::Forget(Records& records, uint64_t time) const {
+  if (graphs_until == 0) {
+    records.PopBelow(time);
+  } else if (time > graphs_until) {
+    records.Erase(records.Between(graphs_until + 1, time - 1));
+  }
+}
+
 void Timeline::TrimLaunches(uint64_t time) {
   const size_t ended = launches.size() - launches.From(time).size();
   if (ended != 0) Trim(launches[ended - 1].end);
-  launches.PopBelow(time);
+  Forget(launches, time);
 }
 
 void Timeline::Trim(uint64_t time) {
-  launches.PopBelow(time);
-  ForEachDetail(*this, [time](auto& queue) { queue.PopBelow(time); });
+  Forget(launches, time);
+  ForEachDetail(*this, [&](auto& queue) { Forget(queue, time); });
 }
 
 size_t Timeline::size() const {
-  size_t total = tracks.size() + launches.size();
+  size_t total = tracks.size() + graph_tracks.size() + launches.size();
   ForEachDetail(*this, [&](const auto& queue) { total += queue.size(); });
+  return total;
+}
+
+size_t Timeline::EagerSize() {
+  if (graphs_until == 0) return size() - graph_tracks.size();
+  size_t total = tracks.size() + launches.From(graphs_until).size();
+  ForEachDetail(*this, [&](auto& queue) { total += queue.From(graphs_until).size(); });
   return total;
 }
 

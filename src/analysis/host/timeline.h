@@ -1,4 +1,4 @@
-// One thread's reports, kept until the task tracks among them have been placed.
+// One thread's reports, whatever their flags, kept until the task tracks among them are placed.
 //
 // Nothing links a track to its operator but time:
 //
@@ -54,6 +54,8 @@ struct Track {
   Patience::Time since;
 };
 
+using Tracks = SortedQueue<Track, &Track::time>;
+
 // Everything around one track. It points into the Timeline.
 struct Nest {
   const Range* launch = nullptr;
@@ -68,11 +70,14 @@ struct Timeline {
   Nest NestOf(const Track& track);
   // Forgets the launches that ended before `time`, and what lay inside them.
   void TrimLaunches(uint64_t time);
-  // Forgets everything before `time` but tracks.
+  // Forgets everything before `time` but tracks. Both spare what is up to `graphs_until`.
   void Trim(uint64_t time);
   size_t size() const;
+  // Without what is kept for graphs.
+  size_t EagerSize();
 
-  SortedQueue<Track, &Track::time> tracks;
+  Tracks tracks;
+  Tracks graph_tracks;
   Ranges launches;
   Ranges hccl_ranges;
   Ranges calls;  // Of ACL and the runtime.
@@ -83,13 +88,18 @@ struct Timeline {
   Details<reporter::HcclTaskInfo> hccl_tasks;
   Details<reporter::MemcpyInfo> copies;
 
-  uint64_t latest = 0;  // The time of the latest track, or the beginning of the latest launch.
+  uint64_t latest = 0;  // The time of the latest eager track, or the beginning of a later launch.
+  // Records up to this time may describe a graph. Those come in any order, and can be far older
+  // than the rest. 0 if there are none.
+  uint64_t graphs_until = 0;
 
   // The collective whose tracks are being placed, and where its launch begins.
   std::shared_ptr<HostCollective> collective;
   uint64_t collective_begin = 0;
 
  private:
+  template <typename Records>
+  void Forget(Records& records, uint64_t time) const;
   template <typename Self, typename Visit>
   static void ForEachDetail(Self& self, Visit visit);
 };

@@ -61,6 +61,11 @@ const GraphTasks::Version* GraphTasks::At(uint16_t id, int64_t host_ns, int64_t 
   return host_ns < version->retired_ns ? &*version : nullptr;
 }
 
+const GraphTasks::Version* GraphTasks::Newest(uint16_t id) const {
+  const auto found = versions_.find(id);
+  return found == versions_.end() ? nullptr : &found->second.back();
+}
+
 const GraphTasks::Version* GraphTasks::LastRetired(uint16_t id) const {
   const auto found = versions_.find(id);
   if (found == versions_.end()) return nullptr;

@@ -40,6 +40,7 @@ class GraphTasks {
 
   // The version that was in force at `host_ns`, which can be early by `error_ns`.
   const Version* At(uint16_t id, int64_t host_ns, int64_t error_ns) const;
+  const Version* Newest(uint16_t id) const;
   const Version* LastRetired(uint16_t id) const;
 
  private:

@@ -18,17 +18,27 @@ struct HostTime {
   int64_t error_ns;
 };
 
+// A captured graph is described by the launches of its capture, by record 805, or by both.
+void TakeGraphTask(Stream& stream, const GraphTasks::Version& version,
+                   const GraphTasks::Version* captured, std::optional<uint32_t> captured_model) {
+  HostTask& task = stream.match.task;
+  task = version.task;
+  if (captured != nullptr && (!task.launched || (task.op != nullptr && !task.op->detailed))) {
+    task.op = captured->task.op;
+  }
+  if (task.model != kNoModel || !captured_model) return;
+  task.model = *captured_model;
+  if (task.parts != nullptr && task.parts->collective != nullptr) {
+    task.parts->collective->description.model = task.model;
+  }
+}
+
 bool MatchGraphTask(Stream& stream, const Execution& execution, HostTime ran) {
   const auto* track = stream.graph.At(execution.id, ran.ns, ran.error_ns);
   const auto* captured = stream.captured_operators.At(execution.id, ran.ns, ran.error_ns);
   if (track == nullptr && captured == nullptr) return false;
-  HostTask& task = stream.match.task;
-  task = (track != nullptr ? track : captured)->task;
-  if (captured != nullptr && !task.launched) {
-    task.op = captured->task.op;
-    task.model = captured->task.model;
-  }
-  if (task.model == kNoModel) task.model = stream.captured_model.value_or(kNoModel);
+  TakeGraphTask(stream, track != nullptr ? *track : *captured, captured,
+                stream.CapturedModelAt(ran.ns, ran.error_ns));
   return true;
 }
 
@@ -40,7 +50,9 @@ bool MatchRetiredTask(Stream& stream, const Execution& execution) {
       stream.match.valid ? stream.match.task.launch.in_graph : stream.eager.queue().empty();
   if (version == nullptr || !was_running) return false;
   if (execution.since - version->retired_at > Patience::kShort) return false;
-  stream.match.task = version->task;
+  const int64_t last_ns = version->retired_ns - 1;
+  TakeGraphTask(stream, *version, stream.captured_operators.At(execution.id, last_ns, 0),
+                stream.CapturedModelAt(last_ns));
   return true;
 }
 

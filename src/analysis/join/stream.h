@@ -23,6 +23,18 @@ struct DeviceMadeTask {
 struct Stream {
   static constexpr uint32_t kNoBacklog = UINT32_MAX;
 
+  // Whether a captured graph had the stream at this time, or took it later.
+  bool WasCaptured(int64_t host_ns) const {
+    return !captured_graphs.empty() && host_ns < captured_graphs.Newest(0)->retired_ns;
+  }
+  std::optional<uint32_t> CapturedModelAt(int64_t host_ns, int64_t error_ns = 0) const {
+    const GraphTasks::Version* version = captured_graphs.At(0, host_ns, error_ns);
+    return version != nullptr ? std::optional(version->task.model) : std::nullopt;
+  }
+  void SetCapturedModel(uint32_t model, int64_t host_ns) {
+    if (CapturedModelAt(host_ns) != model) captured_graphs.Add({.model = model}, host_ns);
+  }
+
   uint32_t device = 0;
   uint32_t id = 0;
 
@@ -30,8 +42,7 @@ struct Stream {
   EagerTasks eager;
   GraphTasks graph;
   GraphTasks captured_operators;
-  std::optional<uint32_t> captured_model;
-  uint64_t captured_time = 0;   // Of the record that said so.
+  GraphTasks captured_graphs;   // One task for each, with the id 0 and nothing but its model.
   uint32_t unplaced_eager = 0;  // Tracks that have arrived, but are still in their Timeline.
   uint32_t unplaced_graph = 0;
 

@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/status_macros.h"
 #include "format/capture/chunk_decoder.h"
+#include "format/capture/late_ranges.h"
 #include "format/capture/read_ahead.h"
 #include "format/capture/recovery.h"
 #include "format/capture/rings.h"
@@ -56,21 +57,35 @@ class Description : public ChunkSink {
       *known = device;
     }
   }
+  void OnReport(reporter::Call call, bool /*persistent*/, Bytes record) override {
+    late_ranges.Collect(call, record);
+  }
   void OnEnd() override { ended = true; }
 
   std::optional<CaptureInfo> info;
   std::vector<DeviceInfo> devices;
+  LateRanges late_ranges;
   bool ended = false;
 };
 
 // One pass over a capture: keeps what recovery will need, and keeps stamps true across a gap.
 class Pass : public ChunkSink {
  public:
-  explicit Pass(const CaptureInfo& info) : info_(info) {}
+  Pass(const CaptureInfo& info, LateRanges late_ranges)
+      : info_(info), late_ranges_(std::move(late_ranges)) {}
 
   // Always the last that was written, which alone has the step window.
   void OnCapture(const CaptureInfo&) override { ChunkSink::OnCapture(info_); }
   void OnPageMark(const PageMark& mark) override { marks_[mark.page] = mark; }
+
+  void OnReport(reporter::Call call, bool persistent, Bytes record) override {
+    if (persistent) {
+      for (const reporter::Api& range : late_ranges_.TakeUpTo(call, record)) {
+        ChunkSink::OnReport(reporter::Call::kApi, true, BytesOf(range));
+      }
+    }
+    ChunkSink::OnReport(call, persistent, record);
+  }
 
   void OnLoss(Loss cause, uint64_t count) override {
     losses_[cause] += count;
@@ -109,6 +124,7 @@ class Pass : public ChunkSink {
 
  private:
   const CaptureInfo& info_;
+  LateRanges late_ranges_;
   absl::flat_hash_map<uint64_t, PageMark> marks_;
   LossCounts losses_;
   bool after_gap_ = false;
@@ -136,6 +152,7 @@ class CaptureReader : public RecordSource {
   ChunkUnpacker unpacker_;
   CaptureInfo info_;
   std::vector<DeviceInfo> devices_;
+  LateRanges late_ranges_;
   bool ended_ = false;
   std::vector<std::string> notes_;
   uint64_t damaged_bytes_ = 0;
@@ -164,6 +181,8 @@ absl::Status CaptureReader::Open() {
   info_ = *std::move(description.info);
   devices_ = std::move(description.devices);
   std::sort(devices_.begin(), devices_.end(), [](auto& a, auto& b) { return a.id < b.id; });
+  late_ranges_ = std::move(description.late_ranges);
+  late_ranges_.EndCollecting();
   ended_ = description.ended;
   return absl::OkStatus();
 }
@@ -213,7 +232,7 @@ std::pair<int64_t, int64_t> CaptureReader::WantedTimes(const ReadOptions& option
 }
 
 absl::Status CaptureReader::Read(RecordSink& sink, const ReadOptions& options) {
-  Pass pass(info_);
+  Pass pass(info_, late_ranges_);
   pass.Add(sink);
   const auto [from_ns, to_ns] = WantedTimes(options);
   std::vector<StoredChunk> wanted;

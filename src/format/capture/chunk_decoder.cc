@@ -40,6 +40,7 @@ DeviceInfo ReadDevice(Cursor& in) {
                     in.Real(),           Field<uint32_t>(in),     Field<uint32_t>(in),
                     Field<uint32_t>(in), Field<uint32_t>(in),     std::string(in.Text()),
                     ReadEvents(in),      ReadEvents(in),          Field<uint32_t>(in)};
+  if (in.ok() && !in.done()) device.user_id = Field<uint32_t>(in);
   if (device.id >= reporter::kMaxDevices || !(device.counter_hz >= 1)) in.Fail();
   return device;
 }

@@ -50,6 +50,7 @@ void ChunkEncoder::OnDevice(const DeviceInfo& device) {
     for (const uint16_t event : *events) body_.Number(event);
   }
   body_.Number(device.sample_period_ms);
+  if (device.user_id) body_.Number(*device.user_id);
   EndSection(Section::kDevice, state_);
 }
 

@@ -22,6 +22,9 @@ int halProfDataFlush(unsigned device, unsigned channel, unsigned* unread);
 
 // libruntime.so
 int rtProfilerTraceEx(uint64_t index, uint64_t model, uint16_t tag, void* stream);
+int rtCtxGetCurrent(void** context);
+int rtCtxSetCurrent(void* context);
+int rtGetPriCtxByDeviceId(int32_t user, void** context);
 int rtGetVisibleDeviceIdByLogicDeviceId(int32_t user, int32_t* logical);
 
 // libprofapi.so, for profilers

@@ -32,6 +32,12 @@ const RangeType* RuntimeCallFor(const Task& task) {
   return task.Is(task_type::kExecute) ? &range_type::kRtExecute : nullptr;
 }
 
+// HCCL holds a graph's ranges back until STOP.
+void HcclRange(uint32_t type, uint64_t begin, uint64_t end, uint64_t item, Reporter& reporter) {
+  reporter.With({reporter.style().flag, kAtStop},
+                [&] { reporter.Range(kLevel0, reporter::kLevelHccl, type, begin, end, item); });
+}
+
 }  // namespace
 
 // ---- Ids ----
@@ -132,29 +138,25 @@ void Launcher::Track(const Counter& counter, TaskId id, const TaskType& type, co
   const uint64_t begin = reporter.Now();
   Track(own_, launch.id, task.type, &task, origin.model, reporter);
   if (task.node.name == 0) return;
-  if (origin.kind == Origin::kCapture) {
-    if (!task.is_operator) return;
-    return reporter.Captured(begin,
-                             {.model = origin.model,
-                              .device = device_.id(),
-                              .stream = launch.id.stream,
-                              .task = launch.id.task,
-                              .kind = task.node.kind,
-                              .block_dim = task.node.block_dim,
-                              .name = task.node.name,
-                              .type = task.node.type,
-                              .flags = task.node.flags},
-                             task.tensors);
-  }
   const uint64_t end = reporter.Now();
-  reporter.Range(kLevel0, reporter::kLevelNode, reporter::kNodeLaunch, begin, end, task.node.name);
-  if (task.is_operator) ReportDetails(task, 0, end, reporter);
+  Reporter::Style style = reporter.style();
+  // An operator library reports as it launches, and does not know that it is being captured.
+  if (origin.kind == Origin::kCapture) style = {.occasions = kAtBuild};
+  if (task.generated) style.flag = 0;
+  reporter.With(style, [&] {
+    reporter.Range(kLevel0, reporter::kLevelNode, reporter::kNodeLaunch, begin, end,
+                   task.node.name);
+    if (task.is_operator) ReportDetails(task, end, reporter);
+  });
 }
 
-void Launcher::ReportDetails(const Task& task, uint64_t needs, uint64_t time, Reporter& reporter) {
-  reporter.Compact(needs | kLevel1, time, task.node);
-  for (const auto& tensors : task.tensors) reporter.Additional(needs | kLevel1, time, tensors);
-  for (const auto& fusion : task.fusion) reporter.Additional(needs | kLevel1, time, fusion);
+void Launcher::ReportDetails(const Task& task, uint64_t time, Reporter& reporter) {
+  reporter.Compact(kLevel1, time, task.node);
+  for (const auto& tensors : task.tensors) reporter.Additional(kLevel1, time, tensors);
+  for (const auto& fusion : task.fusion) {
+    reporter.With({reporter.style().flag, kAtBuild},
+                  [&] { reporter.Additional(kLevel1, time, fusion); });
+  }
   if (task.mixed()) {
     reporter.Additional(kLevel0, time, reporter::ContextIds{.name = task.node.name, .count = 1});
   }
@@ -214,11 +216,15 @@ Launch Launcher::DescribeCollective(const TaskRef& task, Origin origin, Reporter
                                              : ReportParts(launch, reporter);
   }
   const uint64_t end = reporter.Now();
-  // Outside a graph, HCCL reports its operators under the switch of the ACL ranges.
-  const uint64_t needs = origin.kind == Origin::kGraphEngine ? 0 : reporter::kSwitchAclApi;
-  reporter.Range(needs | kLevel0, reporter::kLevelNode, reporter::kNodeLaunch, begin, end,
-                 task->node.name);
-  ReportDetails(*task, needs, end, reporter);
+  // In the graph engine's graphs the launch is the engine's. HCCL's own needs the ACL ranges'
+  // switch.
+  const bool by_engine = origin.kind == Origin::kGraphEngine;
+  const uint64_t needs = by_engine ? 0 : reporter::kSwitchAclApi;
+  reporter.With({reporter.style().flag, by_engine ? reporter.style().occasions : kAtStop}, [&] {
+    reporter.Range(needs | kLevel0, reporter::kLevelNode, reporter::kNodeLaunch, begin, end,
+                   task->node.name);
+  });
+  ReportDetails(*task, end, reporter);
   if (plan.mode != Collective::Mode::kOnAicpu) reporter.Compact(needs | kLevel0, end, plan.info);
   return launch;
 }
@@ -229,14 +235,14 @@ void Launcher::ReportSubtasks(const Launch& launch, Reporter& reporter) {
   const uint64_t begin = reporter.Next();
   Track(own_, launch.id, task.type, nullptr, 0, reporter);
   const uint64_t end = reporter.Now();
-  reporter.Range(kLevel0, reporter::kLevelHccl, reporter::kHcclMainStream, begin, end,
-                 task.node.name);
+  HcclRange(reporter::kHcclMainStream, begin, end, task.node.name, reporter);
   const auto last = static_cast<uint32_t>(parts.size() - 1);
   reporter.Additional(kLevel0, end, reporter::ContextIds{.count = 2, .ids = {0, last}},
                       reporter::kLevelHccl);
-  reporter.FlagPersistent(true);  // As HCCL does, even in eager mode.
-  for (const Collective::Part& part : parts) reporter.Additional(kLevel1, end, part.info);
-  reporter.FlagPersistent(false);
+  // These have flag 0 even in eager mode.
+  reporter.With({.flag = 0}, [&] {
+    for (const Collective::Part& part : parts) reporter.Additional(kLevel1, end, part.info);
+  });
 }
 
 // A range around each task at level 1, and one around them all at level 0. A tape cannot know the
@@ -253,12 +259,11 @@ void Launcher::ReportParts(const Launch& launch, Reporter& reporter) {
     const uint64_t end = reporter.Next();
     const uint32_t type =
         part.info.plane == 0 ? reporter::kHcclMainStream : reporter::kHcclOtherStream;
-    reporter.Range(kLevel0, reporter::kLevelHccl, type, begin, end, part.info.name);
+    HcclRange(type, begin, end, part.info.name, reporter);
     reporter.Additional(kLevel1, end, part.info);
   }
   if (detailed) return;
-  reporter.Range(kLevel0, reporter::kLevelHccl, reporter::kHcclMainStream, first, reporter.Next(),
-                 launch.task->node.name);
+  HcclRange(reporter::kHcclMainStream, first, reporter.Next(), launch.task->node.name, reporter);
 }
 
 }  // namespace aclprof::sim

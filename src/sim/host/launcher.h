@@ -51,7 +51,7 @@ class Launcher {
   void Track(const Counter& counter, TaskId id, const TaskType& type, const Task* task,
              uint32_t model, Reporter& reporter);
   void ReportTask(const Launch& launch, Origin origin, Reporter& reporter);
-  void ReportDetails(const Task& task, uint64_t needs, uint64_t time, Reporter& reporter);
+  void ReportDetails(const Task& task, uint64_t time, Reporter& reporter);
   void ReportMemory(uint64_t name, int64_t bytes, uint64_t time, Reporter& reporter);
 
   Launch DescribeCollective(const TaskRef& task, Origin origin, Reporter& reporter);

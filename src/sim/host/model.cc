@@ -21,8 +21,8 @@ const Bracket& TheBracket() {
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<Model>> Model::Load(HostDevice& device, uint32_t id, Program program,
-                                                   std::optional<uint16_t> captured_from) {
-  std::shared_ptr<Model> model(new Model(device, id, std::move(program), captured_from));
+                                                   std::optional<Source> source) {
+  std::shared_ptr<Model> model(new Model(device, id, std::move(program), source));
   const absl::Status status = model->Build();
   if (status.ok()) return model;
   model->Unload();
@@ -41,16 +41,13 @@ absl::Status Model::Build() {
     if (step.after != Step::kNone) awaited_[step.after] = true;
   }
 
+  if (source_) return absl::OkStatus();
   Reporter reporter(tape_);
-  if (captured_from_) {
-    ReportCapturedStream(false, reporter);
-  } else {
-    reporter.ModelEvent(reporter::kModelLoad, 0, id_);
-    reporter.Additional(reporter::kSwitchTaskTimeL0, reporter.Next(),
-                        reporter::GraphIdMap{switchboard::IdOf(program_.name), kOfflineGraph, id_});
-  }
+  reporter.ModelEvent(reporter::kModelLoad, 0, id_);
+  reporter.Additional(reporter::kSwitchTaskTimeL0, reporter.Next(),
+                      reporter::GraphIdMap{switchboard::IdOf(program_.name), kOfflineGraph, id_});
   if (!program_.dynamic) RETURN_IF_ERROR(DescribeTasks(reporter));
-  if (!captured_from_) reporter.ModelEvent(reporter::kModelLoad, 0, id_);
+  reporter.ModelEvent(reporter::kModelLoad, 0, id_);
   tape_.Seal();
   return absl::OkStatus();
 }
@@ -59,37 +56,99 @@ absl::Status Model::DescribeTasks(Reporter& reporter) {
   Batches lanes;
   for (const auto& stream : lanes_) lanes.emplace_back(*stream);
   for (const auto& [task, lane] : program_.tasks) {
-    Launch& launch = launches_.emplace_back();
-    if (task == nullptr) continue;
-    Launcher& launcher = lanes[lane].launcher();
-    RETURN_IF_ERROR(launcher.Prepare(*task));
-    launch = launcher.Describe(task, origin(), reporter);
-    if (launcher.has_wrapped()) {
-      return absl::InvalidArgumentError("a static model has at most 65535 tasks on a stream");
+    if (task == nullptr) {
+      launches_.emplace_back();
+    } else {
+      RETURN_IF_ERROR(DescribeTask(task, lanes[lane].launcher(), reporter));
     }
   }
   for (Stream::Batch& lane : lanes) lane.launcher().ReleaseMemory(reporter);
   return absl::OkStatus();
 }
 
-void Model::ReportCapturedStream(bool destroyed, Reporter& reporter) {
-  if (!reporter.Wants(reporter::kSwitchTaskTracks)) return;
-  reporter.Compact(reporter::kSwitchTaskTracks, reporter.Now(),
-                   reporter::CapturedStream{.destroyed = destroyed,
-                                            .model_stream = lanes_.front()->id(),
-                                            .original_stream = captured_from_.value_or(0),
-                                            .model = static_cast<uint16_t>(id_),
-                                            .device = static_cast<uint16_t>(device_.id())});
+absl::Status Model::DescribeTask(const TaskRef& task, Launcher& launcher, Reporter& reporter) {
+  RETURN_IF_ERROR(launcher.Prepare(*task));
+  Launch launch = launcher.Describe(task, origin(), reporter);
+  if (launcher.has_wrapped()) {
+    return absl::InvalidArgumentError("a static model has at most 65535 tasks on a stream");
+  }
+  launches_.push_back(std::move(launch));
+  return absl::OkStatus();
 }
 
-void Model::Describe(bool at_start, bool forget) {
-  if (!forgotten_) tape_.Play(device_.switches(), at_start);
-  if (forget) forgotten_ = true;
+absl::Status Model::Capture(const TaskRef& task) {
+  const size_t first = tape_.size();
+  Reporter reporter(tape_);
+  Stream::Batch lane(*lanes_.front());
+  RETURN_IF_ERROR(DescribeTask(task, lane.launcher(), reporter));
+  program_.steps.push_back({static_cast<uint32_t>(program_.tasks.size()), 0});
+  program_.tasks.push_back({task, 0});
+  awaited_.push_back(false);
+  tape_.Play(device_.switches(), kAtBuild, first);
+  return absl::OkStatus();
+}
+
+void Model::EndCapture() {
+  const size_t first = tape_.size();
+  Reporter reporter(tape_);
+  ReportCapturedStream(false, reporter);
+  tape_.Play(device_.switches(), kAtBuild, first);
+  tape_.Seal();
+}
+
+void Model::ReportCapturedStream(bool destroyed, Reporter& reporter) {
+  if (!reporter.Wants(reporter::kSwitchTaskTracks)) return;
+  const reporter::CapturedStream record{
+      .destroyed = destroyed,
+      .model_stream = destroyed ? uint16_t{UINT16_MAX} : lanes_.front()->id(),
+      .original_stream = source_->stream,
+      .model = static_cast<uint16_t>(id_),
+      .device = static_cast<uint16_t>(device_.id())};
+  reporter.With({.flag = 0},
+                [&] { reporter.Compact(reporter::kSwitchTaskTracks, reporter.Now(), record); });
+}
+
+void Model::ReportCapturedOperators() {
+  Reporter reporter = device_.reporter();
+  if (!source_ || !reporter.Wants(reporter::kSwitchTaskTimeL0)) return;
+  for (const Launch& launch : launches_) {
+    const Task& task = *launch.task;
+    if (!task.is_operator || task.node.name == 0 || task.collective != nullptr) continue;
+    const reporter::CapturedOperator op{.model = id_,
+                                        .device = device_.id(),
+                                        .stream = launch.id.stream,
+                                        .task = launch.id.task,
+                                        .kind = task.node.kind,
+                                        .block_dim = task.node.block_dim,
+                                        .name = task.node.name,
+                                        .type = task.node.type,
+                                        .flags = task.node.flags};
+    reporter.With({.flag = 0}, [&] { reporter.Captured(reporter.Now(), op, task.tensors); });
+  }
+}
+
+// A captured graph has been reported launch by launch, unless a START came meanwhile.
+void Model::OnLoaded() {
+  const uint64_t switches = device_.switches();
+  if (!source_ || switches != first_switches_) tape_.Play(switches, source_ ? kAtStart : kAtBuild);
+}
+
+void Model::OnStart(const void* current_context, bool forget) {
+  if (forgotten_) return;
+  forgotten_ = forget;
+  tape_.Play(device_.switches(), kAtStart);
+  operators_due_ = true;
+  if (device_.settings().release < Release::k91 && source_ && source_->context == current_context) {
+    ReportCapturedOperators();
+  }
 }
 
 absl::Status Model::Execute(Stream* stream) {
   if (stream != nullptr && &stream->device() != &device_) {
     return absl::InvalidArgumentError("the stream and the model are on different devices");
+  }
+  if (device_.settings().release >= Release::k91 && operators_due_.exchange(false)) {
+    ReportCapturedOperators();
   }
   const uint64_t execution = ++executions_;
   Reporter reporter = device_.reporter();
@@ -158,7 +217,7 @@ void Model::Unload() {
   if (own_stream_ != nullptr) own_stream_->Close();
   for (const auto& lane : lanes_) lane->Close();
   Reporter reporter = device_.reporter();
-  if (captured_from_ && !lanes_.empty()) ReportCapturedStream(true, reporter);
+  if (source_ && !lanes_.empty()) ReportCapturedStream(true, reporter);
 }
 
 }  // namespace aclprof::sim

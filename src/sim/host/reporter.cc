@@ -9,14 +9,20 @@
 namespace aclprof::sim {
 namespace {
 
+// HCCL's records rank below the runtime's, and the graph engine's above.
 constexpr int kRuntimeRank = 0;
 
-int RankOf(reporter::Call call, const reporter::Head& head, bool first) {
+int RankOf(reporter::Call call, Bytes record, bool first) {
   using namespace reporter;
+  const auto head = Load<Head>(record.data());
   if (call == Call::kEvent) return first ? 1 : 8;
   if (call == Call::kApi) return 4;
   if (head.level == kLevelRuntime) return kRuntimeRank;
-  if (call == Call::kCompact) return 6;
+  if (head.level == kLevelHccl) return -1;
+  if (Is<HcclOpInfo>(head)) return -3;
+  if (Is<NodeInfo>(head)) {
+    return Load<NodeInfo>(&record[sizeof(InfoHead)]).kind == NodeKind::kHccl ? -2 : 6;
+  }
   return Is<GraphIdMap>(head) ? 2 : Is<ContextIds>(head) ? 3 : Is<FusionInfo>(head) ? 5 : 7;
 }
 
@@ -41,9 +47,9 @@ void RegisterTypeNames() {
   NameRecord<reporter::CapturedOperator>("capture_op_info");
 }
 
-void Tape::Add(uint64_t needs, reporter::Call call, Bytes record) {
-  const int rank = RankOf(call, Load<reporter::Head>(record.data()), entries_.empty());
-  entries_.push_back({needs, call, rank, std::string(AsText(record))});
+void Tape::Add(Terms terms, reporter::Call call, Bytes record) {
+  entries_.push_back(
+      {terms, call, RankOf(call, record, entries_.empty()), std::string(AsText(record))});
 }
 
 void Tape::Seal() {
@@ -51,12 +57,12 @@ void Tape::Seal() {
                    [](const Entry& a, const Entry& b) { return a.rank < b.rank; });
 }
 
-void Tape::Play(uint64_t switches, bool at_start) const {
-  const bool only_runtime = at_start && (switches & reporter::kSwitchLoadedModels) == 0;
-  for (const Entry& entry : entries_) {
-    if (only_runtime && entry.rank != kRuntimeRank) return;
-    if ((switches & entry.needs) != entry.needs) continue;
-    switchboard::Report(entry.call, 0, entry.record.data(), entry.record.size());
+void Tape::Play(uint64_t switches, Occasions occasion, size_t first) const {
+  const bool no_engine = occasion == kAtStart && (switches & reporter::kSwitchLoadedModels) == 0;
+  for (const auto& [terms, call, rank, record] : std::span(entries_).subspan(first)) {
+    if (no_engine && rank > kRuntimeRank) return;
+    if ((terms.occasions & occasion) == 0 || (switches & terms.needs) != terms.needs) continue;
+    switchboard::Report(call, terms.flag, record.data(), record.size());
   }
 }
 

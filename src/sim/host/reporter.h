@@ -56,20 +56,31 @@ inline constexpr RangeType kOthers[] = {kLaunchKernel, kLoadModel,   kUnloadMode
 // Producers do this at every START.
 void RegisterTypeNames();
 
-// The records that describe a static model, kept to be reported again at each START.
+// When a graph's record is reported. These are bits.
+using Occasions = uint8_t;
+inline constexpr Occasions kAtBuild = 1, kAtStart = 2, kAtStop = 4;
+
+// The records that describe a graph, each kept for the occasions on which CANN reports it.
 class Tape {
  public:
-  [[gnu::cold, gnu::noinline]] void Add(uint64_t needs, reporter::Call call, Bytes record);
+  struct Terms {
+    uint64_t needs;
+    Occasions occasions;
+    uint32_t flag;
+  };
+
+  [[gnu::cold, gnu::noinline]] void Add(Terms terms, reporter::Call call, Bytes record);
+  size_t size() const { return entries_.size(); }
 
   // Puts the records in the order in which CANN reports them, which is by kind.
   void Seal();
 
   // At a START, the graph engine's records also need the switch for loaded models.
-  void Play(uint64_t switches, bool at_start) const;
+  void Play(uint64_t switches, Occasions occasion, size_t first = 0) const;
 
  private:
   struct Entry {
-    uint64_t needs;
+    Terms terms;
     reporter::Call call;
     int rank;
     std::string record;
@@ -81,7 +92,22 @@ class Tape {
 class Reporter {
  public:
   explicit Reporter(uint64_t switches) : switches_(switches) {}
-  explicit Reporter(Tape& tape) : switches_(~reporter::kSwitchRuntimeApi), tape_(&tape) {}
+  explicit Reporter(Tape& tape)
+      : switches_(~reporter::kSwitchRuntimeApi), tape_(&tape), style_{.flag = 0} {}
+
+  struct Style {
+    uint32_t flag = 1;
+    Occasions occasions = kAtBuild | kAtStart;  // Of a taped record.
+  };
+
+  // What `report` sends has this style.
+  template <typename Report>
+  void With(Style style, Report report) {
+    std::swap(style_, style);
+    report();
+    style_ = style;
+  }
+  Style style() const { return style_; }
 
   bool Wants(uint64_t needs) const { return (switches_ & needs) == needs; }
   bool WantsAny(uint64_t switches) const { return (switches_ & switches) != 0; }
@@ -122,9 +148,6 @@ class Reporter {
   [[gnu::cold, gnu::noinline]] void Captured(uint64_t time, reporter::CapturedOperator op,
                                              const std::vector<reporter::TensorInfo>& tensors);
 
-  // From here on, records are flagged as persistent even if they are not taped.
-  void FlagPersistent(bool persistent) { persistent_ = persistent; }
-
  private:
   struct Thread {
     uint32_t id;
@@ -154,15 +177,15 @@ class Reporter {
   }
 
   void Send(uint64_t needs, reporter::Call call, Bytes record) {
-    if (tape_ != nullptr) return tape_->Add(needs, call, record);
-    switchboard::Report(call, persistent_ ? 0 : 1, record.data(), record.size());
+    if (tape_ != nullptr) return tape_->Add({needs, style_.occasions, style_.flag}, call, record);
+    switchboard::Report(call, style_.flag, record.data(), record.size());
   }
 
   uint64_t switches_;
   Tape* tape_ = nullptr;
   Thread* thread_ = nullptr;
   Nanos host_time_ = 0;
-  bool persistent_ = false;
+  Style style_;
 };
 
 // Reports an ACL or runtime call that lasts as long as this does.

@@ -10,6 +10,12 @@ namespace {
 
 constinit thread_local void* current_context = nullptr;
 
+// A profiler has no use for it.
+struct StreamQueue {
+  static constexpr uint32_t kLevel = reporter::kLevelRuntime, kType = 807;
+  uint32_t queue = 0;
+};
+
 absl::Status NoSuchModel(uint32_t id) {
   return absl::NotFoundError(absl::StrCat("model ", id, " is not loaded"));
 }
@@ -58,16 +64,19 @@ void Runtime::Obey(const reporter::Command& command) {
   if (start) RegisterTypeNames();
   if (start && settings().chip.stars() && (command.switches & reporter::kSwitchTaskTracks) != 0) {
     Reporter always(UINT64_MAX);
-    always.FlagPersistent(true);
-    always.Compact(0, always.Now(), reporter::StreamExpansion{settings().expanded_ids});
+    always.With({.flag = 0}, [&] {
+      always.Compact(0, always.Now(), reporter::StreamExpansion{settings().expanded_ids});
+      if (settings().release >= Release::k91) always.Compact(0, always.Now(), StreamQueue{});
+    });
   }
   const std::span named(command.devices, std::min(command.device_count, reporter::kMaxDevices));
   uint64_t any = 0;
   for (Slot& slot : slots_) {
     if (std::count(named.begin(), named.end(), slot.device.id()) != 0) {
+      const uint64_t before = slot.device.switches();
       slot.device.Switch(command);
-      if (start) {
-        for (const auto& model : ModelsOf(slot)) model->Describe(true, command.cache_flag == 1);
+      for (const auto& model : ModelsOf(slot)) {
+        start ? model->OnStart(current_context, command.cache_flag == 1) : model->OnStop(before);
       }
     }
     any |= slot.device.switches();
@@ -96,7 +105,7 @@ absl::StatusOr<HostDevice*> Runtime::CurrentDevice() {
 }
 
 // CANN repeats its notices, and so does this.
-absl::Status Runtime::Open(Slot& slot) {
+absl::Status Runtime::Open(Slot& slot, void* context) {
   Boot();
   if (slot.default_stream == nullptr) {
     ASSIGN_OR_RETURN(auto stream, Stream::Create(slot.device, settings().first_task_id));
@@ -104,6 +113,11 @@ absl::Status Runtime::Open(Slot& slot) {
     const std::lock_guard lock(mutex_);
     slot.default_stream = std::move(stream);
     contexts_[&slot] = &slot;
+  }
+  {
+    const std::lock_guard lock(mutex_);
+    contexts_[context] = &slot;
+    current_context = context;
   }
   switchboard::AnnounceDevice(slot.device.id(), true);
   return absl::OkStatus();
@@ -126,9 +140,8 @@ void Runtime::CloseIfUnused(Slot& slot) {
 absl::Status Runtime::SetDevice(int32_t id) {
   ASSIGN_OR_RETURN(Slot * slot, SlotOf(id));
   const std::lock_guard lifecycle(lifecycle_mutex_);
-  RETURN_IF_ERROR(Open(*slot));
+  RETURN_IF_ERROR(Open(*slot, slot));
   ++slot->sets;
-  current_context = slot;
   return absl::OkStatus();
 }
 
@@ -154,12 +167,10 @@ absl::Status Runtime::SynchronizeDevice() {
 absl::StatusOr<void*> Runtime::CreateContext(int32_t device) {
   ASSIGN_OR_RETURN(Slot * slot, SlotOf(device));
   const std::lock_guard lifecycle(lifecycle_mutex_);
-  RETURN_IF_ERROR(Open(*slot));
+  void* context = reinterpret_cast<void*>(++last_context_);
+  RETURN_IF_ERROR(Open(*slot, context));
   ++slot->contexts;
-  const std::lock_guard lock(mutex_);
-  current_context = reinterpret_cast<void*>(++last_context_);
-  contexts_[current_context] = slot;
-  return current_context;
+  return context;
 }
 
 absl::Status Runtime::DestroyContext(void* context) {
@@ -187,6 +198,13 @@ absl::Status Runtime::SetContext(void* context) {
 absl::StatusOr<void*> Runtime::CurrentContext() {
   RETURN_IF_ERROR(CurrentDevice().status());
   return current_context;
+}
+
+absl::StatusOr<void*> Runtime::DefaultContext(int32_t device) {
+  ASSIGN_OR_RETURN(Slot * slot, SlotOf(device));
+  const std::lock_guard lock(mutex_);
+  if (contexts_.contains(slot)) return slot;
+  return absl::FailedPreconditionError("the device is not open");
 }
 
 // ---- Streams ----
@@ -239,18 +257,51 @@ absl::Status Runtime::Mark(uint64_t index, uint64_t model, uint16_t tag, void* h
 
 // ---- Models ----
 
-absl::StatusOr<uint32_t> Runtime::LoadModel(HostDevice& device, Program program,
-                                            std::optional<uint16_t> captured_from) {
+uint32_t Runtime::NextModelId() {
+  const std::lock_guard lock(mutex_);
+  return ++last_model_;
+}
+
+uint32_t Runtime::AddModel(const std::shared_ptr<Model>& model) {
   std::unique_lock lock(mutex_);
-  const uint32_t id = ++last_model_;
+  models_[model->id()] = model;
   lock.unlock();
-  ASSIGN_OR_RETURN(const auto model, Model::Load(device, id, std::move(program), captured_from));
-  lock.lock();
-  models_[id] = model;
+  switchboard::SetModelLoaded(model->id(), true);
+  model->OnLoaded();
+  return model->id();
+}
+
+absl::StatusOr<uint32_t> Runtime::LoadModel(HostDevice& device, Program program) {
+  ASSIGN_OR_RETURN(const auto model,
+                   Model::Load(device, NextModelId(), std::move(program), std::nullopt));
+  return AddModel(model);
+}
+
+absl::Status Runtime::BeginCapture(void* handle) {
+  ASSIGN_OR_RETURN(const auto stream, FindStream(handle));
+  void* context = CurrentContext().value_or(&slots_[stream->device().user_id()]);
+  ASSIGN_OR_RETURN(const auto model, Model::Load(stream->device(), NextModelId(), {},
+                                                 Model::Source{stream->id(), context}));
+  absl::Status status =
+      stream->BeginCapture([model](const TaskRef& task) { return model->Capture(task); });
+  if (!status.ok()) {
+    model->Unload();
+    return status;
+  }
+  const std::lock_guard lock(mutex_);
+  captures_[stream.get()] = model;
+  return status;
+}
+
+absl::StatusOr<uint32_t> Runtime::EndCapture(void* handle) {
+  ASSIGN_OR_RETURN(const auto stream, FindStream(handle));
+  RETURN_IF_ERROR(stream->EndCapture());
+  std::unique_lock lock(mutex_);
+  const auto entry = captures_.extract(stream.get());
   lock.unlock();
-  switchboard::SetModelLoaded(id, true);
-  model->Describe(false, false);
-  return id;
+  if (entry.empty()) return absl::InvalidArgumentError("the capture has not begun yet");
+  entry.mapped()->EndCapture();
+  return AddModel(entry.mapped());
 }
 
 absl::Status Runtime::UnloadModel(uint32_t id) {

@@ -31,6 +31,7 @@ class Runtime {
   absl::Status DestroyContext(void* context);
   absl::Status SetContext(void* context);
   absl::StatusOr<void*> CurrentContext();
+  absl::StatusOr<void*> DefaultContext(int32_t device);
 
   // A null handle is the default stream of the current device.
   absl::StatusOr<void*> CreateStream();
@@ -40,8 +41,9 @@ class Runtime {
   // Queues a mark. The stream must be on the current device.
   absl::Status Mark(uint64_t index, uint64_t model, uint16_t tag, void* stream);
 
-  absl::StatusOr<uint32_t> LoadModel(HostDevice& device, Program program,
-                                     std::optional<uint16_t> captured_from);
+  absl::StatusOr<uint32_t> LoadModel(HostDevice& device, Program program);
+  absl::Status BeginCapture(void* stream);
+  absl::StatusOr<uint32_t> EndCapture(void* stream);
   absl::Status UnloadModel(uint32_t id);
   absl::StatusOr<std::shared_ptr<Model>> FindModel(uint32_t id);
 
@@ -62,11 +64,13 @@ class Runtime {
   void Obey(const reporter::Command& command);
 
   absl::StatusOr<Slot*> SlotOf(int32_t id);
-  absl::StatusOr<Slot*> CurrentSlot();  // Under mutex_.
-  absl::Status Open(Slot& slot);
+  absl::StatusOr<Slot*> CurrentSlot();           // Under mutex_.
+  absl::Status Open(Slot& slot, void* context);  // Makes the context current.
   void CloseIfUnused(Slot& slot);
   std::vector<std::shared_ptr<Stream>> StreamsOf(const Slot& slot);
   std::vector<std::shared_ptr<Model>> ModelsOf(const Slot& slot);
+  uint32_t NextModelId();
+  uint32_t AddModel(const std::shared_ptr<Model>& model);
 
   Machine& machine_;
   std::deque<Slot> slots_;  // By user id.
@@ -77,13 +81,14 @@ class Runtime {
   // Held while a device opens or closes, so that its notices are in order. A profiler may send
   // commands from inside those, so commands do without it.
   std::mutex lifecycle_mutex_;
+  uintptr_t last_context_ = 0;
 
   std::mutex mutex_;  // For the tables. Never held while reporting or waiting.
   std::map<void*, Slot*> contexts_;
   absl::flat_hash_map<void*, std::shared_ptr<Stream>> streams_;
   std::map<uint32_t, std::shared_ptr<Model>> models_;
+  std::map<Stream*, std::shared_ptr<Model>> captures_;  // Under way.
   uint32_t last_model_ = 0;
-  uintptr_t last_context_ = 0;
 };
 
 }  // namespace aclprof::sim

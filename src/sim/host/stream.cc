@@ -23,10 +23,7 @@ absl::StatusOr<std::shared_ptr<Stream>> Stream::Create(HostDevice& device, uint3
 absl::Status Stream::Launch(const TaskRef& task) {
   Batch batch(*this);
   RETURN_IF_ERROR(batch.Admit(task->collective != nullptr ? task->collective->parts.size() : 1));
-  if (capture_) {
-    capture_->push_back(task);
-    return absl::OkStatus();
-  }
+  if (capture_) return capture_(task);
   RETURN_IF_ERROR(launcher_.Prepare(*task));
   Reporter reporter = device_.reporter();
   batch.Add({launcher_.Describe(task, {}, reporter)});
@@ -57,21 +54,20 @@ absl::Status Stream::Wait(const Signal& signal) {
   return device_.engine().Wait(device_.engine().device(device_.id()), signal);
 }
 
-absl::Status Stream::BeginCapture() {
+absl::Status Stream::BeginCapture(Capture capture) {
   Batch batch(*this);
   RETURN_IF_ERROR(batch.Admit(0));
   if (capture_) return absl::InvalidArgumentError("the stream is being captured already");
-  capture_.emplace();
+  capture_ = std::move(capture);
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<TaskRef>> Stream::EndCapture() {
+absl::Status Stream::EndCapture() {
   Batch batch(*this);
   RETURN_IF_ERROR(batch.Admit(0));
   if (!capture_) return absl::InvalidArgumentError("the stream is not being captured");
-  std::vector<TaskRef> tasks = std::move(*capture_);
-  capture_.reset();
-  return tasks;
+  capture_ = nullptr;
+  return absl::OkStatus();
 }
 
 void Stream::Close() {

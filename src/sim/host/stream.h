@@ -1,8 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
-#include <optional>
 
 #include "sim/host/launcher.h"
 
@@ -25,9 +25,10 @@ class Stream {
   absl::Status Mark(uint64_t index, uint64_t model, uint16_t tag);
   absl::Status Synchronize();
 
-  // While a capture is open, launches are collected instead.
-  absl::Status BeginCapture();
-  absl::StatusOr<std::vector<TaskRef>> EndCapture();
+  // While a capture is open, launches go to it instead.
+  using Capture = std::function<absl::Status(const TaskRef&)>;
+  absl::Status BeginCapture(Capture capture);
+  absl::Status EndCapture();
 
   // Waits for the queued work, and frees the stream's id. Further use fails.
   void Close();
@@ -42,7 +43,7 @@ class Stream {
     // Fails if the stream is closed. Waits until its queue has room for `tasks` more.
     absl::Status Admit(size_t tasks);
 
-    bool capturing() const { return stream_.capture_.has_value(); }
+    bool capturing() const { return stream_.capture_ != nullptr; }
     Launcher& launcher() { return stream_.launcher_; }
     void Add(Work work) { stream_.pending_.push_back(std::move(work)); }
     void AddMark(uint64_t index, uint64_t model, uint16_t tag, Reporter& reporter);
@@ -65,7 +66,7 @@ class Stream {
   Queue queue_;
   std::vector<Work> pending_;
   Launcher launcher_;
-  std::optional<std::vector<TaskRef>> capture_;
+  Capture capture_;
   SignalRef previous_stretch_;
   size_t stretch_tasks_ = 0;
   bool closed_ = false;

@@ -161,6 +161,7 @@ absl::StatusOr<Task> CompileKernel(const pb::Task& source, const pb::Kernel& ker
   Task task{.type = TypeOf(kind),
             .duration = duration,
             .is_operator = true,
+            .generated = kernel.generated(),
             .node = {.name = IdOf(source.name()),
                      .kind = kind,
                      .type = IdOf(type),

@@ -36,7 +36,7 @@ absl::Status LoadText(Runtime& runtime, const char* source, std::string_view tex
   ASSIGN_OR_RETURN(HostDevice * device, runtime.CurrentDevice());
   absl::StatusOr<Program> program = ReadProgram(text, {runtime.settings(), device->id()});
   if (!program.ok()) return BadModel(source, program.status());
-  ASSIGN_OR_RETURN(*id, runtime.LoadModel(*device, *std::move(program), std::nullopt));
+  ASSIGN_OR_RETURN(*id, runtime.LoadModel(*device, *std::move(program)));
   return absl::OkStatus();
 }
 
@@ -166,23 +166,25 @@ aclError aclsimLaunchKernel(const aclsimKernel* kernel, aclrtStream stream) {
 }
 
 aclError aclsimBeginCapture(aclrtStream stream) {
-  return AclCall(__func__, [&](Runtime& runtime) {
-    ASSIGN_OR_RETURN(const auto found, runtime.FindStream(stream));
-    return found->BeginCapture();
-  });
+  return AclCall(__func__, [&](Runtime& runtime) { return runtime.BeginCapture(stream); });
 }
 
 aclError aclsimEndCapture(aclrtStream stream, uint32_t* modelId) {
   return AclCall(__func__, [&](Runtime& runtime) {
     RETURN_IF_ERROR(NotNull(modelId));
+    ASSIGN_OR_RETURN(*modelId, runtime.EndCapture(stream));
+    return absl::OkStatus();
+  });
+}
+
+aclError aclmdlRICaptureGetInfo(aclrtStream stream, aclmdlRICaptureStatus* status,
+                                aclmdlRI* modelRI) {
+  return AclCall(__func__, [&](Runtime& runtime) {
+    RETURN_IF_ERROR(NotNull(status));
     ASSIGN_OR_RETURN(const auto found, runtime.FindStream(stream));
-    ASSIGN_OR_RETURN(std::vector<TaskRef> tasks, found->EndCapture());
-    Program program;
-    for (TaskRef& task : tasks) {
-      program.steps.push_back({static_cast<uint32_t>(program.tasks.size()), 0});
-      program.tasks.push_back({std::move(task), 0});
-    }
-    ASSIGN_OR_RETURN(*modelId, runtime.LoadModel(found->device(), std::move(program), found->id()));
+    *status = Stream::Batch(*found).capturing() ? ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE
+                                                : ACL_MODEL_RI_CAPTURE_STATUS_NONE;
+    if (modelRI != nullptr) *modelRI = nullptr;
     return absl::OkStatus();
   });
 }

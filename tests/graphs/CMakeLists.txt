@@ -1,0 +1,1 @@
+aclprof_test(graphs_test aclprof aclsim aclprof_analysis aclprof_capture)
