@@ -15,16 +15,18 @@ namespace aclprof {
 class GraphFilter {
  public:
   // While this holds, no report with flag 1 is kept, and Keeps need not see any.
-  bool idle() const { return (graph_track_time_ | uint64_t{in_model_load_}) == 0; }
+  bool idle() const { return idle_; }
 
   // `record` has at least a reporter::InfoHead.
   bool Keeps(reporter::Call call, bool flag0, Bytes record);
 
  private:
-  bool KeepsLaunchRecord(reporter::Call call, bool flag0, Bytes record);
+  bool Judge(reporter::Call call, bool flag0, Bytes record);
+  bool JudgeLaunchRecord(reporter::Call call, bool flag0, Bytes record);
 
   uint64_t graph_track_time_ = 0;  // Of the last track, while its launch may still be reported.
   bool in_model_load_ = false;     // Between the two events that enclose a model's description.
+  bool idle_ = true;               // Neither of those is set.
 };
 
 }  // namespace aclprof

@@ -26,6 +26,26 @@ uint64_t ReportKey(reporter::Call call, Bytes record) {
   return key;
 }
 
+// Whether the record changes which graphs there are.
+bool ChangesGraphs(Bytes record) {
+  using namespace reporter;
+  const auto head = Load<Head>(record.data());
+  return Is<TaskTrack>(head) ||
+         (Is<CapturedStream>(head) &&
+          LoadPadded<CapturedStream>(record.subspan(sizeof(InfoHead))).destroyed == 1);
+}
+
+// What the runtime says about a captured graph at every START, each time with a new head. Empty for
+// any other record.
+Bytes RestatedPayload(Bytes record) {
+  using namespace reporter;
+  const auto head = Load<Head>(record.data());
+  const Bytes payload = record.subspan(sizeof(InfoHead));
+  if (Is<CapturedOperator>(head)) return payload;
+  if (!Is<CapturedStream>(head) || ChangesGraphs(record)) return {};
+  return payload.first(std::min(payload.size(), sizeof(CapturedStream)));
+}
+
 }  // namespace
 
 ProcessDictionary& ProcessDictionary::Get() {
@@ -58,7 +78,14 @@ void ProcessDictionary::AddTypeName(uint16_t level, uint32_t type, std::string_v
 }
 
 void ProcessDictionary::AddReport(reporter::Call call, Bytes record) noexcept {
-  Insert(ReportKey(call, record), record.size(), [&] {
+  // Ids are reused, so the same words are news again once the graphs have changed.
+  const Bytes restated = RestatedPayload(record);
+  const uint64_t key = restated.empty()
+                           ? ReportKey(call, record)
+                           : XXH3_64bits_withSeed(restated.data(), restated.size(),
+                                                  graph_changes_.load(std::memory_order_relaxed));
+  Insert(key, record.size(), [&] {
+    if (ChangesGraphs(record)) graph_changes_.fetch_add(1, std::memory_order_relaxed);
     return Report{call, std::string(AsText(record))};
   });
 }

@@ -71,7 +71,8 @@ class ProcessDictionary {
   std::deque<Entry> entries_;  // Only ever appended to, so entries can be read without the lock.
   absl::flat_hash_map<uint64_t, const Entry*> by_key_;
   size_t bytes_ = 0;
-  std::atomic<uint64_t> refused_ = 0;  // Relaxed: a bare count.
+  std::atomic<uint64_t> refused_ = 0;        // Relaxed: a bare count.
+  std::atomic<uint64_t> graph_changes_ = 0;  // Likewise.
   std::array<std::atomic<uint64_t>, 1 << 14> recent_{};
 };
 

@@ -12,8 +12,8 @@ namespace {
 
 using reporter::Call;
 
-// Returns whether the record describes a graph.
-[[gnu::noinline]] bool RecordSlowly(Call call, uint32_t flag, const void* record, size_t bytes) {
+// Returns whether the record went to the dictionary, as part of a graph.
+bool FileReport(Call call, uint32_t flag, const void* record, size_t bytes) {
   if (flag != 0 && g_gates.reports.load(std::memory_order_relaxed) == nullptr) return false;
   ThreadRing* ring = ThisThreadRing::Get();
   if (ring == nullptr) return false;
@@ -26,21 +26,25 @@ using reporter::Call;
   return false;
 }
 
-// Likewise.
-bool Record(Call call, uint32_t flag, const void* record, size_t bytes) {
+[[gnu::noinline]] int32_t RecordSlowly(Call call, uint32_t flag, const void* record, size_t bytes) {
+  FileReport(call, flag, record, bytes);
+  return 0;
+}
+
+int32_t Record(Call call, uint32_t flag, const void* record, size_t bytes) {
   const PagePool* pool = g_gates.reports.load(std::memory_order_relaxed);
   ThreadRing* ring = ThisThreadRing::Peek();
   if (flag != 0 && ring != nullptr && ring->graph_filter.idle() &&
       bytes <= reporter::kAdditionalBytes && ring->TryReport(pool, call, record, bytes))
       [[likely]] {
-    return false;
+    return 0;
   }
   return RecordSlowly(call, flag, record, bytes);
 }
 
 [[gnu::noinline]] int32_t RecordAndObserve(uint32_t flag, const reporter::Api& api,
                                            void (*observer)(uint64_t)) {
-  const bool of_graph = Record(Call::kApi, flag, &api, sizeof(api));
+  const bool of_graph = FileReport(Call::kApi, flag, &api, sizeof(api));
   if (!of_graph && api.head.level == reporter::kLevelNode &&
       api.head.type == reporter::kNodeLaunch) {
     observer(api.item);
@@ -54,13 +58,11 @@ bool Record(Call call, uint32_t flag, const void* record, size_t bytes) {
   if (auto* observer = g_launch_observer.load(std::memory_order_relaxed)) [[unlikely]] {
     return RecordAndObserve(flag, *api, observer);
   }
-  Record(Call::kApi, flag, api, sizeof(*api));
-  return 0;
+  return Record(Call::kApi, flag, api, sizeof(*api));
 }
 
 [[gnu::flatten]] int32_t OnEvent(uint32_t flag, const reporter::Event* event) {
-  if (event != nullptr) Record(Call::kEvent, flag, event, sizeof(*event));
-  return 0;
+  return event == nullptr ? 0 : Record(Call::kEvent, flag, event, sizeof(*event));
 }
 
 // It says how to decode every device record of the run, so it must never be dropped or skipped.
@@ -81,12 +83,9 @@ bool Record(Call call, uint32_t flag, const void* record, size_t bytes) {
     return KeepStreamExpansion(static_cast<const uint8_t*>(record));
   }
   // Apart, so that the usual copy has a constant size.
-  if (length < reporter::kCompactBytes) [[unlikely]] {
-    RecordSlowly(Call::kCompact, flag, record, length);
-  } else {
-    Record(Call::kCompact, flag, record, reporter::kCompactBytes);
-  }
-  return 0;
+  if (length < reporter::kCompactBytes) [[unlikely]]
+    return RecordSlowly(Call::kCompact, flag, record, length);
+  return Record(Call::kCompact, flag, record, reporter::kCompactBytes);
 }
 
 // The unused end of a list is most of its record, and can be uninitialised.
@@ -110,8 +109,8 @@ size_t UsedBytes(const uint8_t* record, size_t length) {
 [[gnu::flatten]] int32_t OnAdditional(uint32_t flag, const void* record, uint32_t length) {
   if (record == nullptr || length < sizeof(reporter::InfoHead)) [[unlikely]]
     return 0;
-  Record(Call::kAdditional, flag, record, UsedBytes(static_cast<const uint8_t*>(record), length));
-  return 0;
+  return Record(Call::kAdditional, flag, record,
+                UsedBytes(static_cast<const uint8_t*>(record), length));
 }
 
 // HCCL declares lengths as 32 bits, so the upper half of the register can hold anything.

@@ -151,6 +151,43 @@ TEST(Collectives, InAGraphKeepTheirRunsApartThoughOneLosesATask) {
   }
 }
 
+// HCCL's part of a graph before STOP, which has no ranges. Plane p is on stream 10 + p.
+void DescribeWithoutRanges(Rig& rig, uint64_t time, const std::vector<Piece>& pieces) {
+  constexpr uint32_t kRanksInPlaneId = 4 << 16;
+  uint16_t id = 0;
+  for (const Piece& piece : pieces) {
+    rig.stream = 10 + piece.plane;
+    rig.Track(time += 10, id++, reporter::kTrackMemcpy);
+    rig.Additional(time + 5, reporter::HcclTaskInfo{.name = rig.Id(piece.type),
+                                                    .group = kGroup,
+                                                    .plane = kRanksInPlaneId | piece.plane << 28,
+                                                    .context = kNoContext});
+  }
+  const uint64_t name = rig.Id("hcom_allReduce_");
+  rig.Compact(time + 10, reporter::NodeInfo{name, Kind::kHccl, name});
+  rig.Compact(time + 10, reporter::HcclOpInfo{2, 4, 0x21, 1024, kGroup});
+}
+
+TEST(Collectives, InACapturedGraphNeedNoRangesEvenIfTheirThreadNeverPauses) {
+  for (const bool pauses : {true, false}) {
+    Rig rig;
+    rig.persistent = true;
+    DescribeWithoutRanges(rig, 1000, kAllReduce);
+    rig.Compact(1100, reporter::CapturedStream{0, 10, 1, 6, 0});
+    RunPieces(rig, 0, kAllReduce);
+    rig.stream = 20;
+    for (uint16_t i = 0; i < 200; ++i) {
+      if (!pauses) rig.Launch(kMs + 100 * i, i, "of the next graph");
+      rig.Progress(10 * kMs);
+    }
+    ASSERT_EQ(rig.out.collectives.size(), 1) << pauses;
+    const Collective& c = rig.out.collectives[0];
+    EXPECT_THAT(std::tuple(c.DisplayName(), c.model, c.start_ns, c.end_ns, c.count, c.tasks.size()),
+                FieldsAre("hcom_allReduce__271_0_1", 6, 2000, 2800, 1024, 5));
+    EXPECT_EQ(c.tasks[3].type, "Reduce_Inline");
+  }
+}
+
 TEST(Collectives, KeepOrCountASubtaskThatIsLoggedAfterItsTask) {
   for (const uint64_t pause_ms : {0, 100, 1000}) {
     Rig rig;

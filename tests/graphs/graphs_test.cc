@@ -1,5 +1,8 @@
 // What is described once and runs many times, and what only claims to: from a program's calls to
 // its captures and subscriptions.
+#include <map>
+#include <set>
+
 #include "absl/strings/str_cat.h"
 #include "sim/api/vendor.h"
 #include "support/program.h"
@@ -47,17 +50,19 @@ struct Contents : EventSink {
   int fusions = 0;
 };
 
-// How many records about operators the process keeps for all its captures.
-int KeptDescriptions(const std::filesystem::path& capture) {
+// How many records of these levels the process keeps for all its captures.
+int KeptRecords(const std::filesystem::path& capture,
+                const std::set<uint16_t>& levels = {reporter::kLevelNode, reporter::kLevelHccl}) {
   struct Counter : RecordSink {
     void OnReport(reporter::Call, bool persistent, Bytes record) override {
-      const uint16_t level = Load<reporter::Head>(record.data()).level;
-      count += persistent && (level == reporter::kLevelNode || level == reporter::kLevelHccl);
+      counts[Load<reporter::Head>(record.data()).level] += persistent;
     }
-    int count = 0;
+    std::map<uint16_t, int> counts;
   } counter;
   EXPECT_TRUE(OpenCapture(capture).value()->Read(counter, {}).ok());
-  return counter.count;
+  int total = 0;
+  for (const uint16_t level : levels) total += counter.counts[level];
+  return total;
 }
 
 class GraphTest : public ProgramTest {
@@ -121,7 +126,7 @@ TEST_F(GraphTest, AGeneratedKernelIsDescribedAndThenForgotten) {
   expected.emplace_back("aclnn Softmax 2");
   EXPECT_TRUE(Contents(Stop()).operators == expected);
   Start();
-  EXPECT_EQ(KeptDescriptions(Stop()), 0);
+  EXPECT_EQ(KeptRecords(Stop()), 0);
 }
 
 TEST_F(GraphTest, AGeneratedKernelReachesSubscribers) {
@@ -185,6 +190,20 @@ TEST_P(EveryRelease, AGraphBuiltWhileProfilingIsDescribedFromThenOn) {
   Execute(graph);
   ASSERT_EQ(aclmdlUnload(graph), 0);
   ExpectTwoKernels(Contents(SaveFlight()), graph);
+}
+
+TEST_P(EveryRelease, AGraphThatIsDescribedAtEveryStartIsKeptOnce) {
+  OpenDevice();
+  const uint32_t graph = TwoKernels();
+  std::vector<int> kept;
+  for (int capture = 0; capture < 4; ++capture) {
+    Start();
+    Execute(graph);
+    const std::filesystem::path path = Stop();
+    ExpectTwoKernels(Contents(path), graph);
+    kept.push_back(KeptRecords(path, {reporter::kLevelRuntime}));
+  }
+  EXPECT_EQ(kept[3], kept[1]);
 }
 
 TEST_P(EveryRelease, GraphsAndEagerWorkShareAThreadAndReuseStreams) {
@@ -287,6 +306,14 @@ TEST_P(GraphCollectives, AreThereAtLevel0WhichHasOnlyTheirRanges) {
   ExpectBothTwice(Contents(Stop()));
 }
 
+TEST_P(GraphCollectives, AreInACaptureThatSawTheirBuilding) {
+  for (int rank = 0; rank < 3; ++rank) OpenDevice(rank);
+  Start(kLevel1, {0, 1, 2});
+  Build();
+  RunTwice();
+  ExpectBothTwice(Contents(Stop()));
+}
+
 TEST_P(GraphCollectives, AreInARecordingThatSawNoStop) {
   StartFlight();
   Build();
@@ -297,9 +324,9 @@ TEST_P(GraphCollectives, AreInARecordingThatSawNoStop) {
 TEST_P(GraphCollectives, ReachSubscribers) {
   Build();
   Subscriber subscriber;
-  ASSERT_OK(aclprofxDeviceSubscribe(0, subscriber.config()));
+  ASSERT_OK(aclprofModelSubscribe(ranks_[0].first, subscriber.config()));
   RunTwice();
-  ASSERT_OK(aclprofxDeviceUnSubscribe(0));
+  ASSERT_OK(aclprofModelUnSubscribe(ranks_[0].first));
   const std::vector<std::string> names = subscriber.names();
   EXPECT_EQ(names.size(), 6);
   for (const char* name : {"hcom_allReduce_", "between", "hcom_allGather_"}) {
@@ -313,7 +340,7 @@ TEST_F(GraphTest, AnEagerCollectiveIsForgottenThoughItsTaskRecordsHaveFlag0) {
   Run("hccl { devices: 0 count: 8 }", 3);
   EXPECT_THAT(Contents(Stop()).collectives, testing::SizeIs(3));
   Start();
-  EXPECT_EQ(KeptDescriptions(Stop()), 0);
+  EXPECT_EQ(KeptRecords(Stop()), 0);
 }
 
 // ---- Models ----

@@ -157,7 +157,7 @@ void HostThread::RunGraphs() {
   const bool due = expired || timeline_.latest > timeline_.graphs_until ||
                    any_stream([](Stream* stream) { return !stream->executions.ended().empty(); });
   const bool starved = any_stream([&](Stream* stream) { return IsStarved(*stream, patience); });
-  if ((graph_changed_ && due) || starved || full) PlaceGraphTracks(full);
+  if ((graph_changed_ && due) || starved || full) PlaceGraphTracks(starved, full);
   if (full || expired) {
     timeline_.graphs_until = 0;
     loads_.Trim(UINT64_MAX);
@@ -166,19 +166,21 @@ void HostThread::RunGraphs() {
 
 // The runtime reports a graph's tracks, and the graph engine everything else, at times of their
 // own. So a track waits for the end of its model's load for as long as no execution needs it.
-void HostThread::PlaceGraphTracks(bool all) {
+void HostThread::PlaceGraphTracks(bool starved, bool all) {
   const Patience& patience = context_.patience;
   const bool quiet = patience.Waited(graph_since_, Patience::kBrief);
   graph_changed_ = !quiet || patience.flushing();
   graph_streams_.clear();
-  if (quiet || loads_.size() != 0) InferHcclRanges(context_, timeline_);
+  // A thread that builds one graph after another is never quiet.
+  const bool settled = quiet || starved || all;
+  if (settled || loads_.size() != 0) InferHcclRanges(context_, timeline_);
   timeline_.graph_tracks.EraseIf([&](const Track& track) {
     Stream& stream = *track.stream;
     const Nest nest = timeline_.NestOf(track);
     const int64_t reported_ns = context_.ReportNs(track.time);
     const bool captured = stream.WasCaptured(reported_ns);
     const bool described = loads_.EndedAround(track.time) != nullptr ||
-                           (quiet && !loads_.open() && (nest.launch != nullptr || captured));
+                           (settled && !loads_.open() && (nest.launch != nullptr || captured));
     if (!described && !all && !IsStarved(stream, patience)) {
       graph_streams_.insert(&stream);
       return false;

@@ -59,7 +59,7 @@ class HostThread {
   bool CanPlaceWithoutLaunch(const Track& track, const Nest& nest);
   void ForgetOldRecords();
   void RunGraphs();
-  void PlaceGraphTracks(bool all);
+  void PlaceGraphTracks(bool starved, bool all);
   HostTask Describe(const Track& track, const Nest& nest, bool in_graph);
 
   uint32_t id_;

@@ -126,7 +126,7 @@ absl::Status Runtime::Open(Slot& slot, void* context) {
 void Runtime::CloseIfUnused(Slot& slot) {
   if (slot.default_stream == nullptr || slot.sets != 0 || slot.contexts != 0) return;
   for (const auto& model : ModelsOf(slot)) UnloadModel(model->id()).IgnoreError();
-  for (const auto& stream : StreamsOf(slot)) stream->Close();
+  for (const auto& stream : StreamsOf(slot)) Close(*stream);
   {
     const std::lock_guard lock(mutex_);
     slot.default_stream = nullptr;
@@ -221,8 +221,13 @@ absl::Status Runtime::DestroyStream(void* handle) {
   const auto entry = streams_.extract(handle);
   lock.unlock();
   if (entry.empty()) return absl::InvalidArgumentError("no such stream");
-  entry.mapped()->Close();
+  Close(*entry.mapped());
   return absl::OkStatus();
+}
+
+void Runtime::Close(Stream& stream) {
+  stream.Close();
+  if (const auto unfinished = TakeCapture(stream)) unfinished->Unload();
 }
 
 absl::StatusOr<std::shared_ptr<Stream>> Runtime::FindStream(void* handle) {
@@ -296,12 +301,16 @@ absl::Status Runtime::BeginCapture(void* handle) {
 absl::StatusOr<uint32_t> Runtime::EndCapture(void* handle) {
   ASSIGN_OR_RETURN(const auto stream, FindStream(handle));
   RETURN_IF_ERROR(stream->EndCapture());
-  std::unique_lock lock(mutex_);
-  const auto entry = captures_.extract(stream.get());
-  lock.unlock();
-  if (entry.empty()) return absl::InvalidArgumentError("the capture has not begun yet");
-  entry.mapped()->EndCapture();
-  return AddModel(entry.mapped());
+  const std::shared_ptr<Model> model = TakeCapture(*stream);
+  if (model == nullptr) return absl::InvalidArgumentError("the capture has not begun yet");
+  model->EndCapture();
+  return AddModel(model);
+}
+
+std::shared_ptr<Model> Runtime::TakeCapture(Stream& stream) {
+  const std::lock_guard lock(mutex_);
+  const auto entry = captures_.extract(&stream);
+  return entry.empty() ? nullptr : entry.mapped();
 }
 
 absl::Status Runtime::UnloadModel(uint32_t id) {

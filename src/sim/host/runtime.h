@@ -69,6 +69,8 @@ class Runtime {
   void CloseIfUnused(Slot& slot);
   std::vector<std::shared_ptr<Stream>> StreamsOf(const Slot& slot);
   std::vector<std::shared_ptr<Model>> ModelsOf(const Slot& slot);
+  void Close(Stream& stream);
+  std::shared_ptr<Model> TakeCapture(Stream& stream);  // Null if none is under way.
   uint32_t NextModelId();
   uint32_t AddModel(const std::shared_ptr<Model>& model);
 
