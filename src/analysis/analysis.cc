@@ -110,6 +110,7 @@ void Analysis::OnDevice(const DeviceInfo& info) {
   if (info.id >= reporter::kMaxDevices) return;
   Device& device = parts_->devices[info.id];
   device.info = info;
+  if (info.collected) device.output.StartAt(info.collected->start_ns);
   device.described = true;
   device.has_counters = device.has_l2 = device.has_aicpu = false;
   parts_->channels.Reset(info.id);

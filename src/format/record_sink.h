@@ -26,6 +26,12 @@ struct StepWindow {
   uint64_t skipped = 0;  // How many came before them.
 };
 
+// When the vendor's collector says that it was recording. Our own captures do not say.
+struct CollectionSpan {
+  int64_t start_ns = 0;
+  std::optional<int64_t> end_ns;
+};
+
 struct CaptureInfo {
   Backend backend = Backend::kNone;
   uint32_t pid = 0;
@@ -39,6 +45,7 @@ struct CaptureInfo {
   uint64_t host_memory_bytes = 0;
   std::string step_range;  // The user range that counts as a step when there is nothing better.
   std::optional<StepWindow> step_window;
+  std::optional<CollectionSpan> collected;
 };
 
 struct DeviceInfo {
@@ -58,6 +65,7 @@ struct DeviceInfo {
   std::optional<uint32_t> user_id;  // What the program calls it, if that is known.
   // In place of the events, when the input is a table: the names of its metric columns.
   std::vector<std::string> metric_columns;
+  std::optional<CollectionSpan> collected;
 };
 
 // Clocks below kReporterClock are the counters of the devices with those ids.

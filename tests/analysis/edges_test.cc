@@ -31,6 +31,24 @@ TEST(Edges, WorkQueuedBeforeTheFirstReportIsNoLoss) {
   }
 }
 
+TEST(Edges, APlaceholderNeedsNoReport) {
+  constexpr uint16_t kPlaceholderSqe = 3 << 10;
+  for (const AnalysisOptions& options : {AnalysisOptions{}, kOrdered}) {
+    Rig rig(options);
+    rig.Launch(1000, 1, "a");
+    RunKernel(rig, 1, false);
+    for (const Function function : {Function::kTaskStart, Function::kTaskEnd}) {
+      wire::StarsHead head = rig.Head(function, 2);
+      head.bits |= kPlaceholderSqe;
+      head.ticks = 20'000;
+      rig.Send(driver::Channel::kStarsLog, head);
+    }
+    EXPECT_THAT(rig.Finish(), IsEmpty());
+    EXPECT_THAT(rig.out.notes, IsEmpty());
+    EXPECT_EQ(rig.out.tasks.at(1).name(), "PLACE_HOLDER_SQE");
+  }
+}
+
 TEST(Edges, UnnamedTasksCountIfTheirReportsMayHaveBeenDropped) {
   Rig rig;
   rig.analysis.OnLoss(Loss::kReportsDropped, 4);

@@ -8,6 +8,9 @@ constexpr std::string_view kStartedBusy =
 constexpr std::string_view kEndedBusy =
     "the device was busy when the capture ended, so the last tasks are missing or incomplete";
 
+// It does no work. The runtime can send one after it has switched profiling off, with no report.
+constexpr uint8_t kPlaceholderSqe = 3;
+
 bool RecordsWereLost(const LossCounts& losses) {
   using enum Loss;
   return (losses[kReportsDropped] | losses[kDeviceRecordsDropped] | losses[kDeviceBytesSkipped] |
@@ -47,6 +50,7 @@ bool LaunchedOutsideCapture(Context& context, const Device& device, Stream& stre
   // Ids that come round again are those of a graph, which should have been described.
   const bool in_backlog = !stream.eager.has_matched() && execution.id >= stream.backlog;
   stream.backlog = in_backlog ? execution.id + 1 : Stream::kNoBacklog;
+  if (execution.whole() && execution.type == kPlaceholderSqe) return true;
   if (in_backlog || stream.eager.IsBeforeFirst(execution.id)) return Excuse(context, kStartedBusy);
   return device.cut_off && stream.eager.IsAfterLast(execution.id) && Excuse(context, kEndedBusy);
 }

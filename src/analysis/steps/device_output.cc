@@ -3,12 +3,14 @@
 namespace aclprof {
 
 void DeviceOutput::Add(const Task& task) {
+  if (task.end_ns < start_ns_) return;
   if (!context_.options.ordered) return context_.sink.OnTask(task);
   clock_offset_.Observe(task);
   order_.Push(Held{task.start_ns, tasks_.Put(task), nullptr});
 }
 
 void DeviceOutput::Add(Collective&& collective) {
+  if (collective.end_ns < start_ns_) return;
   if (!context_.options.ordered) return context_.sink.OnCollective(collective);
   const int64_t start_ns = collective.start_ns;
   order_.Push(Held{start_ns, nullptr, collectives_.Put(std::move(collective))});

@@ -19,6 +19,9 @@ class DeviceOutput {
   DeviceOutput(uint32_t device, Context& context, Steps& steps)
       : device_(device), context_(context), steps_(steps), overlap_(device, context.sink) {}
 
+  // Work that ends earlier is left out: the vendor's collector also records a warm-up.
+  void StartAt(int64_t ns) { start_ns_ = ns; }
+
   void Add(const Task& task);
   void Add(Collective&& collective);
 
@@ -63,6 +66,7 @@ class DeviceOutput {
   uint32_t device_;
   Context& context_;
   Steps& steps_;
+  int64_t start_ns_ = INT64_MIN;
   Overlap overlap_;
   ClockOffset clock_offset_;
   Slots<Task> tasks_;
