@@ -71,6 +71,7 @@ class CommunicationJson final : public Exporter {
       : target_(target), directory_(std::move(directory)) {}
 
   void OnCollective(const Collective& collective) override {
+    if (collective.tasks.empty() && !collective.given_name.empty()) return;  // A table's row.
     CommunicationBreakdown op = BreakDown(collective);
     // msprof-analyze knows a rank by its link to itself, and drops the links of one that has none.
     if (collective.rank != kUnset)

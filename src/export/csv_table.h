@@ -9,6 +9,14 @@
 
 namespace aclprof {
 
+// A stream's or a task's id, which a table that was read can lack.
+struct IdCell {
+  uint32_t id;
+};
+inline TextBuffer& operator<<(TextBuffer& out, IdCell cell) {
+  return cell.id == kUnset ? out << "N/A" : out << cell.id;
+}
+
 // Unix microseconds. The vendor's tab after them keeps spreadsheets from rounding.
 struct CsvTime {
   int64_t unix_ns;

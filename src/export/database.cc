@@ -6,13 +6,17 @@
 #include "base/text.h"
 #include "export/database_schema.h"
 #include "export/escape.h"
+#include "export/frequency_curve.h"
+#include "export/table_metrics.h"
 #include "export/wording.h"
 #include "format/names.h"
 
 namespace aclprof {
 namespace {
 
+constexpr uint32_t kNotApplicable = 65534;
 constexpr uint32_t kInvalidType = 65535;
+constexpr double kBytesPerGigabyte = 1 << 30;  // As the metrics count them.
 // Then the memory of strings starts afresh, and a string can get a second id.
 constexpr size_t kMaxRememberedStrings = 1 << 17;
 
@@ -30,14 +34,21 @@ class Database final : public Exporter {
   Database(const ExportTarget& target, std::filesystem::path path)
       : target_(target), file_(std::move(path)), last_ns_(target.capture.start_ns) {
     for (const DeviceInfo& device : target.devices) {
-      metrics_.try_emplace(device.id, Prepare(MetricEvaluator::ForTasks(device)));
+      TableMetrics metrics(device);
+      std::vector<int64_t> names = NamesOf(metrics.columns());
+      metrics_.try_emplace(device.id, Metrics{std::move(metrics), std::move(names)});
     }
   }
 
   void OnTask(const Task& task) override {
     if (!task.collective_type.empty()) return;  // It comes again, inside its collective.
     const uint64_t id = AddTask(task, task.host_type.empty() ? task.device_type : task.host_type);
-    if (task.copy) file_.Insert(schema::kCopies, {id, task.copy->bytes, task.copy->direction});
+    if (task.copy) {
+      const uint32_t direction = task.copy->direction;
+      file_.Insert(
+          schema::kCopies,
+          {id, task.copy->bytes, CopyDirectionName(direction).empty() ? kInvalidType : direction});
+    }
     if (!IsSummarized(task)) return;
     const Operator& op = *task.op;
     const OperatorIds& s = IdsOf(op);
@@ -45,10 +56,14 @@ class Database final : public Exporter {
                                       s[5], s[6], s[7], s[8], s[9], s[10], s[11]});
     const auto metrics = metrics_.find(task.device);
     if (!task.counters || metrics == metrics_.end()) return;
-    ForEachValue(metrics->second, *task.counters, task.duration_ns,
-                 [&](const MetricColumn&, int64_t name, double value) {
-                   file_.Insert(schema::kMetrics, {id, name, value});
-                 });
+    const std::span<const double> values =
+        ValuesOf(metrics->second.evaluator, *task.counters, task.duration_ns);
+    for (size_t i = 0; i < values.size(); ++i) {
+      const bool bandwidth =
+          metrics->second.evaluator.columns()[i].unit == MetricUnit::kGigabytesPerSecond;
+      file_.Insert(schema::kMetrics,
+                   {id, metrics->second.names[i], values[i] * (bandwidth ? kBytesPerGigabyte : 1)});
+    }
   }
 
   void OnCollective(const Collective& op) override {
@@ -77,10 +92,10 @@ class Database final : public Exporter {
   }
 
   void OnApiRange(const ApiRange& range) override {
-    file_.Insert(
-        schema::kCalls,
-        {Time(range.start_ns), Time(range.end_ns), range.level, GlobalTid(range.thread),
-         range.connection, Id(range.name.empty() ? std::to_string(range.type) : range.name)});
+    const std::string_view name = CallName(range);
+    file_.Insert(schema::kCalls,
+                 {Time(range.start_ns), Time(range.end_ns), range.level, GlobalTid(range.thread),
+                  range.connection, Id(name.empty() ? std::to_string(range.type) : name)});
   }
 
   void OnUserRange(const UserRange& range) override {
@@ -98,9 +113,7 @@ class Database final : public Exporter {
                                     Time(interval.end_ns), static_cast<int>(interval.lane)});
   }
 
-  void OnFrequency(const FrequencyChange& change) override {
-    file_.Insert(schema::kFrequencies, {change.device, Time(change.host_ns), change.mhz, -1});
-  }
+  void OnFrequency(const FrequencyChange& change) override { frequencies_.Add(change); }
 
   void OnCoreSample(const CoreSample& sample) override {
     file_.Insert(schema::kSamples,
@@ -112,6 +125,7 @@ class Database final : public Exporter {
 
   absl::Status Close() override {
     for (const DeviceInfo& device : target_.devices) AddSampleSums(device);
+    frequencies_.Finish();
     AddDescription();
     AddEnums();
     return file_.Close();
@@ -120,7 +134,7 @@ class Database final : public Exporter {
  private:
   using OperatorIds = std::array<int64_t, 12>;  // The texts of a row of kOperators, in order.
   struct Metrics {
-    MetricEvaluator evaluator;
+    TableMetrics evaluator;
     std::vector<int64_t> names;
   };
 
@@ -155,7 +169,7 @@ class Database final : public Exporter {
                             Id(OrNa(out.formats)),
                             Id(OrNa(out.data_types)),
                             shapes(out),
-                            Id("N/A"),
+                            Id(""),
                             detail(op.is_static ? "static" : "dynamic"),
                             detail(op.hf32 ? "YES" : "NO")};
   }
@@ -167,34 +181,32 @@ class Database final : public Exporter {
     return tasks_++;
   }
 
-  Metrics Prepare(MetricEvaluator evaluator) {
+  std::vector<int64_t> NamesOf(const std::vector<MetricColumn>& columns) {
     std::vector<int64_t> names;
-    for (const MetricColumn& column : evaluator.columns()) names.push_back(Id(MetricName(column)));
-    return {std::move(evaluator), std::move(names)};
+    for (const MetricColumn& column : columns) names.push_back(Id(MetricName(column)));
+    return names;
   }
 
-  template <typename Take>
-  void ForEachValue(const Metrics& metrics, const TaskCounters& counters, double ns, Take take) {
-    values_.resize(metrics.names.size());
-    metrics.evaluator.Evaluate(counters, ns, values_);
+  std::span<const double> ValuesOf(const auto& evaluator, const TaskCounters& counters, double ns) {
+    values_.resize(evaluator.columns().size());
+    evaluator.Evaluate(counters, ns, values_);
     for (size_t i = 0; i < values_.size(); ++i) {
-      const MetricColumn& column = metrics.evaluator.columns()[i];
-      take(column, metrics.names[i],
-           values_[i] * (column.unit == MetricUnit::kMicroseconds ? 1000 : 1));
+      if (evaluator.columns()[i].unit == MetricUnit::kMicroseconds) values_[i] *= 1000;
     }
+    return values_;
   }
 
   void AddSampleSums(const DeviceInfo& device) {
     if (!sample_sums_.contains(device.id)) return;
-    const Metrics metrics = Prepare(MetricEvaluator::ForTotals(device));
-    for (const auto& sum : sample_sums_[device.id]) {
-      const CoreSide side = sum.first.first;
-      ForEachValue(metrics, sum.second, 0,
-                   [&](const MetricColumn& column, int64_t name, double value) {
-                     if (column.side != side) return;
-                     file_.Insert(schema::kSampleSums,
-                                  {device.id, name, value, sum.first.second, CoreType(side)});
-                   });
+    const MetricEvaluator evaluator = MetricEvaluator::ForTotals(device);
+    const std::vector<int64_t> names = NamesOf(evaluator.columns());
+    for (const auto& [where, sum] : sample_sums_[device.id]) {
+      const auto [side, core] = where;
+      const std::span<const double> values = ValuesOf(evaluator, sum, 0);
+      for (size_t i = 0; i < values.size(); ++i) {
+        if (evaluator.columns()[i].side != side) continue;
+        file_.Insert(schema::kSampleSums, {device.id, names[i], values[i], core, CoreType(side)});
+      }
     }
   }
 
@@ -208,7 +220,8 @@ class Database final : public Exporter {
     meta("SCHEMA_VERSION_MINOR", "2");
     meta("SCHEMA_VERSION_MICRO", "0");
     if (capture.backend == Backend::kSimulator) meta("ACLPROF_BACKEND", "simulator");
-    file_.Insert(schema::kSession, {Time(capture.start_ns), Time(last_ns_)});
+    const int64_t end_ns = capture.collected.value_or(CollectionSpan()).end_ns.value_or(last_ns_);
+    file_.Insert(schema::kSession, {Time(capture.start_ns), Time(end_ns)});
     file_.Insert(schema::kHost, {std::string_view(std::to_string(reporter::Hash(capture.host))),
                                  std::string_view(ValidUtf8(capture.host))});
     for (const DeviceInfo& device : target_.devices) {
@@ -217,17 +230,23 @@ class Database final : public Exporter {
     }
   }
 
+  void AddNames(const schema::Table& table, std::string_view (*name_of)(uint32_t)) {
+    for (uint32_t id = 0; id <= UINT8_MAX; ++id) {
+      if (!name_of(id).empty()) file_.Insert(table, {id, name_of(id)});
+    }
+  }
+
   void AddEnums() {
     for (const auto& [table, name_of] : {std::pair(&schema::kDataTypes, &HcclDataTypeName),
                                          std::pair(&schema::kLinkTypes, &HcclLinkName),
                                          std::pair(&schema::kTransportTypes, &HcclTransportName),
-                                         std::pair(&schema::kRdmaTypes, &HcclRdmaKindName),
-                                         std::pair(&schema::kCopyTypes, &CopyDirectionName)}) {
-      for (uint32_t id = 0; id <= UINT8_MAX; ++id) {
-        if (!name_of(id).empty()) file_.Insert(*table, {id, name_of(id)});
-      }
+                                         std::pair(&schema::kRdmaTypes, &HcclRdmaKindName)}) {
+      AddNames(*table, name_of);
+      file_.Insert(*table, {kNotApplicable, std::string_view("N/A")});
       file_.Insert(*table, {kInvalidType, std::string_view("INVALID_TYPE")});
     }
+    AddNames(schema::kCopyTypes, CopyDirectionName);
+    file_.Insert(schema::kCopyTypes, {kInvalidType, kOtherDirection});
     for (const uint16_t level : {reporter::kLevelAcl, reporter::kLevelModel, reporter::kLevelNode,
                                  reporter::kLevelHccl, reporter::kLevelRuntime}) {
       file_.Insert(schema::kApiTypes, {level, LevelName(level)});
@@ -252,6 +271,10 @@ class Database final : public Exporter {
   std::map<uint32_t, Metrics> metrics_;  // By device.
   std::map<uint32_t, std::map<std::pair<CoreSide, uint32_t>, TaskCounters>> sample_sums_;
   std::vector<double> values_;
+  FrequencyCurve frequencies_{
+      target_, [this](const FrequencyChange& point) {
+        file_.Insert(schema::kFrequencies, {point.device, Time(point.host_ns), point.mhz, -1});
+      }};
 };
 
 }  // namespace

@@ -17,7 +17,8 @@ inline constexpr Table kTasks{
     "TASK",
     "startNs INTEGER, endNs INTEGER, deviceId INTEGER, connectionId INTEGER, globalTaskId INTEGER, "
     "globalPid INTEGER, taskType INTEGER, contextId INTEGER, streamId INTEGER, taskId INTEGER, "
-    "modelId INTEGER"};
+    "modelId INTEGER",
+    "TaskIndex ON TASK (startNs, globalTaskId)"};
 inline constexpr Table kOperators{
     "COMPUTE_TASK_INFO",
     "name INTEGER, globalTaskId INTEGER PRIMARY KEY, blockNum INTEGER, mixBlockNum INTEGER, "
@@ -41,7 +42,7 @@ inline constexpr Table kCollectiveTasks{
     "bandwidth NUMERIC"};
 inline constexpr Table kCalls{"CANN_API",
                               "startNs INTEGER, endNs INTEGER, type INTEGER, globalTid INTEGER, "
-                              "connectionId INTEGER, name INTEGER"};
+                              "connectionId INTEGER PRIMARY KEY, name INTEGER"};
 inline constexpr Table kRanges{
     "MSTX_EVENTS",
     "startNs INTEGER, endNs INTEGER, eventType INTEGER, rangeId INTEGER, category INTEGER, "
@@ -57,7 +58,7 @@ inline constexpr Table kSampleSums{
     "SAMPLE_PMU_SUMMARY",
     "deviceId INTEGER, metric INTEGER, value NUMERIC, coreId INTEGER, coreType INTEGER"};
 inline constexpr Table kFrequencies{
-    "AICORE_FREQ", "deviceId INTEGER, timestampNs INTEGER, freq INTEGER, dieId INTEGER"};
+    "AICORE_FREQ", "deviceId INTEGER, timestampNs NUMERIC, freq INTEGER, dieId INTEGER"};
 
 inline constexpr const char* kEnumColumns = "id INTEGER PRIMARY KEY, name TEXT";
 inline constexpr Table kApiTypes{"ENUM_API_TYPE", kEnumColumns};

@@ -17,6 +17,7 @@ struct ExportTarget {
   CaptureInfo capture;
   std::vector<DeviceInfo> devices;
   std::vector<std::string> tables;  // The CSV tables to write; empty for all.
+  bool windowed = false;            // Only some steps or times are exported.
 };
 
 // Wraps, as the times in a damaged capture may.

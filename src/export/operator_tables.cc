@@ -8,6 +8,7 @@
 #include "export/csv_table.h"
 #include "export/csv_tables.h"
 #include "export/handoff.h"
+#include "export/table_metrics.h"
 #include "export/wording.h"
 #include "format/names.h"
 
@@ -77,7 +78,7 @@ class OperatorRowWriter {
     }
     values_.resize(is_whole_.size());
     for (const DeviceInfo& device : target.devices) {
-      MetricEvaluator evaluator = MetricEvaluator::ForTasks(device);
+      const TableMetrics evaluator(device);
       // The header is the first device's.
       if (evaluator.columns().size() == values_.size() &&
           device.metric_group == target.devices.front().metric_group) {
@@ -104,14 +105,14 @@ class OperatorRowWriter {
 
  private:
   struct Device {
-    std::optional<MetricEvaluator> metrics;
+    std::optional<TableMetrics> metrics;
     std::optional<int64_t> last_start_ns;
     double last_duration_ns = 0;
   };
 
   void WriteTask(const OperatorRow& row) {
     Device& device = devices_[row.device];
-    text_ << row.id << ',' << row.stream << row.cells->names;
+    text_ << IdCell{row.id} << ',' << IdCell{row.stream} << row.cells->names;
     WriteTimes(device, row.start_ns, row.duration_ns);
     text_ << row.cells->details;
     if (has_contexts_) row.context == kNoContext ? text_ << ",N/A" : text_ << ',' << row.context;

@@ -2,6 +2,8 @@
 
 #include <sqlite3.h>
 
+#include <utility>
+
 #include "absl/strings/str_cat.h"
 #include "base/file.h"
 
@@ -50,7 +52,9 @@ void SqliteFile::Insert(const Table& table, std::initializer_list<Value> row) {
 }
 
 absl::Status SqliteFile::Close() {
-  inserts_.clear();
+  for (const auto& [table, insert] : std::exchange(inserts_, {})) {
+    if (table->index != nullptr) Execute(absl::StrCat("CREATE INDEX ", table->index));
+  }
   Execute("COMMIT");
   connection_.reset();
   return status_;

@@ -20,7 +20,8 @@ class SqliteFile {
  public:
   struct Table {
     const char* name;
-    const char* columns;  // As in CREATE TABLE.
+    const char* columns;          // As in CREATE TABLE.
+    const char* index = nullptr;  // As in CREATE INDEX.
   };
   struct Value {
     // NOLINTBEGIN(google-explicit-constructor): a row is a list of plain values.

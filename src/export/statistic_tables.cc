@@ -30,7 +30,7 @@ class StatisticTables final : public Exporter {
     const Operator& op = *task.op;
     Histogram*& durations = by_operator_[uint64_t{task.device} << 32 | op.id];
     if (durations == nullptr) {
-      durations = &operators_[task.device][{std::string(op.type), NodeKindName(op.kind)}];
+      durations = &operators_[task.device][{std::string(op.type), OrNa(NodeKindName(op.kind))}];
     }
     durations->Add(task.duration_ns);
   }
@@ -42,11 +42,11 @@ class StatisticTables final : public Exporter {
   }
 
   void OnApiRange(const ApiRange& range) override {
-    Histogram*& durations = by_api_[uint64_t{range.level} << 32 | range.type];
+    const std::string_view name = CallName(range);
+    Histogram*& durations = by_api_[{uint64_t{range.level} << 32 | range.type, name.data()}];
     if (durations == nullptr) {
-      const std::string name =
-          range.name.empty() ? std::to_string(range.type) : std::string(range.name);
-      durations = &calls_[{name, LevelName(range.level)}];
+      durations = &calls_[{name.empty() ? std::to_string(range.type) : std::string(name),
+                           LevelName(range.level)}];
     }
     durations->Add(static_cast<double>(ElapsedNs(range.start_ns, range.end_ns)));
   }
@@ -99,7 +99,7 @@ class StatisticTables final : public Exporter {
   Groups calls_;
   // Short cuts into those, by number.
   absl::flat_hash_map<uint64_t, Histogram*> by_operator_;
-  absl::flat_hash_map<uint64_t, Histogram*> by_api_;
+  absl::flat_hash_map<std::pair<uint64_t, const void*>, Histogram*> by_api_;  // And by name.
 };
 
 }  // namespace

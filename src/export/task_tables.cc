@@ -1,4 +1,5 @@
 // task_time, l2_cache and aicpu: a row for each task that has the data.
+#include "absl/container/flat_hash_map.h"
 #include "export/csv_table.h"
 #include "export/csv_tables.h"
 #include "export/wording.h"
@@ -18,13 +19,14 @@ class TaskTables final : public Exporter {
                "Dispatch_time(us),Total_time(us),Stream ID,Task ID") {}
 
   void OnTask(const Task& task) override {
-    const std::string_view name = task.op != nullptr ? NameCell(*task.op) : "N/A";
     if (times_.wanted()) {
       times_.DeviceRow(task.device)
-          << task.device << ',' << name << ',' << CsvText{TaskKindName(task)} << ',' << task.stream
-          << ',' << task.id << ',' << Microseconds(task.duration_ns) << ','
-          << times_.Time(task.start_ns) << ',' << times_.Time(task.end_ns) << '\n';
+          << task.device << ',' << Cell(KernelName(task)) << ',' << CsvText{TaskKindName(task)}
+          << ',' << IdCell{task.stream} << ',' << IdCell{task.id} << ','
+          << Microseconds(task.duration_ns) << ',' << times_.Time(task.start_ns) << ','
+          << times_.Time(task.end_ns) << '\n';
     }
+    const CsvText name{OrNa(task.op != nullptr ? task.op->name : "")};
     if (task.l2) {
       const auto rate = [&](uint64_t count) {
         return Decimal{static_cast<double>(count) / static_cast<double>(task.l2->requests)};
@@ -45,19 +47,20 @@ class TaskTables final : public Exporter {
   absl::Status Close() override { return CloseAll({&times_, &l2_, &aicpu_}); }
 
  private:
-  std::string_view NameCell(const Operator& op) {
-    if (op.id >= names_.size()) names_.resize(op.id + 1);
-    if (names_[op.id].empty()) {
-      TextBuffer cell;
-      names_[op.id] = (cell << CsvText{OrNa(op.name)}).view();
+  // The analysis keeps its texts in place, so each is escaped once.
+  std::string_view Cell(std::string_view text) {
+    std::string& cell = cells_[{text.data(), text.size()}];
+    if (cell.empty()) {
+      TextBuffer escaped;
+      cell = (escaped << CsvText{OrNa(text)}).view();
     }
-    return names_[op.id];
+    return cell;
   }
 
   CsvTable times_;
   CsvTable l2_;
   CsvTable aicpu_;
-  std::vector<std::string> names_;  // By Operator::id.
+  absl::flat_hash_map<std::pair<const void*, size_t>, std::string> cells_;
 };
 
 }  // namespace

@@ -1,9 +1,12 @@
 // Which lane each event goes to, and with which arguments.
+#include <algorithm>
 #include <map>
+#include <utility>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
 #include "base/text.h"
+#include "export/frequency_curve.h"
 #include "export/host_usage.h"
 #include "export/timeline_file.h"
 #include "export/wording.h"
@@ -13,6 +16,7 @@ namespace aclprof {
 namespace {
 
 // Streams have 16-bit ids; the hardware's other lanes follow them.
+constexpr uint32_t kUnknownStreamLane = 1 << 16;
 constexpr uint32_t kStepLanes = 200'000;
 constexpr uint32_t kIterationLanes = 300'000;
 constexpr uint32_t kMarkLanes = 100'000;
@@ -56,40 +60,44 @@ bool Launches(const ApiRange& range) {
          range.name.ends_with("Async") || range.name.find("Launch") != std::string_view::npos;
 }
 
+// Task::copy has its size, but only above task time level 0.
+bool IsCopy(const Task& task) { return task.host_type == "MEMCPY_ASYNC"; }
+
 // Whether one of those calls made the task. A collective's arrow ends at the collective.
 bool WasLaunched(const Task& task) {
-  return task.collective_type.empty() && (task.op != nullptr || task.copy ||
+  return task.collective_type.empty() && (task.op != nullptr || task.copy || IsCopy(task) ||
                                           task.host_type.find("EVENT") != std::string_view::npos);
 }
 
 class TimelineEvents final : public Exporter {
  public:
-  TimelineEvents(TimelineFile& timeline, const CaptureInfo& capture)
-      : canvas_(timeline, capture), capture_(capture) {}
+  TimelineEvents(TimelineFile& timeline, const ExportTarget& target)
+      : canvas_(timeline, target.capture),
+        frequencies_(target, [this](const FrequencyChange& point) {
+          canvas_.Count(LaneGroup::kFrequency, point.device, "AI Core Freq", "MHz", point.host_ns,
+                        point.mhz);
+        }) {}
 
   void OnCallStack(const CallStack& stack) override {
     stacks_[stack.id] = canvas_.symbolizer().Describe(stack);
   }
 
+  // A call inside an operator's launch leaves the arrow to that. Ranges come as they end, so the
+  // call waits for its thread's next one.
   void OnApiRange(const ApiRange& range) override {
-    text_.assign(ApiPrefix(range.level));
-    range.name.empty() ? text_ += std::to_string(range.type) : text_ += range.name;
-    const std::string item = range.item_name.empty() ? std::to_string(range.item) : "";
-    const TraceArg args[] = {Whole("Thread Id", range.thread),
-                             {"Mode", ApiMode(range)},
-                             {"level", LevelName(range.level)},
-                             {"id", range.name},
-                             {"item_id", range.item_name.empty() ? item : range.item_name},
-                             Whole("connection_id", range.connection)};
-    const TraceFlow flow{Launches(range) ? TraceFlow::Kind::kLaunch : TraceFlow::Kind::kNone, true,
-                         canvas_.FlowId(range.connection)};
-    canvas_.Draw({LaneGroup::kCann, kNoDevice, range.thread},
-                 [&] { return absl::StrCat("Thread ", range.thread); },
-                 {text_, range.start_ns, range.end_ns, args, flow});
+    const bool of_operator = range.level == reporter::kLevelNode;
+    if (const auto waiting = waiting_calls_.extract(range.thread)) {
+      const ApiRange& call = waiting.mapped();
+      DrawCall(call, !(of_operator && Launches(range) && range.start_ns <= call.start_ns));
+    }
+    if (of_operator || !Launches(range)) return DrawCall(range, Launches(range));
+    waiting_calls_[range.thread] = range;
   }
 
   void OnTask(const Task& task) override {
-    const std::string_view kind = TaskKindName(task);
+    // A copy's name says what it is, so the vendor gives the engine that made it as its type.
+    const bool by_engine = IsCopy(task) && task.device_type.ends_with("_SQE");
+    const std::string_view kind = by_engine ? task.device_type : TaskKindName(task);
     Args args = {Whole("Model Id", task.model),
                  {"Task Type", kind},
                  Whole("Physic Stream Id", task.stream),
@@ -97,16 +105,23 @@ class TimelineEvents final : public Exporter {
                  Whole("Batch Id", task.batch),
                  Whole("Subtask Id", task.context),
                  Whole("connection_id", task.launch.connection)};
+    const auto is_unknown_id = [&](const TraceArg& arg) {
+      return (task.stream == kUnset && arg.key == "Physic Stream Id") ||
+             (task.id == kUnset && arg.key == "Task Id");
+    };
+    args.erase(std::remove_if(args.begin(), args.end(), is_unknown_id), args.end());
     if (task.copy) {
       args.push_back(Whole("size(B)", task.copy->bytes));
       args.push_back({"bandwidth(GB/s)", static_cast<double>(task.copy->bytes) / task.duration_ns});
-      args.push_back({"operation", CopyDirectionName(task.copy->direction)});
+      const std::string_view direction = CopyDirectionName(task.copy->direction);
+      args.push_back({"operation", direction.empty() ? kOtherDirection : direction});
     }
     AddStack(task.launch.stack, args);
     const TraceFlow flow = WasLaunched(task) ? FlowFrom(task.launch) : TraceFlow{};
     canvas_.Draw(
-        {LaneGroup::kHardware, task.device, task.stream},
-        [&] { return absl::StrCat("Stream ", task.stream); },
+        {LaneGroup::kHardware, task.device,
+         task.stream == kUnset ? kUnknownStreamLane : task.stream},
+        [&] { return task.stream == kUnset ? "Stream N/A" : absl::StrCat("Stream ", task.stream); },
         {task.name().empty() ? kind : task.name(), task.start_ns, task.end_ns, args, flow});
   }
 
@@ -204,11 +219,7 @@ class TimelineEvents final : public Exporter {
                  {kOverlapNames[lane], interval.start_ns, interval.end_ns});
   }
 
-  void OnFrequency(const FrequencyChange& change) override {
-    // One from before the capture is the starting value.
-    canvas_.Count(LaneGroup::kFrequency, change.device, "AI Core Freq", "MHz",
-                  std::max(change.host_ns, capture_.start_ns), change.mhz);
-  }
+  void OnFrequency(const FrequencyChange& change) override { frequencies_.Add(change); }
 
   void OnCoreSample(const CoreSample& sample) override {
     const char* core = sample.side == CoreSide::kCube ? "Core " : "Vector Core ";
@@ -236,10 +247,33 @@ class TimelineEvents final : public Exporter {
     }
   }
 
+  void OnFinish(const LossCounts&) override {
+    for (const auto& [thread, call] : std::exchange(waiting_calls_, {})) DrawCall(call, true);
+    frequencies_.Finish();
+  }
+
   absl::Status Close() override { return absl::OkStatus(); }
 
  private:
   static double Us(int64_t ns) { return static_cast<double>(ns) / 1000; }
+
+  void DrawCall(const ApiRange& range, bool starts_arrow) {
+    const std::string_view name = CallName(range);
+    text_.assign(ApiPrefix(range.level));
+    name.empty() ? text_ += std::to_string(range.type) : text_ += name;
+    const std::string item = range.item_name.empty() ? std::to_string(range.item) : "";
+    const TraceArg args[] = {Whole("Thread Id", range.thread),
+                             {"Mode", ApiMode(range)},
+                             {"level", LevelName(range.level)},
+                             {"id", range.level == reporter::kLevelAcl ? range.name : "0"},
+                             {"item_id", range.item_name.empty() ? item : range.item_name},
+                             Whole("connection_id", range.connection)};
+    const TraceFlow flow{starts_arrow ? TraceFlow::Kind::kLaunch : TraceFlow::Kind::kNone, true,
+                         canvas_.FlowId(range.connection)};
+    canvas_.Draw({LaneGroup::kCann, kNoDevice, range.thread},
+                 [&] { return absl::StrCat("Thread ", range.thread); },
+                 {text_, range.start_ns, range.end_ns, args, flow});
+  }
 
   // The call that built a graph did not launch its runs.
   TraceFlow FlowFrom(const Launch& launch) const {
@@ -282,7 +316,8 @@ class TimelineEvents final : public Exporter {
   }
 
   Canvas canvas_;
-  const CaptureInfo& capture_;
+  FrequencyCurve frequencies_;
+  std::map<uint32_t, ApiRange> waiting_calls_;  // By thread.
   std::string text_;
   absl::flat_hash_map<uint64_t, std::string> stacks_;
   std::map<uint32_t, std::map<std::pair<uint64_t, bool>, uint32_t>> group_lanes_;  // By device.
@@ -294,7 +329,7 @@ class TimelineEvents final : public Exporter {
 }  // namespace
 
 std::unique_ptr<Exporter> TimelineFile::Add(const ExportTarget& target) {
-  return std::make_unique<TimelineEvents>(*this, target.capture);
+  return std::make_unique<TimelineEvents>(*this, target);
 }
 
 }  // namespace aclprof

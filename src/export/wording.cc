@@ -15,14 +15,20 @@ bool IsSummarized(const Task& task) {
   if (task.op->detailed ? kind == kHccl : task.communicates) {
     return task.op->name.ends_with("AivKernel");
   }
-  return !task.op->detailed || (kind != kWriteBack && kind < kInvalid);
+  return !task.op->detailed ||
+         (kind != kWriteBack && (kind < kInvalid || NodeKindName(kind).empty()));
 }
 
 std::string_view TaskKindName(const Task& task) {
-  if (task.op != nullptr && task.op->detailed) return NodeKindName(task.op->kind);
+  if (task.op != nullptr && task.op->detailed) return OrNa(NodeKindName(task.op->kind));
   const bool host_knows = !task.host_type.empty() && task.host_type != "FFTS_PLUS";
   const std::string_view type = host_knows ? task.host_type : task.device_type;
   return type.empty() ? "Other" : type;
+}
+
+std::string_view KernelName(const Task& task) {
+  if (!task.kernel.empty() || !task.host_type.empty()) return task.kernel;
+  return task.op != nullptr ? task.op->name : "";
 }
 
 TensorTexts DescribeTensors(const Operator& op, bool outputs) {

@@ -18,6 +18,15 @@ bool IsSummarized(const Task& task);
 // An operator's kind of core, or else the task's type: "AI_CORE", "EVENT_RECORD", "Other".
 std::string_view TaskKindName(const Task& task);
 
+// The kernel that the runtime launched, if it named one. Without its report, the operator.
+std::string_view KernelName(const Task& task);
+
+// HCCL's ranges go by the task that they launch, and the others by their type. Can be empty.
+inline std::string_view CallName(const ApiRange& range) {
+  return range.level == reporter::kLevelHccl && !range.item_name.empty() ? range.item_name
+                                                                         : range.name;
+}
+
 // Each joins its tensors with semicolons.
 struct TensorTexts {
   bool any = false;
@@ -29,6 +38,9 @@ TensorTexts DescribeTensors(const Operator& op, bool outputs);
 
 // By its type, which is NVTX's.
 std::variant<uint64_t, int64_t, double> PayloadOf(const Label& label);
+
+// For a copy whose direction has no name.
+inline constexpr std::string_view kOtherDirection = "other";
 
 // By OverlapInterval::Lane.
 inline constexpr std::array<std::string_view, 4> kOverlapNames = {

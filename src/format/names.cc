@@ -83,8 +83,9 @@ std::string_view LevelName(uint16_t level) {
 }
 
 std::string_view CopyDirectionName(uint32_t direction) {
-  static constexpr std::string_view kNames[] = {"host to host", "host to device", "device to host",
-                                                "device to device"};
+  static constexpr std::string_view kNames[] = {
+      "host to host",   "host to device",        "device to host",    "device to device",
+      "managed memory", "addr device to device", "host to device ex", "device to host ex"};
   return NameAt(kNames, direction);
 }
 
