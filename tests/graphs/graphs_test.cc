@@ -314,6 +314,17 @@ TEST_P(GraphCollectives, AreInACaptureThatSawTheirBuilding) {
   ExpectBothTwice(Contents(Stop()));
 }
 
+// HCCL then reports neither its launches nor its op info, which has the counts.
+TEST_P(GraphCollectives, AreThereWithoutTheAclRanges) {
+  Build();
+  Start(ACL_PROF_TASK_TIME, {0, 1, 2});
+  RunTwice();
+  const auto all_reduce = testing::MatchesRegex("hcom_allReduce_ .* 10");
+  const auto all_gather = testing::MatchesRegex("hcom_allGather_ .* 8");
+  EXPECT_THAT(Contents(Stop()).collectives,
+              ElementsAre(all_reduce, all_gather, all_reduce, all_gather));
+}
+
 TEST_P(GraphCollectives, AreInARecordingThatSawNoStop) {
   StartFlight();
   Build();

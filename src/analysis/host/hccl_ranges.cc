@@ -7,41 +7,43 @@
 namespace aclprof {
 namespace {
 
-struct BareTask {
+struct HcclTask {
   const Track* track;
   const Timed<reporter::HcclTaskInfo>* record;
+  bool range_is_reported;
 };
 
-struct BareCollective {
+struct GraphCollective {
   Range launch;
   bool launch_is_reported = false;
-  std::vector<BareTask> tasks;
+  std::vector<HcclTask> tasks;
 };
 
 // The launch of the collective that this track belongs to, if its end is known.
-std::optional<BareCollective> CollectiveAround(const Track& track, Timeline& timeline) {
+std::optional<GraphCollective> CollectiveAround(const Track& track, Timeline& timeline) {
   if (const Range* launch = Enclosing(timeline.launches, track.time)) {
-    return BareCollective{*launch, true};
+    return GraphCollective{*launch, true};
   }
   const auto nodes = timeline.nodes.From(track.time);
   if (nodes.empty() || nodes[0].is.kind != reporter::NodeKind::kHccl) return std::nullopt;
-  return BareCollective{{.begin = track.time, .end = nodes[0].time, .item = nodes[0].is.name}};
+  return GraphCollective{{.begin = track.time, .end = nodes[0].time, .item = nodes[0].is.name}};
 }
 
 // By the end of the launch.
-std::map<uint64_t, BareCollective> FindBareCollectives(Timeline& timeline) {
-  std::map<uint64_t, BareCollective> found;
+std::map<uint64_t, GraphCollective> FindGraphCollectives(Timeline& timeline) {
+  std::map<uint64_t, GraphCollective> found;
   const std::span<const Track> tracks = timeline.graph_tracks.items();
   for (size_t i = 0; i < tracks.size(); ++i) {
     const auto records = timeline.hccl_tasks.From(tracks[i].time);
     if (records.empty()) break;
     const uint64_t time = records[0].time;
     if (i + 1 < tracks.size() && tracks[i + 1].time <= time) continue;
-    if (Enclosing(timeline.hccl_ranges, time) != nullptr) continue;
-    const std::optional<BareCollective> around = CollectiveAround(tracks[i], timeline);
+    const Range* range = Enclosing(timeline.hccl_ranges, time);
+    if (range != nullptr && !range->Contains(tracks[i].time)) continue;  // It is another track's.
+    const std::optional<GraphCollective> around = CollectiveAround(tracks[i], timeline);
     if (!around || time > around->launch.end) continue;
     found.try_emplace(around->launch.end, *around)
-        .first->second.tasks.push_back({&tracks[i], records.data()});
+        .first->second.tasks.push_back({&tracks[i], records.data(), range != nullptr});
   }
   return found;
 }
@@ -49,21 +51,22 @@ std::map<uint64_t, BareCollective> FindBareCollectives(Timeline& timeline) {
 }  // namespace
 
 void InferHcclRanges(const Context& context, Timeline& timeline) {
-  for (const auto& [end, collective] : FindBareCollectives(timeline)) {
-    const std::vector<BareTask>& tasks = collective.tasks;
+  for (const auto& [end, collective] : FindGraphCollectives(timeline)) {
+    const std::vector<HcclTask>& tasks = collective.tasks;
     if (!collective.launch_is_reported) {
       // Outside a captured graph the launch is the graph engine's, and is still to come.
-      const auto captured = [&](const BareTask& task) {
+      const auto captured = [&](const HcclTask& task) {
         return task.track->stream->WasCaptured(context.ReportNs(task.track->time));
       };
       if (std::none_of(tasks.begin(), tasks.end(), captured)) continue;
       timeline.launches.Push(collective.launch);
     }
     // Only a range says which stream is the main one. It runs the lowest plane.
-    const BareTask& main = *std::min_element(tasks.begin(), tasks.end(), [](auto& a, auto& b) {
+    const HcclTask& main = *std::min_element(tasks.begin(), tasks.end(), [](auto& a, auto& b) {
       return a.record->is.plane < b.record->is.plane;
     });
-    for (const auto& [track, record] : tasks) {
+    for (const auto& [track, record, range_is_reported] : tasks) {
+      if (range_is_reported) continue;
       const bool on_main = track->stream == main.track->stream;
       timeline.hccl_ranges.Push(
           Range{.begin = track->time,

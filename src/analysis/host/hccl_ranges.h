@@ -5,8 +5,9 @@
 
 namespace aclprof {
 
-// HCCL reports the ranges of a graph's collectives only at STOP, long after the graph has run. This
-// makes up those that the timeline lacks, from the records that come at once:
+// HCCL reports the ranges of a graph's collectives only at STOP, long after the graph has run, and
+// its launches only with the ACL ranges. This makes up those that the timeline lacks, from the
+// records that come at once:
 //
 //   reported   track  task record   track  task record   node info
 //   made up    |----- range ----|   |----- range ----|
