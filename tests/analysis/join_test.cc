@@ -372,6 +372,18 @@ TEST(Join, GivesALaunchTheStackStampedAfterIt) {
   for (int i = 0; i < 3; ++i) EXPECT_EQ(rig.out.tasks.at(i).launch.stack, i == 1 ? 77 : 0);
 }
 
+TEST(Join, LeavesOutTheCallsOfAWarmUpButNotThoseOfALoad) {
+  Rig rig;
+  rig.analysis.OnCapture({.collected = CollectionSpan{.start_ns = 5000}});
+  rig.LoadModel(1000, 1, {"loaded"});
+  rig.LaunchRange(2000, "warm-up");
+  rig.LaunchRange(4990, "under way");
+  std::vector<std::string_view> items;
+  items.reserve(rig.out.calls.size());
+  for (const ApiRange& call : rig.out.calls) items.push_back(call.item_name);
+  EXPECT_THAT(items, ElementsAre("loaded", "", "under way"));
+}
+
 TEST(Join, GoesOnAfterAFlush) {
   Rig rig({}, MakeDevice(driver::Chip::k910B, "PipeUtilization"));
   rig.Launch(1000, 1, "a");

@@ -111,8 +111,11 @@ uint64_t ReportReader::Connect(Bytes record, bool persistent, bool& repeated) {
   return entry->second;
 }
 
-void ReportReader::GiveApiRange(const reporter::Head& head, const Range& range) {
+void ReportReader::GiveApiRange(const reporter::Head& head, const Range& range, bool persistent) {
   if (!context_.options.api_ranges) return;
+  // The vendor's files also hold the calls of a warm-up, which its own tables leave out.
+  const auto& collected = context_.capture.collected;
+  if (!persistent && collected && context_.ReportNs(range.end) < collected->start_ns) return;
   const bool item_is_model = head.level == reporter::kLevelModel;
   const int64_t start_ns = context_.ReportNs(range.begin);
   context_.sink.OnApiRange({
@@ -138,7 +141,7 @@ void ReportReader::ReadApi(const reporter::Api& api, bool persistent) {
                                uint64_t{head.thread} << 32 | head.type};
   bool repeated = false;
   range.connection = Connect(BytesOf(identity), persistent, repeated);
-  if (!repeated) GiveApiRange(head, range);
+  if (!repeated) GiveApiRange(head, range, persistent);
 
   HostThread& thread = ThreadOf(head.thread);
   if (head.level == kLevelNode && head.type == kNodeLaunch)
@@ -176,7 +179,7 @@ void ReportReader::ReadEvent(const reporter::Event& event, bool persistent) {
   const uint64_t identity[] = {call->begin, call->end, call->item};
   bool repeated = false;
   call->connection = Connect(BytesOf(identity), persistent && load, repeated);
-  if (!repeated) GiveApiRange(head, *call);
+  if (!repeated) GiveApiRange(head, *call, persistent);
 }
 
 template <typename Payload>

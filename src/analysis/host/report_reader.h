@@ -38,7 +38,7 @@ class ReportReader {
   const TrackType& TypeOf(uint64_t type);
   // A new connection id; or, with `repeated` set, the one that this persistent record had before.
   uint64_t Connect(Bytes record, bool persistent, bool& repeated);
-  void GiveApiRange(const reporter::Head& head, const Range& range);
+  void GiveApiRange(const reporter::Head& head, const Range& range, bool persistent);
 
   void ReadApi(const reporter::Api& api, bool persistent);
   void ReadEvent(const reporter::Event& event, bool persistent);
