@@ -20,6 +20,7 @@ if(SKBUILD)
   set_target_properties(aclprof aclsim PROPERTIES VERSION 1)
   install(TARGETS aclprof aclsim aclprof_dlsym aclprof_cli
           LIBRARY DESTINATION aclprof/lib NAMELINK_SKIP RUNTIME DESTINATION aclprof/bin)
+  install(FILES $<TARGET_FILE:aclprof_mstx> DESTINATION aclprof/lib RENAME libaclprof_mstx.so)
   install(TARGETS aclprof_python LIBRARY DESTINATION aclprof)
   install(DIRECTORY examples/models DESTINATION aclprof)
   return()
@@ -36,7 +37,8 @@ install(DIRECTORY docs/ TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 install(TARGETS aclprof EXPORT aclprof INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(TARGETS aclprof_dlsym LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+install(TARGETS aclprof_dlsym aclprof_mstx LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+install(FILES ${PROJECT_BINARY_DIR}/lib/libaclprof_mstx.so DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/aclprof)
 install(EXPORT aclprof NAMESPACE aclprof:: FILE aclprofConfig.cmake DESTINATION ${package_dir})

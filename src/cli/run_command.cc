@@ -158,6 +158,9 @@ class RunProgramCommand final : public Command {
     // After the others, because a sanitizer's runtime insists on being first.
     const std::string preloaded = inherited("LD_PRELOAD");
     variables["LD_PRELOAD"] = preloaded.empty() ? library : absl::StrCat(preloaded, ":", library);
+    // Without it, torch_npu drops its annotations.
+    const std::string gate = std::filesystem::path(library).replace_filename("libaclprof_mstx.so");
+    if (access(gate.c_str(), R_OK) == 0) absl::StrAppend(&variables["LD_PRELOAD"], ":", gate);
     variables["MSTX_INJECTION_PATH"] = variables["NVTX_INJECTION64_PATH"] = library;
     return variables;
   }

@@ -44,9 +44,7 @@ void Collector::Start(PoolRef pool, const Cann* cann) {
   const std::lock_guard lock(mutex_);
   pool_ = std::move(pool);
   reports_in_ticks_ = cann != nullptr && cann->ReportsInTicks();
-  if (cann != nullptr && cann->missed_names() && cann->symbols().string_of != nullptr) {
-    name_recovery_.emplace(cann->symbols(), context_);
-  }
+  if (cann != nullptr) name_recovery_.emplace(*cann, context_);
   context_ = {};
   schedule_ = {};
   pace_ns_ = kBusyDelay / 4;

@@ -55,7 +55,13 @@ absl::Status DeviceCollection::TakeError() {
   const std::lock_guard lock(mutex_);
   // A device can have opened since the start, without a word to us.
   error_.Update(CheckNotDeaf());
+  NoteDisplacement();
   return std::exchange(error_, absl::OkStatus());
+}
+
+bool DeviceCollection::has_commanded() {
+  const std::lock_guard lock(mutex_);
+  return initialised_;
 }
 
 absl::Status DeviceCollection::Flush() {
@@ -70,6 +76,7 @@ absl::Status DeviceCollection::Flush() {
 absl::StatusOr<DevicePlan> DeviceCollection::Plan(uint32_t id) const {
   const DriverDevice device(cann_.symbols(), id);
   ASSIGN_OR_RETURN(DeviceInfo info, device.Describe());
+  info.user_id = cann_.ToUserId(id);
   ASSIGN_OR_RETURN(const DriverOffer offer, device.ListChannels());
   return PlanDevice(std::move(info), offer, request_.flags, request_.metrics);
 }
@@ -139,7 +146,8 @@ absl::Status DeviceCollection::Start(Running& running, DevicePlan next) {
   // A description makes the analysis start over with the device, so none is sent without need.
   if (plan.required != before.required || plan.switches != before.switches) Describe(plan.info);
   if (!plan.unserved.empty()) Tell(plan.unserved);
-  if (running.schedule.due_ns() == 0 && !Anchor(running)) {
+  const bool begins_sampling = plan.info.sample_period_ms != 0 && before.info.sample_period_ms == 0;
+  if ((running.schedule.due_ns() == 0 || begins_sampling) && !Anchor(running)) {
     return absl::FailedPreconditionError(
         absl::StrCat("cannot read the clock of device ", plan.info.id));
   }
@@ -154,7 +162,9 @@ absl::Status DeviceCollection::Start(Running& running, DevicePlan next) {
   commanded_ |= device;
   switches_ |= plan.switches;
   switches_hi_ |= plan.switches_hi;
-  return cann_.Send(CommandType::kStart, plan.switches, plan.switches_hi, device);
+  absl::Status status = cann_.Send(CommandType::kStart, plan.switches, plan.switches_hi, device);
+  StartListedChannels(running);  // The AI CPU's are listed only now.
+  return status;
 }
 
 void DeviceCollection::Describe(const DeviceInfo& info) {
@@ -179,6 +189,13 @@ absl::Status DeviceCollection::StartChannel(Running& running, const ChannelSetup
 
 void DeviceCollection::StartListedChannels(Running& running) {
   if (!running.awaits_channels()) return;
+  // This first runs before START. It is repeated because the AI CPU's process can come up late.
+  if (absl::c_any_of(running.plan.optional, [](const ChannelSetup& setup) {
+        return setup.channel == driver::Channel::kAicpu;
+      })) {
+    const absl::Status status = cann_.MakeAicpuGroups(running.plan.info.id);
+    if (!status.ok() && running.plan.asks_for_aicpu) Tell(Std(status.message()));
+  }
   const DriverOffer offer = running.device.ListChannels().value_or(DriverOffer());
   std::erase_if(running.plan.optional, [&](const ChannelSetup& setup) {
     if (!offer.lists(setup.channel)) return false;
@@ -231,11 +248,24 @@ bool DeviceCollection::Anchor(Running& running) {
       TakeAnchor(info.id, info.counter_hz, HostNs, [&] { return running.device.ReadCounter(); });
   running.schedule.Taken(HostNs());
   if (anchor) collector_.Publish([&](RecordSink& sink) { sink.OnAnchor(*anchor); });
+  if (info.sample_period_ms != 0) {
+    const auto monotonic = TakeAnchor(MonotonicClock(info.id), 1e9, HostNs,
+                                      [&] { return running.device.ReadMonotonicNs(); });
+    if (monotonic) collector_.Publish([&](RecordSink& sink) { sink.OnAnchor(*monotonic); });
+  }
   return anchor.has_value();
+}
+
+void DeviceCollection::NoteDisplacement() {
+  if (!cann_.displaced()) return;
+  Tell(
+      "mspti was started in this process and has taken CANN's records, so operators are missing "
+      "or unnamed from then on");
 }
 
 int64_t DeviceCollection::Tick() {
   const std::lock_guard lock(mutex_);
+  NoteDisplacement();
   int64_t delay = Ticker::kUntilWoken;
   for (auto& [id, running] : running_) {
     if (HostNs() >= running.schedule.due_ns()) Anchor(running);

@@ -34,6 +34,8 @@ class DeviceCollection {
   // A device has opened or closed. An error is noted in the records, and kept for TakeError.
   void FollowDevices();
   absl::Status TakeError();
+  // Whether producers have been sent an INIT.
+  bool has_commanded();
 
   // Returns once the records of all finished tasks are in the rings.
   absl::Status Flush();
@@ -62,6 +64,7 @@ class DeviceCollection {
   absl::Status StopChannels(Running& running, const DevicePlan& next);
   void StopProducers();
   void Tell(std::string_view problem);
+  void NoteDisplacement();
   bool Anchor(Running& running);
   int64_t Tick();
 

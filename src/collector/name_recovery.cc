@@ -30,9 +30,13 @@ void NameRecovery::OnReport(reporter::Call call, bool persistent, Bytes record) 
 }
 
 void NameRecovery::Recover(std::initializer_list<uint64_t> ids) {
+  constexpr size_t kMaxRemembered = 1 << 16;
+  if (asked_.size() > kMaxRemembered) asked_.clear();
   for (const uint64_t id : ids) {
     if (id == 0 || !asked_.insert(id).second || ProcessDictionary::Get().Has(id)) continue;
-    const char* text = symbols_.string_of(id);
+    cann_.RenewNameHooks();
+    const auto string_of = cann_.symbols().string_of;
+    const char* text = string_of != nullptr ? string_of(id) : nullptr;
     if (text == nullptr || *text == 0) continue;
     ProcessDictionary::Get().AddString(id, text);
     OnString(id, text);

@@ -2,22 +2,23 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "format/forwarding_sink.h"
-#include "hal/symbols.h"
+#include "hal/cann.h"
 
 namespace aclprof {
 
-// For a library that was loaded late: asks CANN for the strings behind ids that we never saw
-// hashed, and gives them to the next sink ahead of the records that use them.
+// Watches for ids that we never saw hashed, because we were loaded late or another library has
+// replaced our hook. It puts the hook back. From 9.1 it also asks CANN for their strings, and gives
+// those to the next sink ahead of the records that use them.
 class NameRecovery : public ForwardingSink {
  public:
-  NameRecovery(const Symbols& symbols, RecordSink& next) : symbols_(symbols) { Add(next); }
+  NameRecovery(const Cann& cann, RecordSink& next) : cann_(cann) { Add(next); }
 
   void OnReport(reporter::Call call, bool persistent, Bytes record) override;
 
  private:
   void Recover(std::initializer_list<uint64_t> ids);
 
-  const Symbols& symbols_;
+  const Cann& cann_;
   absl::flat_hash_set<uint64_t> asked_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "format/wire.h"
+#include "format/decode.h"
 
 namespace aclprof {
 namespace {
@@ -27,7 +27,9 @@ ChannelFramer::Signature SignatureOf(driver::Channel channel) {
 }  // namespace
 
 ChannelFramer::ChannelFramer(driver::Channel channel, const DeviceInfo& device)
-    : ChannelFramer(RecordBytes(channel, device), SignatureOf(channel)) {}
+    : ChannelFramer(RecordBytes(channel, device), SignatureOf(channel)) {
+  has_samples_ = record_bytes_ == sizeof(wire::CoreSample);
+}
 
 ChannelFramer::ChannelFramer(size_t record_bytes, Signature signature)
     : record_bytes_(std::max(record_bytes, sizeof(uint32_t))), signature_(signature) {
@@ -35,6 +37,17 @@ ChannelFramer::ChannelFramer(size_t record_bytes, Signature signature)
 }
 
 void ChannelFramer::Feed(Bytes bytes, Consumer consume) {
+  if (!has_samples_) return Cut(bytes, consume);
+  bool ended = false;
+  Cut(bytes, [&](Bytes records) {
+    if (ended) return;
+    const Bytes samples = wire::SamplesBeforeEnd(records);
+    ended = samples.size() != records.size();
+    if (!samples.empty()) consume(samples);
+  });
+}
+
+void ChannelFramer::Cut(Bytes bytes, Consumer consume) {
   if (!tail_.empty()) {
     // Two more records are enough to tell a split record from a cut one.
     const size_t borrowed = std::min(bytes.size(), 2 * record_bytes_);

@@ -35,6 +35,7 @@ class ChannelFramer {
   size_t record_bytes() const { return record_bytes_; }
 
  private:
+  void Cut(Bytes bytes, Consumer consume);
   // Returns how many bytes it is done with; the rest may be the start of a record.
   size_t Frame(Bytes bytes, Consumer consume);
   size_t FindRecord(Bytes bytes, size_t from) const;
@@ -42,6 +43,7 @@ class ChannelFramer {
 
   size_t record_bytes_;
   Signature signature_;
+  bool has_samples_ = false;
   std::vector<uint8_t> tail_;
   uint64_t skipped_ = 0;
 };

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "base/bytes.h"
 #include "format/wire.h"
 
 namespace aclprof::wire {
@@ -89,6 +90,13 @@ constexpr uint8_t SequenceOf(const HwtsLog& log) { return log.bits >> 4; }
 constexpr uint8_t SequenceOf(const AicorePmu& pmu) { return pmu.bits >> 4; }
 
 // ---- Every chip ----
+
+// Whole samples, up to one whose first byte is 0: that ends the data that came with it.
+inline Bytes SamplesBeforeEnd(Bytes samples) {
+  size_t end = 0;
+  while (samples.size() - end >= sizeof(CoreSample) && samples[end] != 0) end += sizeof(CoreSample);
+  return samples.first(end);
+}
 
 // Follows a channel's four-bit rolling counter.
 class SequenceCheck {

@@ -25,6 +25,7 @@ struct Query {
 };
 inline constexpr Query kVersion{0, 1};  // The chip id is bits 8-15.
 inline constexpr Query kCounter{0, 13};
+inline constexpr Query kMonotonicNs{0, 14};
 inline constexpr Query kHostKhz{0, 24};
 inline constexpr Query kCounterKhz{0, 25};
 inline constexpr Query kAiCpuCores{1, 3};
@@ -75,6 +76,21 @@ struct PollEntry {
   uint32_t device;
   uint32_t channel;
 };
+
+// ---- The event groups without which a device does not profile its AI CPU ----
+
+struct EventGroup {
+  uint32_t type;
+  uint32_t threads;
+  char name[16];
+  uint8_t reserved[12];
+};
+static_assert(sizeof(EventGroup) == 36);
+
+inline constexpr uint32_t kControlCpuGroup = 2;
+inline constexpr EventGroup kAicpuGroup{kControlCpuGroup, 1, "prof_aicpu_grp"};
+inline constexpr EventGroup kAicpuCustomGroup{kControlCpuGroup, 1, "prof_cus_grp"};
+inline constexpr uint64_t kChannelRegisteredEvent = uint64_t{1} << 48;
 
 // ---- What StartParameters::config points to, by channel ----
 

@@ -71,7 +71,9 @@ struct DeviceInfo {
 // Clocks below kReporterClock are the counters of the devices with those ids.
 inline constexpr uint32_t kReporterClock = reporter::kMaxDevices;  // Times in reporter records.
 inline constexpr uint32_t kStampClock = kReporterClock + 1;
-inline constexpr uint32_t kClockCount = kStampClock + 1;
+// The clock of a device's operating system, in nanoseconds. Counter samples are stamped with it.
+constexpr uint32_t MonotonicClock(uint32_t device) { return kStampClock + 1 + device; }
+inline constexpr uint32_t kClockCount = MonotonicClock(reporter::kMaxDevices);
 
 // One instant on two clocks. A clock's first anchor precedes its first record.
 struct ClockAnchor {

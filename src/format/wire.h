@@ -166,14 +166,17 @@ struct L2Cache {
 };
 static_assert(sizeof(L2Cache) == 72);
 
+// On an A2 or A3, however many cube cores it has.
+inline constexpr uint8_t kFirstVectorCore = 25;
+
 struct CoreSample {
-  uint8_t mode;
+  uint8_t mode;  // 0 ends the data.
   uint8_t reserved0[7];
   uint64_t counters[8];
   uint64_t cycles;
-  uint64_t ticks;
+  uint64_t time_ns;  // On the device's monotonic clock.
   uint8_t counter_count;
-  uint8_t core;  // Cube cores first, then vector cores.
+  uint8_t core;
   uint8_t reserved1[6];
 };
 static_assert(sizeof(CoreSample) == 96);

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <optional>
 
 #include "absl/status/statusor.h"
 #include "format/reporter.h"
@@ -36,6 +37,15 @@ class Cann {
   const Symbols& symbols() const { return symbols_; }
   bool is_8_5() const { return symbols_.register_control != nullptr; }
 
+  // For each start of ours, unless another profiler is at work: any library can have replaced the
+  // hooks since the last. It must not overlap with Attach.
+  absl::Status RenewHooks();
+  // Only the hooks for names, which the mere loading of libmspti.so replaces. Any thread.
+  void RenewNameHooks() const;
+  // CANN chooses its clock once, for every profiler, and its own counts on CPU counter ticks. So
+  // we ask for nanoseconds only when we start, or if the counter cannot be trusted.
+  void AskForNanoseconds() const;
+
   // The devices that CANN has announced as open.
   DeviceSet open_devices() const { return open_.load(std::memory_order_relaxed); }
   // Called after each change to those, on the thread that opened or reset the device.
@@ -48,13 +58,23 @@ class Cann {
 
   // An error that names it, if CANN's own profiler or mspti is at work in this process.
   static absl::Status CheckNoOtherProfiler();
+  // Whether mspti has started, and so taken all the hooks, since they were last renewed.
+  bool displaced() const { return displaced_.load(std::memory_order_relaxed); }
 
   absl::StatusOr<uint32_t> ToDriverId(uint32_t user_id) const;
+  std::optional<uint32_t> ToUserId(uint32_t driver_id) const;
   uint32_t device_count() const;
+
+  // As DriverDevice::MakeAicpuGroups, but only once for each opening of the device.
+  absl::Status MakeAicpuGroups(uint32_t device) const;
 
   // From our INIT to our FINALIZE, the producers count as ours. Calls must not overlap.
   absl::Status Send(reporter::CommandType type, uint64_t switches, uint64_t switches_hi,
                     DeviceSet devices) const;
+  // As the process exits, producers are destroyed. Commands that could reach one are withheld.
+  enum class Allowed : uint8_t { kAll, kOnlyStop, kNone };
+  void AllowCommands(Allowed allowed) { allowed_.store(allowed, std::memory_order_relaxed); }
+
   absl::Status MarkStream(uint64_t index, uint16_t tag, void* stream) const;
 
   // Whether times in reporter records are CPU counter ticks rather than host nanoseconds.
@@ -65,6 +85,10 @@ class Cann {
 
   absl::Status InstallHooks();
   absl::Status SetRecordHooks(const ReportHooks& hooks) const;
+  void* ContextForStart(uint32_t device) const;
+  int32_t Deliver(reporter::Command command) const;
+  void FollowMspti(const reporter::Command& command);
+  void FollowCollector(reporter::CommandType type);
   template <typename Function>
   absl::Status SetHook(reporter::Hook which, Function* function) const;
   static int32_t OnDeviceNotice(void* notice, uint32_t length);
@@ -73,6 +97,7 @@ class Cann {
 
   const Symbols symbols_;
   const ReportHooks hooks_;
+  bool listening_ = false;
   bool missed_names_ = false;
   // Each of these stands alone and publishes nothing else, so all their accesses are relaxed.
   std::atomic<DeviceSet> open_ = 0;
@@ -80,8 +105,12 @@ class Cann {
   std::atomic<bool> hooked_ = false;
   std::atomic<bool> heard_ = false;
   mutable std::atomic<bool> commanding_ = false;
-  mutable std::atomic<bool> yielded_ = false;  // The record hooks, to another profiler.
-  std::atomic<bool> other_profiler_ = false;
+  mutable std::atomic<DeviceSet> with_aicpu_groups_ = 0;
+  std::atomic<Allowed> allowed_ = Allowed::kAll;
+  std::atomic<bool> collector_initialised_ = false;  // CANN's own.
+  std::atomic<bool> collector_on_ = false;
+  std::atomic<DeviceSet> mspti_devices_ = 0;
+  std::atomic<bool> displaced_ = false;
 };
 
 }  // namespace aclprof

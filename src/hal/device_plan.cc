@@ -52,8 +52,8 @@ ChannelSetup Counters(const DeviceInfo& info) {
   }
   using Ffts = driver::FftsConfig;
   const auto side = [&](uint32_t cores, const std::vector<uint16_t>& events) {
-    // The second kind of core in a mixed kernel reports only per block.
-    const uint32_t mode = period != 0 ? Ffts::kSampled : Ffts::kPerTask | Ffts::kPerBlock;
+    // Mixed kernels report their blocks unasked. Asking would make every kernel do so.
+    const uint32_t mode = period != 0 ? Ffts::kSampled : Ffts::kPerTask;
     Ffts::Side config{mode | Ffts::kPerSubtask, period, CoreMask(cores),
                       static_cast<uint32_t>(events.size())};
     std::copy(events.begin(), events.end(), config.events);
@@ -128,7 +128,7 @@ absl::StatusOr<DevicePlan> PlanDevice(DeviceInfo info, const DriverOffer& offer,
   if (metrics) {
     RETURN_IF_ERROR(SetMetrics(*metrics, plan.info));
     plan.required.push_back(Counters(plan.info));
-    if (chip == Chip::k910B) {
+    if (chip != Chip::k910A) {
       plan.optional.push_back(Setup(Channel::kFrequency, 100, driver::FrequencyConfig{100, 1}));
       plan.optional.back().peripheral = true;
     }
@@ -138,13 +138,15 @@ absl::StatusOr<DevicePlan> PlanDevice(DeviceInfo info, const DriverOffer& offer,
     return absl::FailedPreconditionError(absl::StrCat(
         "device ", plan.info.id, " does not offer channel ", static_cast<uint32_t>(setup.channel)));
   }
-  if (!wants(kSwitchAicpu | kSwitchHcclTrace)) return plan;
-  if (!offer.aicpu_channels) {
+  // On an A2 or A3, a collective that the AI CPU unfolds has no row without that one's reports.
+  const bool collectives = chip == Chip::k910B && wants(kSwitchTaskTimeL0);
+  plan.asks_for_aicpu = wants(kSwitchAicpu | kSwitchHcclTrace);
+  if (offer.aicpu_channels) {
+    if (collectives) plan.switches_hi = kSwitchHiAicpuCollectives;
+    if (collectives || plan.asks_for_aicpu) plan.optional.push_back({Channel::kAicpu, true, 10});
+    if (plan.asks_for_aicpu) plan.optional.push_back({Channel::kAicpuCustom, true, 10});
+  } else if (plan.asks_for_aicpu) {
     plan.unserved = "this driver is too old for AI CPU details and collectives run by the AI CPU";
-  } else {
-    plan.optional.push_back({Channel::kAicpu, true, 10});
-    plan.optional.push_back({Channel::kAicpuCustom, true, 10});
-    if (chip == Chip::k910B) plan.switches_hi = kSwitchHiAicpuCollectives;
   }
   return plan;
 }

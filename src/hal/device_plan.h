@@ -30,7 +30,8 @@ struct DevicePlan {
   std::vector<ChannelSetup> required;
   // Started once the device lists them, which for the AI CPU's can take a while.
   std::vector<ChannelSetup> optional;
-  std::string unserved;  // What the user should know is missing, if anything.
+  bool asks_for_aicpu = false;  // The user does, so trouble with its channels deserves a warning.
+  std::string unserved;         // What the user should know is missing, if anything.
 };
 
 // The channel of step marks and stream marks, which every chip has.

@@ -81,6 +81,33 @@ absl::StatusOr<DeviceInfo> DriverDevice::Describe() const {
 
 std::optional<uint64_t> DriverDevice::ReadCounter() const { return Query(driver::kCounter); }
 
+std::optional<uint64_t> DriverDevice::ReadMonotonicNs() const {
+  return Query(driver::kMonotonicNs);
+}
+
+absl::Status DriverDevice::MakeAicpuGroups() const {
+  const Symbols& s = *symbols_;
+  if (s.attach_events == nullptr || s.create_event_group == nullptr ||
+      s.subscribe_events == nullptr) {
+    return absl::OkStatus();  // A driver without event groups cannot ask for one.
+  }
+  const auto failure = [&](int result) {
+    return absl::StrCat("the AI CPU of device ", id_, " may report nothing: the driver gave error ",
+                        result, " for its event group");
+  };
+  if (const int result = s.attach_events(id_)) return absl::UnavailableError(failure(result));
+  absl::Status status;
+  for (driver::EventGroup group : {driver::kAicpuGroup, driver::kAicpuCustomGroup}) {
+    uint32_t id = 0;
+    int result = s.create_event_group(id_, &group, &id);
+    if (result == driver::kOk) {
+      result = s.subscribe_events(id_, id, 0, driver::kChannelRegisteredEvent);
+    }
+    if (result != driver::kOk) status.Update(absl::FailedPreconditionError(failure(result)));
+  }
+  return status;
+}
+
 absl::StatusOr<DriverOffer> DriverDevice::ListChannels() const {
   driver::ChannelList list{};
   if (const int result = symbols_->list_channels(id_, &list); result != driver::kOk) {

@@ -38,6 +38,11 @@ class DriverDevice {
   // Fails for a chip whose records we cannot decode.
   absl::StatusOr<DeviceInfo> Describe() const;
   std::optional<uint64_t> ReadCounter() const;
+  std::optional<uint64_t> ReadMonotonicNs() const;
+
+  // The AI CPU reports nothing unless it finds these at START. They outlive a stop. Unavailable
+  // means that nothing was made, and that it may be tried again.
+  absl::Status MakeAicpuGroups() const;
 
   absl::StatusOr<DriverOffer> ListChannels() const;
   // Unavailable means that this process has not opened the device.

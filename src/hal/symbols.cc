@@ -77,6 +77,9 @@ absl::StatusOr<Symbols> Bind(Backend backend, Library driver, Library reporter, 
   driver.Optional("halProfDataFlush", s.flush_channel);
   driver.Optional("halGetAPIVersion", s.driver_version);
   driver.Optional("halGetSocVersion", s.soc_name);
+  driver.Optional("halEschedAttachDevice", s.attach_events);
+  driver.Optional("halEschedCreateGrpEx", s.create_event_group);
+  driver.Optional("halEschedSubscribeEvent", s.subscribe_events);
 
   reporter.Require("MsprofRegisterProfileCallback", s.install_hook);
   reporter.Require("profSetProfCommand", s.send_command);
@@ -90,6 +93,9 @@ absl::StatusOr<Symbols> Bind(Backend backend, Library driver, Library reporter, 
   runtime.Require("rtProfilerTraceEx", s.mark_stream);
   // Despite its name, this takes a user's id and gives the driver's.
   runtime.Optional("rtGetVisibleDeviceIdByLogicDeviceId", s.to_driver_id);
+  runtime.Optional("rtCtxGetCurrent", s.current_context);
+  runtime.Optional("rtGetPriCtxByDeviceId", s.default_context);
+  runtime.Optional("rtCtxSetCurrent", s.set_context);
 
   for (const Library* library : {&driver, &reporter, &runtime}) {
     RETURN_IF_ERROR(library->status());
@@ -140,6 +146,12 @@ bool IsModelLoaded(Backend backend, uint32_t model) {
   return false;
 }
 
-bool IsLibraryLoaded(const char* soname) { return IfLoaded(soname) != nullptr; }
+void LoadMsptiAheadOfTorch() {
+  if (IfLoaded("libtorch_npu.so") == nullptr) return;
+  // torch_npu loads nothing if something preloaded answers its question.
+  if (dlsym(RTLD_DEFAULT, "msptiActivityIsEnabled") == nullptr)
+    OpenLibrary("libmspti.so", RTLD_LAZY);
+  dlerror();
+}
 
 }  // namespace aclprof

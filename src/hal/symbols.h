@@ -38,6 +38,12 @@ struct Symbols {
   int (*flush_channel)(uint32_t device, uint32_t channel, uint32_t* unread);
   int (*driver_version)(int* version);
   int (*soc_name)(uint32_t device, char* name, uint32_t capacity);
+  int (*attach_events)(uint32_t device);
+  int (*create_event_group)(uint32_t device, driver::EventGroup* group, uint32_t* id);
+  int (*subscribe_events)(uint32_t device, uint32_t group, uint32_t thread, uint64_t events);
+  int (*current_context)(void** context);
+  int (*default_context)(int32_t user_device, void** context);
+  int (*set_context)(void* context);
   int (*to_driver_id)(int32_t user, int32_t* driver);
   int32_t (*register_producer)(uint32_t module, ControlCallback callback);
   char* (*string_of)(uint64_t id);               // CANN 9.1 and later.
@@ -52,7 +58,8 @@ absl::StatusOr<Symbols> BindSymbols();
 // Asks AscendCL, if the program has loaded it, whether a model with this id is loaded.
 bool IsModelLoaded(Backend backend, uint32_t model);
 
-// Whether the program has loaded the library with this soname.
-bool IsLibraryLoaded(const char* soname);
+// torch_npu loads libmspti.so at its first collective or annotation, which replaces the hooks for
+// names. In a program that has torch_npu, this gets the load over with before our hooks go in.
+void LoadMsptiAheadOfTorch();
 
 }  // namespace aclprof

@@ -15,6 +15,11 @@ constexpr char kLoadedLate[] =
     "libaclprof.so was loaded after CANN had started, so some operator names may be missing; link "
     "it into the program, or preload it with LD_PRELOAD";
 
+int32_t OnProducersTypeName(uint16_t level, uint32_t type, const char* name, size_t length) {
+  OnTypeNamed(level, type);
+  return GetReportHooks().type_name(level, type, name, length);
+}
+
 }  // namespace
 
 absl::StatusOr<Cann*> Engine::Attach() {
@@ -23,9 +28,17 @@ absl::StatusOr<Cann*> Engine::Attach() {
 }
 
 absl::StatusOr<Cann*> Engine::AttachLocked() {
-  ASSIGN_OR_RETURN(Cann * cann, Cann::Attach(GetReportHooks()));
+  ReportHooks hooks = GetReportHooks();
+  hooks.type_name = OnProducersTypeName;
+  ASSIGN_OR_RETURN(Cann * cann, Cann::Attach(hooks));
   cann->SetDeviceListener(OnDevicesChanged);
   return cann;
+}
+
+absl::Status Engine::RenewHooks(const DeviceRequest& request) {
+  if (request.devices == 0) return absl::OkStatus();
+  const absl::StatusOr<Cann*> cann = AttachLocked();
+  return cann.ok() ? (*cann)->RenewHooks() : absl::OkStatus();  // Reconfigure judges the failure.
 }
 
 Backend Engine::backend() {
@@ -90,6 +103,7 @@ absl::Status Engine::Add(Consumer& consumer, const DeviceRequest& request, PoolR
   if (brings_pool && pool_owner_ != nullptr) {
     return AclError(ACL_ERROR_PROF_ALREADY_RUN, "another capture is running");
   }
+  RETURN_IF_ERROR(RenewHooks(request));
   // Work that has finished belongs to those who were there for its launch.
   if (devices_ != nullptr) RETURN_IF_ERROR(devices_->Flush());
   if (requests_.empty()) {
@@ -112,6 +126,7 @@ absl::Status Engine::Add(Consumer& consumer, const DeviceRequest& request, PoolR
 
 absl::Status Engine::Change(Consumer& consumer, const DeviceRequest& request) {
   const std::lock_guard lock(mutex_);
+  RETURN_IF_ERROR(RenewHooks(request));
   const DeviceRequest before = std::exchange(requests_.at(&consumer), request);
   absl::Status status = Reconfigure();
   if (!status.ok()) {
@@ -176,7 +191,9 @@ void Engine::PauseStamps(bool paused) {
 
 void Engine::FollowDevices() {
   const std::lock_guard lock(mutex_);
-  if (devices_ != nullptr) devices_->FollowDevices();
+  if (devices_ == nullptr) return;
+  devices_->FollowDevices();
+  if (devices_->has_commanded()) OnProducersStarted();
 }
 
 absl::StatusOr<DeviceRequest> Engine::Union() const {
@@ -216,7 +233,9 @@ absl::Status Engine::Reconfigure() {
     }
     devices_ = std::make_unique<DeviceCollection>(**cann, collector_);
   }
-  return devices_->Apply(all);
+  absl::Status status = devices_->Apply(all);
+  if (devices_->has_commanded()) OnProducersStarted();
+  return status;
 }
 
 }  // namespace aclprof

@@ -57,6 +57,7 @@ class Engine {
 
  private:
   absl::StatusOr<Cann*> AttachLocked();
+  absl::Status RenewHooks(const DeviceRequest& request);
   PagePool::Options PoolOptionsLocked() const;
   absl::StatusOr<DeviceRequest> Union() const;
   absl::Status Reconfigure();

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <array>
 #include <cstdlib>
 
 #include "base/loader.h"
@@ -29,7 +30,10 @@ constexpr int64_t kExitPatienceNs = 1500 * kMillisecond;
 std::atomic<Runtime*> g_runtime = nullptr;
 // Set when the library loads and in a forked child, both of which are single-threaded for us.
 Birth g_birth;
-std::atomic<bool> g_exit_handler_registered = false;  // Relaxed: it publishes nothing.
+// Why the exit handler has been registered. All relaxed: they publish nothing.
+std::atomic<bool> g_registered_at_recording = false;
+std::atomic<bool> g_registered_at_start = false;
+std::array<std::atomic<bool>, 251> g_registered_for_family{};
 std::atomic<bool> g_has_recorded = false;  // Relaxed: it only spares idle processes a thread.
 
 [[gnu::noinline]] Runtime& MakeRuntime() {
@@ -43,11 +47,19 @@ std::atomic<bool> g_has_recorded = false;  // Relaxed: it only spares idle proce
 }
 
 void OnExit() {
-  if (!g_has_recorded.load(std::memory_order_relaxed)) return;
+  if (!g_has_recorded.exchange(false, std::memory_order_relaxed)) return;
+  Cann* cann = g_registered_at_start.load(std::memory_order_relaxed) ? Cann::Attached() : nullptr;
+  // HCCL reports the collectives of graphs only during STOP.
+  if (cann != nullptr) cann->AllowCommands(Cann::Allowed::kOnlyStop);
   AbiCall("exit", [] {
     Thread("aclprof-exit", [] { Runtime::Get().Shutdown(); }).Join(kExitPatienceNs);
     return absl::OkStatus();
   });
+  if (cann != nullptr) cann->AllowCommands(Cann::Allowed::kNone);
+}
+
+void RegisterExitHandlerOnce(std::atomic<bool>& registered) {
+  if (!registered.exchange(true, std::memory_order_relaxed)) std::atexit(OnExit);
 }
 
 // What a child keeps must not be in mid-change.
@@ -102,6 +114,7 @@ void AfterForkInChild() {
     pthread_atfork(BeforeFork, AfterFork, AfterForkInChild);
     // Whoever needs a device gets this error again.
     const absl::StatusOr<Cann*> cann = runtime.engine().Attach();
+    if (cann.ok() && !StampsUseCpuCounter()) (*cann)->AskForNanoseconds();
     PublishToPapi(runtime.engine());
     // Loaded late. Not on this thread, which holds the loader's lock.
     if (cann.ok() && (*cann)->open_devices() != 0 && runtime.extensions().is_armed()) {
@@ -152,7 +165,15 @@ void OnFirstStamp() noexcept {
 
 void ArmExitHandler() {
   g_has_recorded.store(true, std::memory_order_relaxed);
-  if (!g_exit_handler_registered.exchange(true, std::memory_order_relaxed)) std::atexit(OnExit);
+  RegisterExitHandlerOnce(g_registered_at_recording);
+}
+
+void OnProducersStarted() { RegisterExitHandlerOnce(g_registered_at_start); }
+
+void OnTypeNamed(uint16_t level, uint32_t type) {
+  if (!g_has_recorded.load(std::memory_order_relaxed)) return;
+  const size_t family = size_t{level} + (type >> 16);
+  RegisterExitHandlerOnce(g_registered_for_family[family % g_registered_for_family.size()]);
 }
 
 }  // namespace aclprof

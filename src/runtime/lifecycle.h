@@ -23,5 +23,10 @@ void OnFirstStamp() noexcept;
 // Makes exit() close what is being recorded. Call it when recording starts: handlers run last in,
 // first out, so ours then runs while CANN is still whole.
 void ArmExitHandler();
+// Producers build their statics at their first INIT, and those would be destroyed before an older
+// handler runs. So it is registered again after the first START, and for each producer that comes
+// later, which shows itself by naming a new family of types.
+void OnProducersStarted();
+void OnTypeNamed(uint16_t level, uint32_t type);
 
 }  // namespace aclprof

@@ -337,19 +337,6 @@ TEST(Collectives, OnTheAiCpuKeepToTheirGroupAndCountTasksWhoseKernelWasLost) {
   EXPECT_EQ(groups, (std::map<uint32_t, uint64_t>{{0, 0}, {1, 1}, {3, 1}}));
 }
 
-TEST(Collectives, ReadAStringOfTheAiCpuThatSpansTwoRecords) {
-  Rig rig;
-  const std::string list = "###drv_hashdata###" + std::string(210, 'x') + ",my_group,last";
-  for (size_t done = 0; done < list.size(); done += 232) {
-    std::array<char, 256> record{};
-    list.copy(&record[24], 232, done);
-    rig.Send(driver::Channel::kAicpu, record);
-  }
-  rig.analysis.Flush();
-  rig.Api(reporter::kLevelNode, reporter::kNodeLaunch, 3, 4, reporter::Hash("my_group"));
-  EXPECT_EQ(rig.out.calls.back().item_name, "my_group");
-}
-
 TEST(Collectives, ExpandedOnTheAiCpuTakeTheTasksThatTheDeviceReports) {
   Rig rig(kOrdered);
   const auto send = [&](const auto& payload) {

@@ -199,20 +199,68 @@ TEST(Details, ReachTheirTasksFromChannelsThatLag) {
   EXPECT_THAT(rig.out.tasks[1].aicpu.value(), FieldsAre(2250, 4, 2, 3, 9));
 }
 
-TEST(Samples, GiveEachCoresUtilization) {
+DeviceInfo SamplingDevice() {
   DeviceInfo info = CountingDevice();
+  info.counter_hz = 50e6;
+  info.cube_cores = 20;
   info.sample_period_ms = 10;
-  Rig rig({}, info);
-  rig.Send(driver::Channel::kFftsSamples,
-           wire::CoreSample{.cycles = 9'000'000, .ticks = 10 * kMs, .core = 25});
-  rig.Send(driver::Channel::kFftsSamples,
-           wire::CoreSample{.cycles = 9'000'000, .ticks = 30 * kMs, .core = 25});
+  return info;
+}
+
+wire::CoreSample HalfBusy(uint64_t time_ns, uint8_t core) {
+  return {.mode = 1, .cycles = 9'000'000, .time_ns = time_ns, .core = core};
+}
+
+TEST(Samples, CountNanosecondsOfTheDevicesOwnClock) {
+  Rig rig({}, SamplingDevice());
+  rig.analysis.OnAnchor({0, 0, 123'456'789, 1000 * kMs, 50e6});
+  rig.analysis.OnAnchor({MonotonicClock(0), 0, 7000 * kMs, 1000 * kMs, 1e9});
+  // 25 ms after the anchors.
+  rig.Send(driver::Channel::kFrequency,
+           wire::FrequencyChanges{.count = 1, .entries = {{123'456'789 + 1'250'000, 900}}});
+  for (const uint64_t ms : {7010, 7020, 7040}) {
+    rig.Send(driver::Channel::kFftsSamples, HalfBusy(ms * kMs, 0));
+  }
   rig.Finish();
-  ASSERT_EQ(rig.out.samples.size(), 2);
-  EXPECT_THAT(std::tie(rig.out.samples[0].side, rig.out.samples[0].core),
-              FieldsAre(CoreSide::kVector, 1));
-  EXPECT_DOUBLE_EQ(rig.out.samples[0].utilization, 50);
-  EXPECT_DOUBLE_EQ(rig.out.samples[1].utilization, 25);
+  std::vector<std::pair<int64_t, double>> samples;
+  for (const CoreSample& s : rig.out.samples) samples.emplace_back(s.host_ns / kMs, s.utilization);
+  EXPECT_THAT(samples, ElementsAre(FieldsAre(1010, 50), FieldsAre(1020, 50), FieldsAre(1040, 50)));
+}
+
+TEST(Samples, WithoutAnAnchorBeginOnePeriodIntoTheCapture) {
+  Rig rig({}, SamplingDevice());
+  rig.analysis.OnCapture({.start_ns = 1000 * kMs});
+  rig.Send(driver::Channel::kFftsSamples, HalfBusy(7010 * kMs, 0));
+  rig.Send(driver::Channel::kFftsSamples, HalfBusy(7020 * kMs, 0));
+  rig.Finish();
+  EXPECT_EQ(rig.out.samples.at(0).host_ns, 1010 * kMs);
+  EXPECT_EQ(rig.out.samples.at(1).host_ns, 1020 * kMs);
+}
+
+TEST(Samples, NumberVectorCoresFrom25AndEndAtAZeroByte) {
+  Rig rig({}, SamplingDevice());
+  const std::array samples{HalfBusy(kMs, 24), HalfBusy(kMs, 25), HalfBusy(kMs, 64),
+                           wire::CoreSample{}, HalfBusy(kMs, 1)};
+  rig.analysis.OnChannel(0, driver::Channel::kFftsSamples, BytesOf(samples));
+  rig.Finish();
+  std::vector<std::pair<CoreSide, uint32_t>> cores;
+  for (const CoreSample& sample : rig.out.samples) cores.emplace_back(sample.side, sample.core);
+  EXPECT_THAT(cores, ElementsAre(FieldsAre(CoreSide::kCube, 24), FieldsAre(CoreSide::kVector, 0),
+                                 FieldsAre(CoreSide::kVector, 39)));
+}
+
+TEST(AicpuStrings, AreSplitRecordByRecordAtTheDelimiterOfEitherRelease) {
+  Rig rig;
+  for (const std::string_view list : {"###drv_hashdata###a,b", "c,fe80::1", "e:f", "g,h:i"}) {
+    std::array<char, 256> record{};
+    list.copy(&record[24], 232);
+    rig.Send(driver::Channel::kAicpu, record);
+  }
+  rig.analysis.Flush();
+  for (const std::string_view name : {"a", "b", "c", "fe80::1", "e", "f", "g,h"}) {
+    rig.Api(reporter::kLevelNode, reporter::kNodeLaunch, 3, 4, reporter::Hash(name));
+    EXPECT_EQ(rig.out.calls.back().item_name, name);
+  }
 }
 
 TEST(Memory, RemembersWhoHeldThePeak) {

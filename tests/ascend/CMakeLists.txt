@@ -7,7 +7,7 @@ function(ascend_client name)
   target_link_libraries(${name} PRIVATE ${ARGN} standin_hccl Threads::Threads ${CMAKE_DL_LIBS})
   target_link_options(${name} PRIVATE LINKER:--no-as-needed)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  add_dependencies(${name} aclprof standins)
+  add_dependencies(${name} aclprof aclprof_mstx standins)
 endfunction()
 
 ascend_client(ascend_client aclprof standin_ascendcl)

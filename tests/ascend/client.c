@@ -14,6 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "standins/libs/hccl.h"
@@ -117,6 +118,18 @@ static void start(void) {
   config = NULL;
 }
 
+static void* start_on_this_thread(void* unused) {
+  start();
+  return unused;
+}
+
+/* As start, from a thread that has no context. */
+static void start_elsewhere(void) {
+  pthread_t thread;
+  pthread_create(&thread, NULL, start_on_this_thread, NULL);
+  pthread_join(thread, NULL);
+}
+
 static void stop(void) {
   if (config == NULL) return;
   report(PROF(aclprofStop)(config));
@@ -186,7 +199,8 @@ static void losses(void) {
 static void command(void) {
   uint32_t words[5424 / 4] = {0};
   words[280 / 4] = (uint32_t)number(0);
-  words[0] = (uint32_t)number(0);
+  const uint64_t switches = number(0);
+  memcpy(words, &switches, sizeof switches);
   words[16 / 4] = 1;
   words[276 / 4] = UINT32_MAX;
   ((int (*)(void*, uint32_t))dlsym(RTLD_DEFAULT, "profSetProfCommand"))(words, sizeof words);
@@ -204,6 +218,55 @@ static int32_t on_command(uint32_t kind, void* data, uint32_t length) {
 /* Prints the commands that a producer gets from now on. */
 static void listen_in(void) {
   ((int (*)(uint32_t, void*))dlsym(RTLD_DEFAULT, "MsprofRegisterCallback"))(99, on_command);
+}
+
+static const char* type_name;
+static int destroyed;
+static void destroy(void) { destroyed = 1; }
+
+/* A producer whose statics are built at its first INIT, and which can name a type at START. */
+static int32_t on_command_with_statics(uint32_t kind, void* data, uint32_t length) {
+  static int built;
+  if (destroyed) abort();
+  if (!built++) atexit(destroy);
+  if (type_name != NULL && ((const uint32_t*)data)[280 / 4] == 1) {
+    ((int (*)(uint16_t, uint32_t, const char*))dlsym(RTLD_DEFAULT, "MsprofRegTypeInfo"))(
+        20000, 0xB0001, type_name);
+  }
+  return on_command(kind, data, length);
+}
+
+/* [TYPE_NAME] */
+static void producer(void) {
+  type_name = arguments;
+  ((int (*)(uint32_t, void*))dlsym(RTLD_DEFAULT, "MsprofRegisterCallback"))(
+      98, on_command_with_statics);
+}
+
+static uint64_t raw_ns(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+/* Prints the unit of the producers' timestamps. */
+static void unit(void) {
+  const uint64_t before = raw_ns();
+  const uint64_t time = ((uint64_t(*)(void))dlsym(RTLD_DEFAULT, "MsprofSysCycleTime"))();
+  printf("unit\t%s\n", before <= time && time <= raw_ns() ? "ns" : "ticks");
+}
+
+/* LIBRARY[:FUNCTION[:TEXT]] opens a library, and prints the result of its function. */
+static void call(void) {
+  void* opened = dlopen(text(), RTLD_NOW);
+  if (opened == NULL) exit(1);
+  if (arguments == NULL) return;
+  int (*function)(const char*) = (int (*)(const char*))dlsym(opened, text());
+  printf("result\t%d\n", function(arguments));
+}
+
+static void loaded(void) {
+  printf("loaded\t%d\n", dlopen(arguments, RTLD_NOW | RTLD_NOLOAD) != NULL);
 }
 
 static void unset(void) { unsetenv(arguments); }
@@ -225,6 +288,7 @@ static const struct {
     {"graph", graph},
     {"hccl", hccl},
     {"start", start},
+    {"start_elsewhere", start_elsewhere},
     {"stop", stop},
     {"subscribe", subscribe},
     {"unsubscribe", unsubscribe},
@@ -234,6 +298,10 @@ static const struct {
     {"losses", losses},
     {"command", command},
     {"listen", listen_in},
+    {"producer", producer},
+    {"unit", unit},
+    {"call", call},
+    {"loaded", loaded},
     {"unset", unset},
 };
 

@@ -1,5 +1,6 @@
 import csv
 import os
+import sqlite3
 import subprocess
 from collections import Counter
 
@@ -44,6 +45,13 @@ class Run:
         with path.open(newline="") as file:
             return list(csv.DictReader(file))
 
+    def query(self, sql):
+        """Rows from the first capture's database."""
+        arguments = [self._command, "export", self.captures[0], "--format", "db"]
+        subprocess.run(arguments, capture_output=True, check=True)
+        (path,) = self.captures[0].rglob("*.db")
+        return sqlite3.connect(path).execute(sql).fetchall()
+
     def captured(self, capture=0):
         """As `subscribed`."""
         return Counter(
@@ -70,10 +78,13 @@ def installation(build):
 
 @pytest.fixture
 def client(build, root, tmp_path, installation):
-    def run(cann, script, program="ascend_client", **variables):
+    def run(cann, script, program="ascend_client", under=None, **variables):
+        """`under` has the flags of `aclprof run`, to run the client under that."""
+        launcher = [] if under is None else [build / "bin/aclprof", "run", *under, "--"]
         model = f"model:{root}/tests/ascend/model.pbtxt"
+        verbs = [model if verb == "model" else verb for verb in script.split()]
         process = subprocess.run(
-            [build / "tests" / program, *(model if v == "model" else v for v in script.split())],
+            [*launcher, build / "tests" / program, *verbs],
             env=installation(cann, **variables),
             cwd=tmp_path,
             capture_output=True,

@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "collector/channel_poller.h"
+#include "format/channel_framer.h"
+#include "format/wire.h"
 #include "hal/device_plan.h"
 
 namespace aclprof::test {
@@ -40,6 +42,26 @@ TEST(DevicePlan, SampledCountersHaveTheirPeriodInTheConfigAlone) {
                                                    20, 0xFFFFFFFF, 3, 0x650064, 0x66, 0, 0, 0}));
 }
 
+TEST(DevicePlan, CountersPerTaskAreNotAskedForByBlock) {
+  const DevicePlan plan = PlanDevice(kA2, kEverything, 0, MetricRequest{.value = 1}).value();
+  ASSERT_EQ(plan.required.back().channel, Channel{53});
+  EXPECT_EQ(WordsOf(plan.required.back())[1], 9);
+  EXPECT_EQ(WordsOf(plan.required.back())[9], 9);
+}
+
+TEST(DevicePlan, AnyTaskTimeOnAnA2ListensForCollectivesOfTheAicpu) {
+  const DevicePlan plan = PlanDevice(kA2, kEverything, 0x800, {}).value();
+  EXPECT_EQ(plan.switches_hi, uint64_t{1} << 48);
+  EXPECT_THAT(plan.optional,
+              testing::ElementsAre(testing::Field(&ChannelSetup::channel, Channel{143})));
+  const DevicePlan on_310p =
+      PlanDevice({.chip = driver::Chip::k310P}, kEverything, 0x800, {}).value();
+  EXPECT_EQ(on_310p.switches_hi, 0);
+  EXPECT_THAT(on_310p.optional, testing::IsEmpty());
+  // Nobody asked for them by name, so an old driver is no cause for a warning.
+  EXPECT_EQ(PlanDevice(kA2, {~ChannelSet(), false}, 0x800, {}).value().unserved, "");
+}
+
 TEST(DevicePlan, AChannelThatIsNotListedIsAnError) {
   DriverOffer offer = kEverything;
   offer.channels.reset(50);
@@ -62,6 +84,19 @@ TEST(DevicePlan, CollectivesStayOffTheAicpuChannelOfAnOldDriver) {
   version = 0x072315;
   EXPECT_EQ(plan().switches_hi, 0);
   EXPECT_THAT(plan().unserved, HasSubstr("too old"));
+}
+
+TEST(ChannelFramer, AZeroSampleEndsOneReadAndNotTheNext) {
+  ChannelFramer framer(Channel::kFftsSamples, kA2);
+  std::vector<int> cores;
+  const auto keep = [&](Bytes records) {
+    for (size_t at = 0; at < records.size(); at += 96) cores.push_back(records[at + 89]);
+  };
+  const wire::CoreSample samples[] = {
+      {.mode = 1, .core = 1}, {.core = 2}, {.mode = 1, .core = 3}, {.mode = 1, .core = 4}};
+  framer.Feed(BytesOf(samples).first(3 * 96 + 5), keep);
+  framer.Feed(BytesOf(samples).subspan(3 * 96 + 5), keep);
+  EXPECT_THAT(cores, testing::ElementsAre(1, 4));
 }
 
 TEST(ChannelPoller, AFailedReadIsReportedWhenTheChannelStops) {

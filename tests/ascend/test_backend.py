@@ -1,7 +1,9 @@
 """The Ascend backend, against the stand-ins under CANN's sonames. client.c explains the scripts."""
 
+import platform
 import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -69,6 +71,18 @@ def test_names_hold_while_task_ids_start_over(client, cann, chip):
     assert [r["Op Name"] for r in run.table("op_summary")] == ["before"] * 30 + ["after"] * 30
 
 
+@pytest.mark.parametrize(
+    "start", [f"start_elsewhere:{TIME}:1", f"set:0 start:{TIME}:1 set:1"], ids=["none", "another"]
+)
+def test_graphs_are_named_whatever_context_the_starting_thread_has(client, cann, start):
+    script = f"init set:1 stream graph:replayed:2 {start} run:3 stop"
+    run = client(
+        cann, script, ACLSIM_CANN="8.5" if cann == "8.5" else "9.0", ASCEND_RT_VISIBLE_DEVICES="3,5"
+    )
+    assert_clean(run)
+    assert run.captured() == adds("replayed", 6, device=5)
+
+
 def test_a_model_can_be_subscribed_again_and_then_captured(client, cann):
     once = "subscribe run:2 eager:other unsubscribe run"
     run = client(cann, f"init set:0 model {once} {once} start:{TIME} run stop")
@@ -91,6 +105,37 @@ def test_a_collective_of_that_producer_reaches_a_subscriber(client, cann):
     script = f"init set:0 start:{API | TIME} subscribe:0 hccl:4096 unsubscribe:0 stop"
     run = client(cann, script, ACLPROF_SUBSCRIBE_DURING_CAPTURE="on")
     assert [name for name, *_ in run.printed("op")] == ["hcom_allReduce_"]
+
+
+def test_ai_cpu_details_come_in_every_capture_and_after_a_reset(client, cann):
+    capture = f"start:{TIME | AICPU} run stop"
+    run = client(cann, f"init set:0 model {capture} {capture} reset:0 set:0 model {capture}")
+    assert_clean(run)
+    assert [[r["Node"] for r in run.table("aicpu", i)] for i in range(3)] == [["topk"]] * 3
+
+
+def test_a_collective_that_the_ai_cpu_unfolds_needs_only_task_time(client, cann, tmp_path):
+    (tmp_path / "mc2.pbtxt").write_text(
+        """task { name: "AllgatherMatmulAicpu"
+                  hccl { collective: ALL_GATHER devices: [0] count: 96 on_aicpu: true } }"""
+    )
+    run = client(cann, f"init set:0 model:mc2.pbtxt start:{TIME} run stop")
+    assert_clean(run)
+    assert "COMMUNICATION" in [r["Task Type"] for r in run.table("op_summary")]
+
+
+def test_counters_of_plain_kernels_do_not_crowd_the_drivers_ring(client):
+    # The ring holds 32,736 records, and here nothing leaves it before the stop.
+    script = f"init set:0 start:{TIME | METRICS} eager:add:7000 stop"
+    run = client("9", script, ACLSIM_FAULTS="data_at_stop")
+    assert_clean(run)
+    assert sum(r["aic_total_cycles"] != "N/A" for r in run.table("op_summary")) == 7000
+
+
+@pytest.mark.parametrize(("chip", "mhz"), [("910B", 1800), ("310P", 1060)])
+def test_the_frequency_is_collected_with_the_counters(client, chip, mhz):
+    run = client("9", f"init set:0 start:{TIME | METRICS} eager:add stop", **CHIPS[chip])
+    assert set(run.query("SELECT freq FROM AICORE_FREQ")) == {(mhz,)}
 
 
 def test_ai_cpu_details_survive_a_run_shorter_than_the_wait_for_their_channel(client, cann):
@@ -268,3 +313,114 @@ def test_it_refuses_until_that_profiler_has_finished(client, cann):
     assert (verb, code) == ("start", ALREADY_RUN)
     assert "CANN's own profiler is on" in text
     assert run.captured() == adds("add", 2)
+
+
+@pytest.mark.parametrize("before", ["", "model"], ids=["at_once", "after_a_timestamp"])
+def test_that_profiler_keeps_its_clock(client, before):
+    clocks = Path("/sys/devices/system/clocksource/clocksource0/available_clocksource")
+    if (
+        before
+        and platform.machine() == "x86_64"
+        and clocks.exists()
+        and "tsc" not in clocks.read_text().split()
+    ):
+        pytest.skip("aclprof asks for nanoseconds at once where the CPU counter is unsteady")
+    assert client("9", f"init set:0 {before} command:{INIT} unit").printed("unit") == [["ticks"]]
+
+
+# ---- Beside mspti ----
+
+MSPTI, TORCH = "call:libmspti.so", "call:libtorch_npu.so"
+MSPTI_START, MSPTI_STOP = f"{MSPTI}:MsptiStandinStart", f"{MSPTI}:MsptiStandinStop"
+TORCH_ASKS = f"{TORCH}:TorchStandinAskMspti"
+
+
+def results(run):
+    return [int(value) for (value,) in run.printed("result")]
+
+
+def test_mspti_that_is_only_loaded_is_no_profiler(client, cann):
+    work = f"subscribe:0 eager:first unsubscribe:0 start:{API | TIME} eager:second hccl stop"
+    run = client(cann, f"init set:0 {MSPTI} {work}")
+    assert_clean(run)
+    assert run.subscribed == adds("first", 1)
+    assert [r["Op Name"] for r in run.table("op_summary")][0] == "second"
+    assert "HcclAllReduce" in [r["API Name"] for r in run.table("api_statistic")]
+
+
+def test_names_are_recovered_when_it_is_loaded_during_a_capture(client):
+    run = client("9", f"init set:0 start:{TIME} eager:before {MSPTI} eager:after model run stop")
+    assert_clean(run)
+    assert run.captured() == adds("before", 1) + adds("after", 1) + model(1)
+
+
+def test_where_cann_cannot_recover_them_only_the_first_are_lost(client):
+    # Ending a subscription makes the collector read all that has been reported.
+    work = f"subscribe:0 {MSPTI} eager:lost unsubscribe:0 eager:after"
+    script = f"init set:0 start:{TIME} {work} stop"
+    run = client("8.5", script, ACLPROF_SUBSCRIBE_DURING_CAPTURE="on")
+    assert [r["Op Name"] for r in run.table("op_summary")][1:] == ["after"]
+
+
+def test_none_are_lost_when_it_is_torch_npu_that_loads_it(client, cann):
+    run = client(cann, f"{TORCH} init set:0 start:{API | TIME} {TORCH_ASKS} eager:add hccl stop")
+    assert_clean(run)
+    assert [r["Op Name"] for r in run.table("op_summary")][0] == "add"
+    assert "HcclAllReduce" in [r["API Name"] for r in run.table("api_statistic")]
+
+
+def test_mspti_gets_its_records(client, cann):
+    run = client(cann, f"init set:0 {MSPTI_START} eager:add:3 {MSPTI_STOP}")
+    assert results(run)[1] >= 2 * 3  # A launch range and a task track each.
+
+
+def test_it_refuses_from_msptis_start_to_its_stop(client):
+    other = f"{MSPTI_START} start:{TIME} set:1 eager:theirs {MSPTI_STOP}"
+    run = client("9", f"init set:0 {other} start:{TIME}:1:2 eager:add:2 set:2 eager:add stop")
+    verb, code, text = only_error(run)
+    assert (verb, code) == ("start", ALREADY_RUN)
+    assert "mspti is on" in text
+    assert run.captured() == adds("add", 2, device=1) + adds("add", 1, device=2)
+
+
+def test_a_capture_says_that_mspti_took_its_records(client):
+    run = client("9", f"init set:0 start:{TIME} {MSPTI_START} eager:add:3 {MSPTI_STOP} stop")
+    assert results(run)[1] >= 2 * 3
+    assert "mspti was started" in run.stderr
+    assert "mspti was started" in run.export()
+
+
+# ---- torch_npu's annotations ----
+
+
+@pytest.mark.parametrize("function", ["TorchStandinRange", "TorchStandinOldRange"])
+def test_run_opens_the_gate_without_mspti(client, cann, function):
+    script = f"init set:0 {TORCH}:{function}:forward loaded:libmspti.so"
+    assert results(client(cann, script)) == [0]
+    run = client(cann, script, under=[])
+    assert (results(run), run.printed("loaded")) == ([1], [["0"]])
+    assert [r["message"] for r in run.table("msprof_tx")] == ["forward"]
+
+
+def test_a_program_that_uses_mspti_gets_msptis_own_answers(client):
+    asks = f"{TORCH_ASKS}:1 {TORCH_ASKS}:2 {MSPTI}:MsptiStandinEnableCallbacks"
+    script = f"init set:0 {MSPTI_START} {asks} {MSPTI_STOP}"
+    assert results(client("9", script, under=[]))[1:4] == [0, 1, 6]
+
+
+# ---- Exit ----
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        f"init set:0 producer start:{TIME} eager:add",
+        f"init producer start:{TIME} set:0 eager:add",
+        f"init set:0 start:{TIME} producer:AtbExecute eager:add",
+    ],
+    ids=["device_open", "device_opens_later", "producer_registers_later"],
+)
+def test_exit_stops_the_producers_before_they_are_destroyed(client, cann, script):
+    run = client(cann, script)
+    assert [command[0] for command in run.printed("command")] == [INIT, START, STOP]
+    assert run.captured() == adds("add", 1)

@@ -18,7 +18,7 @@ std::vector<uint32_t> FftsWords(uint32_t type, uint32_t period_ms) {
 
 TEST_F(Counters, AMixedKernelHasAContextRecordAndBlocksOfTheOtherKind) {
   Begin(kTaskTime | 0x4);
-  ASSERT_EQ(StartChannel(53, FftsWords(13, 0)), 0);
+  ASSERT_EQ(StartChannel(53, FftsWords(9, 0)), 0);
   Run(kMixed);
   const auto tasks = ReadTasks();
   ASSERT_EQ(tasks.size(), 2);
@@ -42,6 +42,15 @@ TEST_F(Counters, AMixedKernelHasAContextRecordAndBlocksOfTheOtherKind) {
   }
   EXPECT_EQ(cycles, 2'000'003);
   EXPECT_EQ(events, 999);
+}
+
+TEST_F(Counters, ProfilingByBlockAddsARecordForEveryBlock) {
+  Begin(kTaskTime | 0x4);
+  ASSERT_EQ(StartChannel(53, FftsWords(13, 0)), 0);
+  Run(kMixed);
+  EXPECT_EQ(Read(53, 128).size(), 1 + 3 + 6);
+  Run(R"(name: "k" tbe { blocks: 48 duration_us: 100 })");
+  EXPECT_EQ(Read(53, 128).size(), 1 + 48);
 }
 
 TEST_F(Counters, NeedTheirSwitchAndAreEstimatedIfNotGiven) {
@@ -94,6 +103,8 @@ TEST_P(Sampling, AddsUpToWhatTheModelGives) {
   EXPECT_EQ(cycles.size(), 72);
   EXPECT_EQ(cycles[0] + cycles[1] + cycles[2], 3 * 1'000'003);
   EXPECT_EQ(cycles[3], 0);
+  EXPECT_FALSE(cycles.contains(24));
+  EXPECT_GT(cycles[25], 0);
   EXPECT_EQ(cube_events, 3 * 77'777);
   EXPECT_EQ(vector_events, 3 * 999);
   EXPECT_GE(busy_samples, 8);  // 7.5 ms of kernels.
@@ -141,6 +152,16 @@ TEST_F(Counters, TheAicpuHoldsItsReportsUntilItsChannelStarts) {
   EXPECT_EQ(record.U16(2), 6000);
   EXPECT_EQ(record.At<int64_t>(80), ReadTasks().at(0).end);
   EXPECT_EQ(record.U32(136), 100);
+}
+
+TEST_F(Counters, TheAicpuReportsNothingWithoutItsEventGroup) {
+  ASSERT_ACL(aclrtSetDevice(0));
+  reporter::Command start{
+      .switches = 0x8, .device_count = 1, .type = reporter::CommandType::kStart};
+  ASSERT_EQ(profSetProfCommand(&start, sizeof start), 0);
+  Run(R"(name: "u" aicpu { duration_us: 100 })");
+  ASSERT_EQ(StartChannel(143, {}), 0);
+  EXPECT_THAT(Read(143, 256), IsEmpty());
 }
 
 }  // namespace

@@ -181,10 +181,12 @@ TEST_F(Driver, ABlockedReadHoldsUpNothingElse) {
   EXPECT_FALSE(returned);
 }
 
-TEST_F(Driver, ListsTheAicpuChannelOnlyAfterTheDeviceHasOpened) {
+TEST_F(Driver, ListsTheAicpuChannelOnlyAfterAStartThatAsksForIt) {
   EXPECT_FALSE(Listed(143));
   ASSERT_ACL(aclrtSetDevice(0));
   std::this_thread::sleep_for(std::chrono::milliseconds(25));
+  EXPECT_FALSE(Listed(143));
+  Command(reporter::CommandType::kStart, 0x8);
   EXPECT_TRUE(Listed(143));
 }
 

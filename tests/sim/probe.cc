@@ -17,6 +17,14 @@ bool OnStarsChip() {
   return halGetDeviceInfo(0, 0, 1, &version) == 0 && (version >> 8 & 0xFF) == 5;
 }
 
+// It fails, harmlessly, on a device that is closed or has the group already.
+void MakeAicpuGroup(uint32_t device) {
+  driver::EventGroup group{2, 1, "prof_aicpu_grp"};
+  unsigned id = 0;
+  if (halEschedAttachDevice(device) != 0 || halEschedCreateGrpEx(device, &group, &id) != 0) return;
+  EXPECT_EQ(halEschedSubscribeEvent(device, id, 0, uint64_t{1} << 48), 0);
+}
+
 }  // namespace
 
 Probe::Probe() {
@@ -59,6 +67,7 @@ void Probe::Command(reporter::CommandType type, uint64_t switches,
   reporter::Command command{switches, switches_hi, static_cast<uint32_t>(devices.size())};
   std::copy(devices.begin(), devices.end(), command.devices);
   command.type = type;
+  std::for_each(devices.begin(), devices.end(), MakeAicpuGroup);
   EXPECT_EQ(profSetProfCommand(&command, 5424), 0);
 }
 

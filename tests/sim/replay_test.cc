@@ -60,7 +60,7 @@ TEST_F(Replay, RecoversTheCountersOfAMixedKernel) {
   REQUIRE_SHARED_DATA();
   Set("ACLSIM_PACE", "0");
   Begin(kTaskTime | 0x4);
-  ASSERT_EQ(StartChannel(53, {3, 13, 0, 0, 2, 0x417'0416, 0, 0, 0, 13, 0, 0, 1, 8, 0, 0, 0, 0}), 0);
+  ASSERT_EQ(StartChannel(53, {3, 9, 0, 0, 2, 0x417'0416, 0, 0, 0, 9, 0, 0, 1, 8, 0, 0, 0, 0}), 0);
   uint32_t model = 0;
   ASSERT_ACL(
       aclmdlLoadFromFile(SharedPath("data/workloads/llm/kernel_details.csv").c_str(), &model));

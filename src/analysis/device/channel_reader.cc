@@ -77,7 +77,7 @@ void ChannelReader::Decode(Device& device, driver::Channel channel, Bytes record
       if (device.info.sample_period_ms == 0) return each(&ChannelReader::ReadAicorePmu);
       [[fallthrough]];
     case kFftsSamples:
-      return each(&ChannelReader::ReadSample);
+      return Each(device, wire::SamplesBeforeEnd(records), stride, &ChannelReader::ReadSample);
     case kL2Cache:
       return each(&ChannelReader::ReadL2);
     case kSocPmu:
@@ -163,19 +163,32 @@ void ChannelReader::ReadAicorePmu(Device& device, const wire::AicorePmu& pmu) {
 
 void ChannelReader::ReadSample(Device& device, const wire::CoreSample& sample) {
   const DeviceInfo& info = device.info;
-  const auto [previous, first] = state_[device.id].sample_ticks.try_emplace(sample.core);
-  const bool timed = !first && sample.ticks > previous->second && info.counter_hz > 0;
+  const uint32_t clock = MonotonicClock(device.id);
+  const int64_t period_ns = int64_t{info.sample_period_ms} * 1'000'000;
+  if (context_.clocks[clock].empty()) {
+    // Nothing ties this clock to the host's. The first sample comes a period after the start.
+    const int64_t start_ns = std::min(context_.capture.start_ns, Context::kEndOfTime);
+    context_.clocks[clock].Add({clock, 0, sample.time_ns, start_ns + period_ns, 1e9});
+  }
+  const int64_t host_ns = context_.HostNs(clock, sample.time_ns);
+
+  const auto [previous, first] = state_[device.id].sample_ns.try_emplace(sample.core);
+  const bool timed = !first && sample.time_ns > previous->second;
   const double us =
-      timed ? static_cast<double>(sample.ticks - previous->second) * 1e6 / info.counter_hz
-            : info.sample_period_ms * 1e3;
-  previous->second = sample.ticks;
-  const uint32_t mhz = device.MhzAt(sample.ticks);
-  const bool vector = info.chip == driver::Chip::k910B && sample.core >= info.cube_cores;
+      static_cast<double>(timed ? sample.time_ns - previous->second : period_ns) / 1e3;
+  previous->second = sample.time_ns;
+
+  const auto changes = device.frequencies.From(0);
+  const auto next = std::ranges::partition_point(changes, [&](const Device::Frequency& change) {
+    return context_.HostNs(device.id, change.ticks) <= host_ns;
+  });
+  const uint32_t mhz = next == changes.begin() ? info.core_mhz : std::prev(next)->mhz;
+  const bool vector = info.chip == driver::Chip::k910B && sample.core >= wire::kFirstVectorCore;
   context_.sink.OnCoreSample({
       .device = device.id,
       .side = vector ? CoreSide::kVector : CoreSide::kCube,
-      .core = sample.core - (vector ? info.cube_cores : 0),
-      .host_ns = context_.HostNs(device.id, sample.ticks),
+      .core = uint32_t{sample.core} - (vector ? wire::kFirstVectorCore : 0U),
+      .host_ns = host_ns,
       .mhz = mhz,
       .utilization = us * mhz > 0 ? 100 * static_cast<double>(sample.cycles) / (us * mhz) : 0,
       .counters = {sample.cycles, LoadSlots(sample.counters)},
@@ -258,7 +271,7 @@ void ChannelReader::ReadAicpu(Device& device,
     const auto pair = Load<wire::AicpuCollectiveTasks>(payload.data());
     for (const auto& task : pair.tasks) ReadDeviceMadeTask(device, task);
   } else if (head.level == 0) {
-    ReadAicpuStrings(state_[device.id], AsText(payload));
+    ReadAicpuStrings(AsText(payload));
   } else if (!Is<wire::AicpuFlip>(head) &&
              (head.level != reporter::kLevelAicpu || head.type > kLastSkippedType)) {
     ++context_.losses[Loss::kUnknownRecords];
@@ -296,15 +309,17 @@ void ChannelReader::ReadDeviceMadeTask(Device& device,
       static_cast<uint16_t>(task.task), {task.group, task.ranks, detail});
 }
 
-void ChannelReader::ReadAicpuStrings(State& state, std::string_view text) {
-  constexpr size_t kMaxStringBytes = 4096;
+// Each record has whole names. CANN 8.5 parts them with colons and later releases with commas, and
+// a name can contain the other sign. So both readings are kept; no id refers to the wrong one.
+void ChannelReader::ReadAicpuStrings(std::string_view list) {
   constexpr std::string_view kPrefix = "###drv_hashdata###";
-  const std::string list = text.starts_with(kPrefix) ? std::string(text.substr(kPrefix.size()))
-                                                     : state.cut_string.append(text);
-  for (const absl::string_view name : absl::StrSplit(list.c_str(), ',')) {
-    state.cut_string = Std(name.substr(0, kMaxStringBytes));
-    // The device is an Arm, whose characters are unsigned.
-    context_.names.AddString(reporter::Hash<unsigned char>(Std(name)), Std(name));
+  if (list.starts_with(kPrefix)) list.remove_prefix(kPrefix.size());
+  const std::string names(list.substr(0, list.find('\0')));
+  for (const char delimiter : {',', ':'}) {
+    for (const absl::string_view name : absl::StrSplit(names, delimiter, absl::SkipEmpty())) {
+      // The device is an Arm, whose characters are unsigned.
+      context_.names.AddString(reporter::Hash<unsigned char>(Std(name)), Std(name));
+    }
   }
 }
 

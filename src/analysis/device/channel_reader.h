@@ -1,7 +1,7 @@
 #pragma once
 
 #include <map>
-#include <string>
+#include <string_view>
 #include <vector>
 
 #include "analysis/join/device.h"
@@ -28,8 +28,7 @@ class ChannelReader {
   struct State {
     wire::SequenceCheck log;
     wire::SequenceCheck pmu;
-    std::map<uint8_t, uint64_t> sample_ticks;  // Of each core's latest sample.
-    std::string cut_string;  // The AI CPU's list of strings runs on from record to record.
+    std::map<uint8_t, uint64_t> sample_ns;  // Of each core's latest sample.
   };
 
   void Decode(Device& device, driver::Channel channel, Bytes records);
@@ -50,7 +49,7 @@ class ChannelReader {
   void ReadAicpu(Device& device, const std::array<uint8_t, reporter::kAdditionalBytes>& record);
   void ReadAicpuOperator(Device& device, const wire::AicpuOperator& op);
   void ReadDeviceMadeTask(Device& device, const wire::AicpuCollectiveTasks::Task& task);
-  void ReadAicpuStrings(State& state, std::string_view text);
+  void ReadAicpuStrings(std::string_view list);
 
   Context& context_;
   Devices& devices_;

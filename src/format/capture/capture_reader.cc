@@ -12,6 +12,7 @@
 #include "base/status_macros.h"
 #include "format/capture/chunk_decoder.h"
 #include "format/capture/late_ranges.h"
+#include "format/capture/old_samples.h"
 #include "format/capture/read_ahead.h"
 #include "format/capture/recovery.h"
 #include "format/capture/rings.h"
@@ -233,7 +234,9 @@ std::pair<int64_t, int64_t> CaptureReader::WantedTimes(const ReadOptions& option
 
 absl::Status CaptureReader::Read(RecordSink& sink, const ReadOptions& options) {
   Pass pass(info_, late_ranges_);
-  pass.Add(sink);
+  OldSamples old_samples;
+  old_samples.Add(sink);
+  pass.Add(info_.backend == Backend::kSimulator ? old_samples : sink);
   const auto [from_ns, to_ns] = WantedTimes(options);
   std::vector<StoredChunk> wanted;
   for (const StoredChunk& chunk : chunks_) {

@@ -6,6 +6,7 @@
 namespace {
 
 namespace driver = aclprof::driver;
+using aclprof::sim::AicpuLink;
 using aclprof::sim::Machine;
 
 constexpr int kInvalidDevice = 2;
@@ -20,6 +21,16 @@ int OnDevice(uint32_t device, bool arguments_valid, Function function) {
   const absl::StatusOr<Machine*> machine = Machine::Get();
   if (!machine.ok()) return kInnerError;
   return device < (*machine)->settings().devices.size() ? function(**machine) : kInvalidDevice;
+}
+
+template <typename Function>
+int OnAicpuLink(uint32_t id, bool arguments_valid, Function function) {
+  return OnDevice(id, arguments_valid, [&](Machine& machine) {
+    return machine.engine().With(id, [&](aclprof::sim::Device& device) {
+      if (device.opened_at == aclprof::sim::kNever) return driver::kDeviceNotOpen;
+      return function(device.recorder.aicpu_link());
+    });
+  });
 }
 
 driver::Channel AsChannel(unsigned channel) { return static_cast<driver::Channel>(channel); }
@@ -86,6 +97,20 @@ int halProfDataFlush(unsigned device, unsigned channel, unsigned* unread) {
   return OnDevice(
       device, channel < driver::kMaxChannels && unread != nullptr,
       [&](Machine& machine) { return machine.FlushChannel(device, AsChannel(channel), unread); });
+}
+
+int halEschedAttachDevice(unsigned device) {
+  return OnAicpuLink(device, true, [](AicpuLink& link) { return link.Attach(); });
+}
+
+int halEschedCreateGrpEx(uint32_t device, driver::EventGroup* group, unsigned* id) {
+  return OnAicpuLink(device, group != nullptr && id != nullptr,
+                     [&](AicpuLink& link) { return link.CreateGroup(*group, *id); });
+}
+
+int halEschedSubscribeEvent(unsigned device, unsigned group, unsigned thread, uint64_t events) {
+  return OnAicpuLink(device, true,
+                     [&](AicpuLink& link) { return link.Subscribe(group, thread, events); });
 }
 
 int prof_channel_read(unsigned device, unsigned channel, char* buffer, unsigned size) {

@@ -19,6 +19,9 @@ int prof_stop(unsigned device, unsigned channel);
 int prof_channel_read(unsigned device, unsigned channel, char* buffer, unsigned size);
 int prof_channel_poll(aclprof::driver::PollEntry* entries, int count, int seconds);
 int halProfDataFlush(unsigned device, unsigned channel, unsigned* unread);
+int halEschedAttachDevice(unsigned device);
+int halEschedCreateGrpEx(uint32_t device, aclprof::driver::EventGroup* group, unsigned* id);
+int halEschedSubscribeEvent(unsigned device, unsigned group, unsigned thread, uint64_t events);
 
 // libruntime.so
 int rtProfilerTraceEx(uint64_t index, uint64_t model, uint16_t tag, void* stream);

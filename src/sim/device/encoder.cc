@@ -100,6 +100,7 @@ void Encoder::Pmu(const Span& span, const PmuSetup& setup, Feed& feed) const {
 }
 
 // A context record for the leading kind of core, and a block record for each block of the other.
+// Profiling by block adds one for each block of the leading kind.
 void Encoder::StarsPmu(const Span& span, const PmuSetup& setup, Feed& feed) const {
   const Task& task = *span.launch.task;
   const auto record_for = [&](Function function, bool vector, uint32_t parts, uint32_t part) {
@@ -120,15 +121,19 @@ void Encoder::StarsPmu(const Span& span, const PmuSetup& setup, Feed& feed) cons
     if ((vector ? task.vector : task.cube).overflow) record.head.subtask_bits |= kOverflowBit;
     feed.Add(record);
   }
-  const Counts& other = vector ? task.cube : task.vector;
-  if (!setup.blocks || !(vector ? setup.cube : setup.vector) || other.cycles == 0) return;
-  const uint32_t cores = vector ? settings_.chip.cube_cores : settings_.chip.vector_cores;
-  for (uint32_t block = 0; block < other.blocks; ++block) {
-    wire::FftsPmu record = record_for(Function::kBlockPmu, !vector, other.blocks, block);
-    record.head.ffts_bits |= (vector ? 0 : 1) | (block % cores) << 1;
-    record.block = block;
-    feed.Add(record);
-  }
+  const auto add_blocks = [&](bool on_vector) {
+    const Counts& counts = on_vector ? task.vector : task.cube;
+    if (!(on_vector ? setup.vector : setup.cube) || counts.cycles == 0) return;
+    const uint32_t cores = on_vector ? settings_.chip.vector_cores : settings_.chip.cube_cores;
+    for (uint32_t block = 0; block < counts.blocks; ++block) {
+      wire::FftsPmu record = record_for(Function::kBlockPmu, on_vector, counts.blocks, block);
+      record.head.ffts_bits |= (on_vector ? 1 : 0) | (block % cores) << 1;
+      record.block = block;
+      feed.Add(record);
+    }
+  };
+  if (setup.all_blocks) add_blocks(vector);
+  if (task.mixed()) add_blocks(!vector);
 }
 
 void Encoder::L2(const Span& span, const Events& events, Feed& feed) const {
@@ -258,14 +263,23 @@ struct StringsPayload {
 };
 }  // namespace
 
+// A record is cut between two names, and has no delimiter at its end.
 void Encoder::AicpuStrings(const std::set<uint64_t>& ids, Feed& feed) const {
-  std::string text;
+  const char* const delimiter = settings_.release == Release::k85 ? ":" : ",";
+  std::vector<std::string> lists;
   for (const uint64_t id : ids) {
-    text.append(text.empty() ? "###drv_hashdata###" : ",").append(switchboard::TextOf(id));
+    const std::string name = switchboard::TextOf(id);
+    if (lists.empty()) {
+      lists.push_back("###drv_hashdata###" + name);
+    } else if (lists.back().size() + 1 + name.size() > sizeof(StringsPayload)) {
+      lists.push_back(name);
+    } else {
+      lists.back().append(delimiter).append(name);
+    }
   }
-  for (size_t done = 0; done < text.size(); done += sizeof(StringsPayload)) {
+  for (const std::string& list : lists) {
     StringsPayload payload{};
-    text.copy(payload.text, sizeof payload, done);
+    list.copy(payload.text, sizeof payload);
     Aicpu(payload, 0, feed);
   }
 }

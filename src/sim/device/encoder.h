@@ -13,7 +13,7 @@ namespace aclprof::sim {
 struct PmuSetup {
   bool cube = false;
   bool vector = false;
-  bool blocks = false;
+  bool all_blocks = false;
   Events cube_events;
   Events vector_events;
 };

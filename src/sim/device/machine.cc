@@ -13,7 +13,6 @@ namespace {
 constexpr Nanos kAicpuStartUp = 20 * kMillisecond;
 constexpr int64_t kChipWithoutDecoder = 15;
 constexpr int64_t kAicpuCores = 6;
-constexpr driver::Query kDeviceMonotonicRaw{0, 14};
 constexpr driver::Query kVectorMhz{7, 4};
 
 // Written only in a new child, which has one thread.
@@ -62,7 +61,10 @@ absl::StatusOr<Machine*> Machine::Get() {
 void Machine::SetOpen(uint32_t id, bool open) {
   [[maybe_unused]] static const int watching =
       pthread_atfork(nullptr, nullptr, [] { forked = true; });
-  engine_.With(id, [&](Device& device) { device.opened_at = open ? HostNs() : kNever; });
+  engine_.With(id, [&](Device& device) {
+    device.opened_at = open ? HostNs() : kNever;
+    if (!open) device.recorder.aicpu_link() = {};
+  });
 }
 
 std::optional<int64_t> Machine::Ask(uint32_t device, driver::Query query) const {
@@ -73,7 +75,7 @@ std::optional<int64_t> Machine::Ask(uint32_t device, driver::Query query) const 
     const Nanos read_at = HostNs() + (settings_.faults.clock_error ? kClockError : 0);
     return settings_.devices[device].clock.Ticks(read_at);
   }
-  if (query == kDeviceMonotonicRaw) return HostNs();
+  if (query == driver::kMonotonicNs) return settings_.devices[device].clock.MonotonicNs(HostNs());
   if (query == driver::kCounterKhz) return chip.counter_khz;
   if (query == driver::kCubeCores) return chip.cube_cores;
   if (query == driver::kVectorCores) return chip.vector_cores;
@@ -94,12 +96,14 @@ std::vector<driver::Channel> Machine::ChannelsOf(const Device& device) const {
   using driver::Channel;
   std::vector<Channel> list = {Channel::kTrack, settings_.l2_channel};
   if (settings_.chip.stars()) {
-    list.insert(list.end(), {Channel::kStarsLog, Channel::kFftsPmu, Channel::kFftsSamples,
-                             Channel::kFrequency});
+    list.insert(list.end(), {Channel::kStarsLog, Channel::kFftsPmu, Channel::kFftsSamples});
   } else {
     list.insert(list.end(), {Channel::kHwtsLog, Channel::kAicorePmu});
   }
-  if (device.recorder.aicpu_has_run() || HostNs() - kAicpuStartUp >= device.opened_at) {
+  if (settings_.chip.id != driver::Chip::k910A) list.push_back(Channel::kFrequency);
+  const bool aicpu_is_up =
+      device.recorder.aicpu_has_run() || HostNs() - kAicpuStartUp >= device.opened_at;
+  if (aicpu_is_up && device.recorder.aicpu_link().registered()) {
     list.insert(list.end(), {Channel::kAicpu, Channel::kAicpuCustom});
   }
   return list;

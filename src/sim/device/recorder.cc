@@ -121,9 +121,16 @@ void Recorder::Stop(Channel channel, Nanos now) {
 }
 
 void Recorder::SetSwitches(uint64_t switches, uint64_t switches_hi) {
+  const auto asked = [&] { return aicpu_collectives_ || Enabled(reporter::kSwitchAicpu); };
+  const bool asked_before = asked();
   switches_ = switches;
   aicpu_collectives_ = (switches_hi & reporter::kSwitchHiAicpuCollectives) != 0;
-  if (!aicpu_.on && !aicpu_collectives_ && !Enabled(reporter::kSwitchAicpu)) aicpu_ = {};
+  if (asked() && !asked_before) aicpu_link_.Start();
+  if (!asked() && !aicpu_.on) aicpu_ = {};
+}
+
+bool Recorder::AicpuCanReport() const {
+  return aicpu_link_.reporting() && (aicpu_.on || aicpu_.bytes.size() < kAicpuBacklogBytes);
 }
 
 void Recorder::SetMhz(uint32_t mhz, Nanos now) {
@@ -167,7 +174,9 @@ void Recorder::Begin(const Span& span) {
   const Task& task = *span.launch.task;
   if (task.Is(task_type::kFlip)) {
     if (track_.on && !span.launch.by_aicpu) encoder_.Flip(span, track_);
-    if (aicpu_collectives_ && span.launch.by_aicpu) encoder_.AicpuFlip(span, aicpu_);
+    if (aicpu_collectives_ && span.launch.by_aicpu && AicpuCanReport()) {
+      encoder_.AicpuFlip(span, aicpu_);
+    }
     return;
   }
   Edge(span, false);
@@ -193,8 +202,7 @@ void Recorder::EndTask(const Span& span) {
     if (task.ends_iteration) encoder_.Mark(span, reporter::kTagIterationEnd, track_);
     if (settings_.faults.unknown_records) encoder_.Unknown(track_);
   }
-  if (task.Is(task_type::kAicpu) && Enabled(reporter::kSwitchAicpu) &&
-      (aicpu_.on || aicpu_.bytes.size() < kAicpuBacklogBytes)) {
+  if (task.Is(task_type::kAicpu) && Enabled(reporter::kSwitchAicpu) && AicpuCanReport()) {
     encoder_.AicpuOperator(span, aicpu_);
   }
 }
@@ -211,7 +219,7 @@ void Recorder::CountKernel(const Span& span) {
 }
 
 void Recorder::ReportFromAicpu(const Span& span) {
-  if (!aicpu_collectives_ || (!aicpu_.on && aicpu_.bytes.size() >= kAicpuBacklogBytes)) return;
+  if (!aicpu_collectives_ || !AicpuCanReport()) return;
   const Collective& plan = *span.launch.task->collective;
   if (span.part == Span::kWhole) {
     encoder_.AicpuCollective(span, aicpu_);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 
+#include "sim/device/aicpu_link.h"
 #include "sim/device/channels.h"
 #include "sim/device/encoder.h"
 #include "sim/device/sampler.h"
@@ -29,6 +30,8 @@ class Recorder {
   void SetMhz(uint32_t mhz, Nanos now);
 
   bool aicpu_has_run() const { return aicpu_has_run_; }
+  AicpuLink& aicpu_link() { return aicpu_link_; }
+  const AicpuLink& aicpu_link() const { return aicpu_link_; }
 
   void Begin(const Span& span);
   void End(const Span& span);
@@ -46,6 +49,7 @@ class Recorder {
   void EndTask(const Span& span);
   void CountKernel(const Span& span);
   void ReportFromAicpu(const Span& span);
+  bool AicpuCanReport() const;
   bool Enabled(uint64_t bit) const { return (switches_ & bit) != 0; }
   std::array<Feed*, 7> Feeds();
   void Send(Feed& feed);
@@ -59,6 +63,7 @@ class Recorder {
   bool aicpu_collectives_ = false;
   uint32_t mhz_ = settings_.chip.mhz;
   bool aicpu_has_run_ = false;
+  AicpuLink aicpu_link_;
 
   Feed log_, pmu_, samples_, track_, l2_, frequency_, aicpu_;
   bool log_tasks_ = false;

@@ -37,14 +37,14 @@ std::vector<Sampler::Totals> Sampler::Count(size_t side, Nanos time) const {
 void Sampler::Sample(Nanos time, const DeviceClock& clock, Feed& feed) {
   time = last_ = std::max(time, last_);
   while (due_ <= time) due_ += period_;
-  uint8_t id = 0;
   for (size_t side = 0; side < sides_.size(); ++side) {
+    uint8_t id = side == 0 ? 0 : wire::kFirstVectorCore;
     const std::vector<Totals> cores = Count(side, time);
     for (size_t core = 0; core < cores.size(); ++core, ++id) {
       if ((sides_[side].mask >> std::min<size_t>(core, 31) & 1) == 0) continue;
       wire::CoreSample sample{.mode = 1,
                               .cycles = cores[core].back(),
-                              .ticks = clock.Ticks(time),
+                              .time_ns = static_cast<uint64_t>(clock.MonotonicNs(time)),
                               .counter_count = static_cast<uint8_t>(sides_[side].events.size()),
                               .core = id};
       for (size_t i = 0; i < 8; ++i) sample.counters[i] = cores[core][i];

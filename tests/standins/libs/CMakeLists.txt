@@ -23,10 +23,14 @@ standin(standin_runtime 9 runtime aclsim_runtime standin_core standin_hal standi
 standin(standin_msprofiler 9 msprofiler standin_profapi)
 standin(standin_ascendcl 9 ascendcl aclsim_ascendcl standin_core standin_runtime standin_msprofiler)
 standin(standin_hccl 9 hccl standin_ascendcl aclprof_base ${CMAKE_DL_LIBS})
+standin(standin_mspti 9 mspti standin_profapi)
+standin(standin_torch_npu 9 torch_npu ${CMAKE_DL_LIBS})
 standin(standin_profapi_85 8.5 profapi aclsim_profapi standin_core aclprof_base)
 standin(standin_hal_without_poll missing_symbol ascend_hal aclsim_driver standin_core)
 
 target_sources(standin_msprofiler PRIVATE msprofiler.c)
+target_sources(standin_mspti PRIVATE mspti.c)
+target_sources(standin_torch_npu PRIVATE torch_npu.c)
 target_sources(standin_hccl PRIVATE hccl.cc)
 target_sources(standin_profapi_85 PRIVATE profapi_85.cc)
 target_link_options(standin_hal_without_poll PRIVATE
@@ -34,7 +38,7 @@ target_link_options(standin_hal_without_poll PRIVATE
 
 # The rest of each installation is that of 9.
 set(links 8.5/ascend_hal missing_symbol/profapi)
-foreach(name runtime msprofiler ascendcl hccl)
+foreach(name runtime msprofiler ascendcl hccl mspti torch_npu)
   list(APPEND links 8.5/${name} missing_symbol/${name})
 endforeach()
 foreach(link ${links})

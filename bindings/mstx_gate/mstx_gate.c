@@ -1,0 +1,38 @@
+/* Preloaded, this makes torch_npu pass its annotations on to mstx, which it does only if it
+ * believes that mspti wants them. Its older releases go by this file's real name, and the newer
+ * ones ask the function below. Neither then loads libmspti.so. */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <link.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+typedef bool (*Question)(int kind);
+
+static int IsMspti(struct dl_phdr_info* library, size_t size, void* path) {
+  (void)size;
+  const char* name = strrchr(library->dlpi_name, '/');
+  if (name == NULL || strcmp(name, "/libmspti.so") != 0) return 0;
+  *(const char**)path = library->dlpi_name;
+  return 1;
+}
+
+/* Null unless the program has loaded mspti. A failing dlopen would search the disk at each call. */
+static Question RealQuestion(void) {
+  static Question cached; /* Relaxed: every thread stores the same address. */
+  Question found = __atomic_load_n(&cached, __ATOMIC_RELAXED);
+  const char* path = NULL;
+  if (found != NULL || dl_iterate_phdr(IsMspti, (void*)&path) == 0) return found;
+  void* mspti = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+  if (mspti != NULL) found = (Question)dlsym(mspti, "msptiActivityIsEnabled");
+  __atomic_store_n(&cached, found, __ATOMIC_RELAXED);
+  return found;
+}
+
+/* A program that does use mspti gets mspti's own answers. */
+__attribute__((visibility("default"))) bool msptiActivityIsEnabled(int kind) {
+  enum { kMarkerKind = 1 };
+  const Question real = RealQuestion();
+  return real != NULL ? real(kind) : kind == kMarkerKind;
+}
