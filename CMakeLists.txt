@@ -15,7 +15,7 @@ include(cmake/Module.cmake)
 # In dependency order: a module uses only those before it.
 set(modules base format analysis hal collector subscribe live runtime)
 if(ACLPROF_BUILD_TOOLS)
-  list(APPEND modules export report cli sim)
+  list(APPEND modules input export report cli sim)
 endif()
 foreach(module ${modules})
   add_subdirectory(src/${module})

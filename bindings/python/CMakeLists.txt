@@ -17,12 +17,10 @@ if(NOT nanobind_FOUND)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cc)
-# Linking the exporters for these would bring protobuf and SQLite into the user's process.
-foreach(name event_router reading wording)
-  list(APPEND sources ${PROJECT_SOURCE_DIR}/src/export/${name}.cc)
-endforeach()
+# Linking the exporters for this would bring protobuf into the user's process.
+list(APPEND sources ${PROJECT_SOURCE_DIR}/src/export/wording.cc)
 nanobind_add_module(aclprof_python NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
-target_link_libraries(aclprof_python PRIVATE aclprof aclprof_analysis aclprof_capture aclprof_vendor)
+target_link_libraries(aclprof_python PRIVATE aclprof aclprof_input)
 target_link_options(aclprof_python PRIVATE LINKER:--as-needed LINKER:--exclude-libs,ALL)
 
 set(package ${PROJECT_BINARY_DIR}/python/aclprof)

@@ -30,11 +30,11 @@ struct Analysis::Parts {
   }
 
   // Joined work comes in order. Some is held back all the same, for ClockOffset to look ahead.
-  void Reach(Device& device, int64_t ns) {
+  void Reach(int64_t ns) {
     constexpr int64_t kLookaheadNs = 50'000'000;
     constexpr size_t kBatch = 256;
     if (++joined % kBatch != 0) return;
-    device.output.Release(ns - kLookaheadNs, ns);
+    for (Device* device : devices.all()) device->output.Release(ns - kLookaheadNs, ns);
     steps.ReleaseHostSteps();
   }
 
@@ -89,14 +89,14 @@ void Analysis::AddTask(const Task& task) {
   Task checked = task;
   parts_->counter_check.Apply(device.info, checked);
   device.output.Add(checked);
-  parts_->Reach(device, task.start_ns);
+  parts_->Reach(task.start_ns);
 }
 
 void Analysis::AddCollective(Collective collective) {
   Device& device = parts_->devices[collective.device];
   const int64_t start_ns = collective.start_ns;
   device.output.Add(std::move(collective));
-  parts_->Reach(device, start_ns);
+  parts_->Reach(start_ns);
 }
 
 const LossCounts& Analysis::losses() const { return parts_->context.losses; }

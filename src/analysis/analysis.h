@@ -29,8 +29,8 @@ class Analysis final : public RecordSink {
   // Gives the rest, counts what never completed, and calls EventSink::OnFinish. Call it once.
   void Finish();
 
-  // For an ordered analysis of work that is already joined, as a table's is. Give it in order of
-  // start, and a step before its work. Devices are below reporter::kMaxDevices.
+  // For an ordered analysis of work that is already joined, as a table's is. Give all of it in
+  // order of start, and a step before its work. Devices are below reporter::kMaxDevices.
   void AddStep(const Step& step);
   void AddTask(const Task& task);
   void AddCollective(Collective collective);

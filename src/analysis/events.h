@@ -155,6 +155,7 @@ struct Collective {
   StepRef step;
   std::vector<CollectiveTask> tasks;  // In order of start.
 
+  bool is_receive() const { return name.starts_with("hcom_receive"); }
   std::string DisplayName() const;  // "hcom_allReduce__271_0_1"
 };
 

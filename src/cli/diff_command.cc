@@ -15,14 +15,15 @@ namespace {
 class DiffCommand final : public Command {
  public:
   Usage Describe() override {
-    Usage usage{"diff",
-                "Rank the operators, host stalls and steps that changed between two runs",
-                "  aclprof diff ./before ./after\n"
-                "  aclprof diff ./before ./after --step-range request --fail-above 5%\n"
-                "  aclprof diff old/op_summary.csv new/kernel_details.csv --json",
-                {{"A", &before_, "PATH", "A PROF_* directory, its parent, or a CSV", {}, true},
-                 {"B", &after_, "PATH", "The same, of the later run", {}, true},
-                 {"--fail-above", &limit_, "N%", "Exit with 3 if B is slower by more than this"}}};
+    Usage usage{
+        "diff",
+        "Rank the operators, host stalls and steps that changed between two runs",
+        "  aclprof diff ./before ./after\n"
+        "  aclprof diff ./before ./after --step-range request --fail-above 5%\n"
+        "  aclprof diff old/op_summary.csv new/kernel_details.csv --json",
+        {{"A", &before_, "PATH", "A capture, a database, a CSV, or a folder of them", {}, true},
+         {"B", &after_, "PATH", "The same, of the later run", {}, true},
+         {"--fail-above", &limit_, "N%", "Exit with 3 if B is slower by more than this"}}};
     flags_.AddTo(usage.flags);
     return usage;
   }

@@ -21,8 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kVendorOutput = "mindstudio_profiler_output";
-
 constexpr const char* kExportExamples =
     R"(  aclprof export ./profiles                   # CSV and JSON, where the vendor's tools look
   aclprof export ./profiles --format csv --out ./tables
@@ -33,6 +31,26 @@ constexpr const char* kExportExamples =
 // The vendor's tools know a capture by this prefix.
 std::string ProfName(const Input& input) {
   return input.name().starts_with("PROF_") ? input.name() : "PROF_" + input.name();
+}
+
+fs::path BesideResults(const FoundRun& run) {
+  if (std::error_code ignored; fs::is_directory(run.path, ignored))
+    return run.path / kReexportFolder;
+  return run.path.parent_path() / kReexportFolder / run.path.stem();
+}
+
+// An export of results would overwrite some of them, or be taken for them the next time.
+absl::Status CheckKeepsResults(const Input& input, const fs::path& folder) {
+  if (input.source->form() == Source::Form::kRaw) return absl::OkStatus();
+  std::vector<fs::path> files = input.run.table;
+  files.push_back(input.run.database);
+  for (const fs::path& file : files) {
+    if (std::error_code ignored; fs::equivalent(file.parent_path(), folder, ignored)) {
+      return absl::AlreadyExistsError(
+          absl::StrCat(folder.native(), " holds the input: choose another --out"));
+    }
+  }
+  return absl::OkStatus();
 }
 
 void Tell(const Input& input, const Findings& findings) {
@@ -46,7 +64,7 @@ class ExportCommand final : public Command {
         "export",
         "Write tables, timelines or a database",
         kExportExamples,
-        {{"DIR", &paths_, "...", "A PROF_* directory or its parent", {}, true},
+        {{"DIR", &paths_, "...", "A capture, a database, a CSV, or a folder of them", {}, true},
          {"-f,--format",
           &format_names_,
           "LIST",
@@ -66,7 +84,8 @@ class ExportCommand final : public Command {
   absl::StatusOr<Exit> Run() override {
     formats_ = {Wants("csv"), Wants("json"), Wants("perfetto"), Wants("db")};
     RETURN_IF_ERROR(CheckFlags());
-    ASSIGN_OR_RETURN(inputs_, OpenInputs(paths_, window_));
+    ASSIGN_OR_RETURN(Inputs inputs, OpenInputs(paths_, window_));
+    inputs_ = std::move(inputs.usable);
     stamp_ = absl::FormatTime("%Y%m%d%H%M%S", absl::Now(), absl::LocalTimeZone());
     if (!out_.empty() && !by_device_ && inputs_.size() > 1) {
       shared_.emplace(formats_, ExportTarget{out_, stamp_}, /*several=*/true);
@@ -119,12 +138,16 @@ class ExportCommand final : public Command {
   }
 
   absl::Status Convert(const Input& input) const {
+    RecordSource* records = input.source->records();
+    if (records == nullptr) {
+      return absl::DataLossError(input.name() + " has no raw data, which --format prof needs");
+    }
     const fs::path root = FolderFor(input);
     if (std::error_code ignored; fs::exists(root, ignored)) {
       return absl::AlreadyExistsError(absl::StrCat(root.native(), " exists: choose another --out"));
     }
     Findings findings;
-    RETURN_IF_ERROR(ExportProf(*input.source, Progress(input.name()).Reading(), root, findings));
+    RETURN_IF_ERROR(ExportProf(*records, Progress(input.name()).Reading(), root, findings));
     Tell(input, findings);
     absl::PrintF("%s\n", root.native());
     return absl::OkStatus();
@@ -137,8 +160,7 @@ class ExportCommand final : public Command {
     EventRouter sinks;
     sinks.Add(findings);
     for (ExportFolder& folder : folders) sinks.Add(folder.sink());
-    const bool overlap = formats_.json || formats_.perfetto || formats_.db;
-    const absl::Status read = input.Analyze({.ordered = true, .overlap = overlap}, sinks);
+    const absl::Status read = input.Analyze({.ordered = true, .overlap = true}, sinks);
     Tell(input, findings);
     RETURN_IF_ERROR(read);
     for (ExportFolder& folder : folders) {
@@ -150,6 +172,7 @@ class ExportCommand final : public Command {
 
   absl::Status OpenFolders(const Input& input, std::list<ExportFolder>& folders) {
     ExportTarget target{"", stamp_, input.source->info(), input.source->devices(), tables_};
+    target.windowed = !input.selection.all_times();
     if (by_device_) {
       if (target.devices.empty()) return absl::DataLossError(input.name() + " has no device");
       // The process's rank fits only one. With none, cluster tools count hosts and devices in
@@ -157,17 +180,22 @@ class ExportCommand final : public Command {
       if (target.devices.size() > 1) target.capture.rank = -1;
       for (const DeviceInfo& device : input.source->devices()) {
         const fs::path root = FolderFor(input, absl::StrCat("-device", device.id));
-        target.directory = root / kVendorOutput;
+        target.directory = root / kVendorOutputFolder;
         target.devices = {device};
         RETURN_IF_ERROR(MakeRank(root, target));
         folders.emplace_back(formats_, root, target, device.id, nullptr);
       }
       return absl::OkStatus();
     }
-    const fs::path root = out_.empty() ? input.path : shared_ ? FolderFor(input) : fs::path(out_);
-    target.directory = out_.empty() ? root / kVendorOutput : root;
+    const bool in_place = out_.empty() && input.source->form() == Source::Form::kRaw;
+    const fs::path root = in_place       ? input.run.path
+                          : out_.empty() ? BesideResults(input.run)
+                          : shared_      ? FolderFor(input)
+                                         : fs::path(out_);
+    target.directory = in_place ? root / kVendorOutputFolder : root;
+    RETURN_IF_ERROR(CheckKeepsResults(input, root));
     RETURN_IF_ERROR(CreateDirectories(target.directory));
-    if (out_.empty() && target.devices.size() == 1) {
+    if (in_place && target.devices.size() == 1) {
       RETURN_IF_ERROR(IsCapture(root) ? MakeRank(root, target)
                                       : CreateDirectories(root / "analyze"));
     }

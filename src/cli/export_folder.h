@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "export/event_router.h"
 #include "export/findings.h"
 #include "export/timeline_file.h"
+#include "input/event_router.h"
 
 namespace aclprof {
 

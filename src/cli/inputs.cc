@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "cli/progress.h"
 #include "export/exporter.h"
+#include "input/open.h"
 
 namespace aclprof {
 namespace {
@@ -17,18 +18,9 @@ absl::StatusOr<std::vector<Input>> FindInputs(const std::vector<std::string>& pa
   std::vector<Input> inputs;
   std::set<std::filesystem::path> seen;
   for (const std::string& path : paths) {
-    std::error_code error;
-    const std::filesystem::path directory = std::filesystem::canonical(path, error);
-    if (!error) std::filesystem::directory_iterator(directory, error);
-    if (error)
-      return absl::NotFoundError(absl::StrCat("cannot open ", path, ": ", error.message()));
-    const std::vector<std::filesystem::path> captures = FindCaptures(directory);
-    if (captures.empty()) {
-      return absl::NotFoundError(absl::StrCat(
-          "no capture in ", path, ": give a PROF_* directory with its raw data, or its parent"));
-    }
-    for (const std::filesystem::path& capture : captures) {
-      if (seen.insert(capture).second) inputs.push_back({capture});
+    ASSIGN_OR_RETURN(const std::vector<FoundRun> runs, FindRuns(path));
+    for (const FoundRun& run : runs) {
+      if (seen.insert(run.path).second) inputs.push_back({run});
     }
   }
   return inputs;
@@ -58,13 +50,15 @@ absl::Status Input::Analyze(const AnalysisOptions& options, EventSink& sink) con
   return aclprof::Analyze(*source, selection, options, sink, Progress(name()).Reading());
 }
 
-absl::StatusOr<std::vector<Input>> OpenInputs(const std::vector<std::string>& paths,
-                                              const WindowFlags& flags) {
+absl::StatusOr<Inputs> OpenInputs(const std::vector<std::string>& paths, const WindowFlags& flags) {
   ASSIGN_OR_RETURN(const Window window, flags.Read());
-  ASSIGN_OR_RETURN(std::vector<Input> inputs, FindInputs(paths));
+  Inputs inputs;
+  ASSIGN_OR_RETURN(inputs.usable, FindInputs(paths));
   int64_t origin_ns = INT64_MAX;
   const auto open = [&](Input& input) -> absl::Status {
-    ASSIGN_OR_RETURN(input.source, OpenAnyCapture(input.path));
+    auto source = OpenRun(input.run);
+    if (!source.ok()) return inputs.unreadable.emplace_back(input.name(), source.status()).second;
+    input.source = *std::move(source);
     origin_ns = std::min(origin_ns, UnixNs(input.source->info(), input.source->info().start_ns));
     return absl::OkStatus();
   };
@@ -77,8 +71,8 @@ absl::StatusOr<std::vector<Input>> OpenInputs(const std::vector<std::string>& pa
     input.selection = *selection;
     return absl::OkStatus();
   };
-  RETURN_IF_ERROR(KeepUsable(inputs, open));
-  RETURN_IF_ERROR(KeepUsable(inputs, select));
+  RETURN_IF_ERROR(KeepUsable(inputs.usable, open));
+  RETURN_IF_ERROR(KeepUsable(inputs.usable, select));
   return inputs;
 }
 

@@ -12,13 +12,14 @@ namespace {
 class ReportCommand final : public Command {
  public:
   Usage Describe() override {
-    Usage usage{"report",
-                "Say where the time went, and what the slowest steps have that others lack",
-                "  aclprof report ./profiles\n"
-                "  aclprof report ./profiles --step-range request --html report.html\n"
-                "  aclprof report ./rank0 ./rank1 --steps 10-12 --json",
-                {{"DIR", &paths_, "...", "A PROF_* directory, its parent, or a CSV", {}, true},
-                 {"--html", &html_, "FILE", "Also write a page that works offline"}}};
+    Usage usage{
+        "report",
+        "Say where the time went, and what the slowest steps have that others lack",
+        "  aclprof report ./profiles\n"
+        "  aclprof report ./profiles --step-range request --html report.html\n"
+        "  aclprof report ./rank0 ./rank1 --steps 10-12 --json",
+        {{"DIR", &paths_, "...", "A capture, a database, a CSV, or a folder of them", {}, true},
+         {"--html", &html_, "FILE", "Also write a page that works offline"}}};
     flags_.AddTo(usage.flags);
     return usage;
   }

@@ -19,26 +19,18 @@ absl::StatusOr<std::vector<report::Source>> ReportFlags::Open(
   if (!step_range.empty() && !window.steps.empty()) {
     return absl::InvalidArgumentError("with --step-range, give --from and --to, not --steps");
   }
+  const auto inputs = std::make_shared<Inputs>();
+  ASSIGN_OR_RETURN(*inputs, OpenInputs(paths, window));
   std::vector<report::Source> sources;
-  std::vector<std::string> folders;
-  for (const std::string& path : paths) {
-    if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {
-      folders.push_back(path);
-      continue;
-    }
-    if (!window.empty()) {
-      return absl::InvalidArgumentError("--from, --to and --steps need a capture, not a table");
-    }
-    ASSIGN_OR_RETURN(sources.emplace_back(), report::OpenTable(path));
+  for (const Input& input : inputs->usable) {
+    sources.push_back(
+        {input.name(),
+         [inputs, &input](EventSink& sink) { return input.Analyze({.ordered = true}, sink); },
+         input.source->form()});
   }
-  if (folders.empty()) return sources;
-
-  const auto inputs = std::make_shared<std::vector<Input>>();
-  ASSIGN_OR_RETURN(*inputs, OpenInputs(folders, window));
-  for (size_t i = 0; i < inputs->size(); ++i) {
-    sources.push_back({(*inputs)[i].name(), [inputs, i](EventSink& sink) {
-                         return (*inputs)[i].Analyze({.ordered = true}, sink);
-                       }});
+  for (const auto& [name, status] : inputs->unreadable) {
+    sources.push_back(
+        {name, [why = absl::DataLossError(status.message())](EventSink&) { return why; }});
   }
   return sources;
 }

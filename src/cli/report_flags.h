@@ -18,7 +18,6 @@ struct ReportFlags {
   void AddTo(std::vector<Flag>& flags);
   // Rows in a table: unless --top says, a few for people and all for scripts.
   size_t rows() const;
-  // Each path is a CSV table, or whatever OpenInputs takes.
   absl::StatusOr<std::vector<report::Source>> Open(const std::vector<std::string>& paths) const;
 };
 

@@ -52,7 +52,7 @@ absl::StatusOr<Window> WindowFlags::Read() const {
   return window;
 }
 
-absl::StatusOr<Selection> Window::Select(RecordSource& source, int64_t origin_ns,
+absl::StatusOr<Selection> Window::Select(Source& source, int64_t origin_ns,
                                          const ReadOptions& read) const {
   if (steps) return SelectSteps(source, *steps, read);
   if (!from && !to) return SelectRecorded(source, read);

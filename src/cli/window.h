@@ -6,7 +6,7 @@
 
 #include "absl/time/time.h"
 #include "cli/command.h"
-#include "export/reading.h"
+#include "input/selection.h"
 
 namespace aclprof {
 
@@ -17,7 +17,7 @@ struct Window {
   std::optional<absl::Duration> to;
 
   // Times count from `origin_ns`, which is Unix time.
-  absl::StatusOr<Selection> Select(RecordSource& source, int64_t origin_ns,
+  absl::StatusOr<Selection> Select(Source& source, int64_t origin_ns,
                                    const ReadOptions& read) const;
 };
 

@@ -2,9 +2,9 @@
 
 #include "analysis/analysis.h"
 #include "base/status_macros.h"
-#include "export/event_router.h"
 #include "export/wording.h"
 #include "format/vendor/prof_writer.h"
+#include "input/event_router.h"
 
 namespace aclprof {
 namespace {

@@ -1,5 +1,6 @@
 // step_trace and step_trace_time.
 #include <algorithm>
+#include <map>
 
 #include "base/status_macros.h"
 #include "export/csv_table.h"
@@ -22,15 +23,22 @@ class StepTables final : public Exporter {
     if (step.source > source_) times_.ForgetSortedRows();
     source_ = std::max(source_, step.source);
     if (step.source < source_ || step.device == kNoDevice) return;
-    const StepTime& time = step.time;
-    TextBuffer& row = times_.SortedRow({step.device, step.start_ns});
-    row << step.device << ',' << step.index;
-    for (const int64_t ns : {time.computing_ns, time.exposed_ns, time.overlapped_ns(),
-                             time.communication_ns, time.free_ns, time.stage_ns(), time.bubble_ns,
-                             time.exposed_ns - time.bubble_ns, time.preparing_ns}) {
-      row << ',' << Thousandths{ns};
-    }
-    row << '\n';
+    has_steps_ = true;
+    AddTimes(step.device, step.start_ns, step.index, step.time);
+  }
+
+  void OnOverlap(const OverlapInterval& interval) override {
+    // By OverlapInterval::Lane.
+    constexpr int64_t StepTime::*kLanes[] = {&StepTime::computing_ns, &StepTime::communication_ns,
+                                             &StepTime::exposed_ns, &StepTime::free_ns};
+    whole_runs_[interval.device].*kLanes[static_cast<size_t>(interval.lane)] +=
+        interval.end_ns - interval.start_ns;
+  }
+
+  void OnCollective(const Collective& collective) override {
+    if (!collective.is_receive()) return;
+    int64_t& bubble_ns = whole_runs_[collective.device].bubble_ns;
+    bubble_ns = std::min(bubble_ns + (collective.end_ns - collective.start_ns), INT64_MAX / 4);
   }
 
   void OnIteration(const Iteration& iteration) override {
@@ -57,6 +65,9 @@ class StepTables final : public Exporter {
   }
 
   absl::Status Close() override {
+    if (!has_steps_) {
+      for (const auto& [device, time] : whole_runs_) AddTimes(device, 0, std::nullopt, time);
+    }
     std::string header =
         "Device_id,Iteration ID,FP Start(us),BP End(us),Iteration End(us),Iteration Time(us),"
         "FP to BP Time(us),Iteration Refresh(us),Data Aug Bound(us),Model ID";
@@ -75,9 +86,24 @@ class StepTables final : public Exporter {
   }
 
  private:
+  void AddTimes(uint32_t device, int64_t start_ns, std::optional<uint64_t> index,
+                const StepTime& time) {
+    TextBuffer& row = times_.SortedRow({device, start_ns});
+    row << device << ',';
+    if (index) row << *index;
+    for (const int64_t ns : {time.computing_ns, time.exposed_ns, time.overlapped_ns(),
+                             time.communication_ns, time.free_ns, time.stage_ns(), time.bubble_ns,
+                             time.exposed_ns - time.bubble_ns, time.preparing_ns}) {
+      row << ',' << Thousandths{ns};
+    }
+    row << '\n';
+  }
+
   const ExportTarget& target_;
   CsvTable times_;
   Step::Source source_ = Step::Source::kUserRange;
+  bool has_steps_ = false;
+  std::map<uint32_t, StepTime> whole_runs_;  // By device: the rows of a run without steps.
   RowSorter iterations_;  // They wait for the header, which is as wide as the widest.
   size_t most_reduces_ = 0;
 };

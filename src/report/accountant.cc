@@ -63,7 +63,10 @@ void Accountant::OnFinish(const LossCounts&) {
     if (!sweep.swept_ns) continue;
     const int64_t end_ns = std::max({sweep.computing_until_ns, sweep.communicating_until_ns,
                                      sweep.copying_until_ns, cover_ ? cover_->second : INT64_MIN});
-    SweepTo(device, sweep, end_ns, {.thread = sweep.thread, .host_ns = end_ns});
+    SweepTo(device, sweep, end_ns,
+            {.thread = sweep.thread,
+             .host_ns = end_ns + sweep.clock_offset_ns,
+             .clock_offset_ns = sweep.clock_offset_ns});
   }
   blame_.Finish();
 }
@@ -71,6 +74,7 @@ void Accountant::OnFinish(const LossCounts&) {
 void Accountant::SweepTo(uint32_t device, Sweep& sweep, int64_t ns, const Launch& launch) {
   const Launch& cause = launch.in_graph ? sweep.graph_launch : launch;
   sweep.thread = cause.thread;
+  sweep.clock_offset_ns = launch.clock_offset_ns;
   int64_t at = sweep.swept_ns.value_or(cover_ ? std::min(cover_->first, ns) : ns);
   ns = std::max(ns, at);
   const auto spend = [&](CostId cost, int64_t until_ns) {
@@ -84,8 +88,9 @@ void Accountant::SweepTo(uint32_t device, Sweep& sweep, int64_t ns, const Launch
     spend(unknown_, ns);
   } else {
     // Once the task was launched, the host was no longer what held the device up.
-    const int64_t launched_ns = std::clamp(cause.host_ns, at, ns);
-    blame_.AddGap(device, cause.thread, std::exchange(at, launched_ns), launched_ns);
+    const int64_t launched_ns = std::clamp(cause.host_ns - launch.clock_offset_ns, at, ns);
+    blame_.AddGap(device, cause.thread, std::exchange(at, launched_ns), launched_ns,
+                  launch.clock_offset_ns);
     spend(queued_, ns);
   }
   sweep.swept_ns = ns;

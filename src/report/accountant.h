@@ -38,7 +38,9 @@ class Accountant : public EventSink, public SpanSink {
     int64_t copying_until_ns = INT64_MIN;
     CostId exposed = 0;  // Of the collective that ends last.
     Launch graph_launch;
-    uint32_t thread = 0;  // Of the latest launch.
+    // Of the latest launch.
+    uint32_t thread = 0;
+    int64_t clock_offset_ns = 0;
   };
 
   // Accounts for the time up to `ns`, when the work of `launch` starts.

@@ -191,7 +191,7 @@ absl::StatusOr<Diff> MakeDiff(std::span<const Source> before, std::span<const So
   const bool causes = KnowsIdleCauses(diff.before) && KnowsIdleCauses(diff.after);
   diff.per_step =
       HasEnoughSteps(diff.before) && HasEnoughSteps(diff.after) &&
-      (before[0].is_table || after[0].is_table || StepsAreAlike(diff.before, diff.after));
+      (before[0].is_table() || after[0].is_table() || StepsAreAlike(diff.before, diff.after));
   Samples a, b;
   if (diff.per_step) {
     ASSIGN_OR_RETURN(a, SamplePerStep(before, diff.before, causes));
@@ -207,7 +207,7 @@ absl::StatusOr<Diff> MakeDiff(std::span<const Source> before, std::span<const So
   const size_t costs = candidates.size();
   // A table's steps start with their first task, which a capture's do not.
   if (a.p50.ns > 0 && b.p50.ns > 0 && diff.before.step_source == diff.after.step_source &&
-      before[0].is_table == after[0].is_table) {
+      before[0].is_table() == after[0].is_table()) {
     const bool on_device = diff.before.step_source == Step::Source::kModelMarks;
     candidates.push_back(
         CompareSteps("p50", a.p50, b.p50, on_device ? kDeviceFloor : kHostStepFloor));

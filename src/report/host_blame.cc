@@ -4,10 +4,15 @@
 
 namespace aclprof::report {
 
-void HostBlame::AddGap(uint32_t device, uint32_t thread, int64_t start_ns, int64_t end_ns) {
+void HostBlame::AddGap(uint32_t device, uint32_t thread, int64_t start_ns, int64_t end_ns,
+                       int64_t offset_ns) {
   if (end_ns <= start_ns) return;
   Waits& waits = devices_[device];
-  waits.gaps.insert(waits.gaps.end(), {end_ns, Gap{start_ns, thread}});
+  // A falling offset must not make two gaps overlap.
+  offset_ns = std::max(offset_ns, waits.last_end_ns - start_ns);
+  waits.last_end_ns = end_ns + offset_ns;
+  waits.gaps.insert(waits.gaps.end(),
+                    {waits.last_end_ns, Gap{start_ns + offset_ns, thread, offset_ns}});
   while (waits.gaps.size() > kMaxGaps) GiveUpOldest(device, waits);
 }
 
@@ -55,9 +60,9 @@ void HostBlame::Apply(const Span& activity, uint32_t device, Waits& waits) {
     }
     if (gap.start_ns < from) gaps.emplace(from, gap);
     if (own) {
-      sink_.OnSpan({IdleIn(activity.cost), device, 0, from, to});
+      Charge(IdleIn(activity.cost), device, gap, from, to);
     } else {
-      gaps.emplace(to, Gap{from, gap.thread, activity.cost});
+      gaps.emplace(to, Gap{from, gap.thread, gap.offset_ns, activity.cost});
     }
     next = gaps.upper_bound(to);
   }
@@ -77,7 +82,12 @@ void HostBlame::GiveUpOldest(uint32_t device, Waits& waits) {
   const auto [end_ns, gap] = *waits.gaps.begin();
   waits.gaps.erase(waits.gaps.begin());
   const CostId cost = gap.elsewhere ? IdleIn(*gap.elsewhere) : costs_.IdOf(CostKind::kIdleUnmarked);
-  sink_.OnSpan({cost, device, 0, gap.start_ns, end_ns});
+  Charge(cost, device, gap, gap.start_ns, end_ns);
+}
+
+void HostBlame::Charge(CostId cost, uint32_t device, const Gap& gap, int64_t from_ns,
+                       int64_t to_ns) {
+  sink_.OnSpan({cost, device, 0, from_ns - gap.offset_ns, to_ns - gap.offset_ns});
 }
 
 }  // namespace aclprof::report

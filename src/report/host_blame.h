@@ -19,8 +19,9 @@ class HostBlame {
  public:
   HostBlame(Costs& costs, SpanSink& sink) : costs_(costs), sink_(sink) {}
 
-  // A device's gaps come in order.
-  void AddGap(uint32_t device, uint32_t thread, int64_t start_ns, int64_t end_ns);
+  // A device's gaps come in order, in its own time. Adding `offset_ns` gives the host's.
+  void AddGap(uint32_t device, uint32_t thread, int64_t start_ns, int64_t end_ns,
+              int64_t offset_ns);
   // No gap of this device will start before `ns`.
   void Reach(uint32_t device, int64_t ns) { devices_[device].reached_ns = ns; }
   void AddActivity(const Span& range_or_call);
@@ -33,14 +34,16 @@ class HostBlame {
   // Past this many, the oldest gap stops waiting for a range around it to end.
   static constexpr size_t kMaxGaps = 1 << 18;
 
-  struct Gap {
+  struct Gap {  // In the host's time.
     int64_t start_ns;
     uint32_t thread;
+    int64_t offset_ns;
     std::optional<CostId> elsewhere;  // What another thread was doing.
   };
   struct Waits {
     absl::btree_map<int64_t, Gap> gaps;  // By end. They do not overlap.
     int64_t reached_ns = INT64_MIN;
+    int64_t last_end_ns = INT64_MIN / 2;
   };
   struct EndsLater {
     bool operator()(const Span& a, const Span& b) const {
@@ -51,6 +54,7 @@ class HostBlame {
   void ApplyHeld(size_t keep, int64_t until_ns);
   void Apply(const Span& activity, uint32_t device, Waits& waits);
   CostId IdleIn(CostId activity);
+  void Charge(CostId cost, uint32_t device, const Gap& gap, int64_t from_ns, int64_t to_ns);
   void GiveUpOldest(uint32_t device, Waits& waits);
 
   Costs& costs_;

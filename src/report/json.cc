@@ -12,7 +12,7 @@ void WriteOrigin(Json& json, const Profile& profile) {
                 info.program, "pid", info.pid, "host", info.host);
     json.Fields("rank", info.rank < 0 ? std::nullopt : std::optional(info.rank), "start_unix_us",
                 UnixNs(info, info.start_ns) / 1000, "duration_ns", Json::Ns{capture.ns()});
-    json.Fields("notes", capture.notes);
+    json.Fields("form", std::string_view(FormName(capture.form)), "notes", capture.notes);
     json.List("chips", capture.chips,
               [&](const auto& chip) { json.Fields("device", chip.first, "name", chip.second); });
   });

@@ -10,6 +10,11 @@ bool Profile::simulated() const {
   });
 }
 
+bool Profile::knows_losses() const {
+  return std::all_of(captures.begin(), captures.end(),
+                     [](const Capture& capture) { return capture.form == Form::kRaw; });
+}
+
 bool Profile::has_devices() const { return Total().total_ns > 0; }
 
 TimeSplit Profile::Total() const {

@@ -8,6 +8,7 @@
 #include <tuple>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "analysis/communication.h"
 #include "analysis/histogram.h"
 #include "report/costs.h"
@@ -40,12 +41,15 @@ struct Tally {
 struct Profile {
   struct Capture {
     std::string name;
+    Form form;
     CaptureInfo info;
     bool readable = true;
     int64_t first_ns = INT64_MAX;  // Of any span.
     int64_t last_ns = INT64_MIN;
     std::map<uint32_t, std::string> chips;  // By device.
     std::map<uint32_t, TimeSplit> devices;  // Those that worked.
+    // By device: the most that a task seems to start before its launch, if any does.
+    std::map<uint32_t, int64_t> clock_errors_ns;
     std::vector<std::string> notes;
 
     double ns() const { return first_ns > last_ns ? 0 : Period{0, 0, first_ns, last_ns}.ns(); }
@@ -69,6 +73,8 @@ struct Profile {
   bool simulated() const;
   bool has_devices() const;
   bool has_losses() const { return losses.counts != LossCounts().counts; }
+  // Only raw data shows what was lost.
+  bool knows_losses() const;
   TimeSplit Total() const;  // Summed over devices.
   // The costs that occurred, of the kinds from `first` to `last`, largest first.
   std::vector<Amount> Ranked(CostKind first, CostKind last) const;

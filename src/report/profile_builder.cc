@@ -27,17 +27,22 @@ class ProfileBuilder final : public Accountant {
   void OnDevice(const DeviceInfo& device) override {
     capture_.chips[device.id] = device.name;
     // Its counters can stop before the last tasks that have them are given.
-    if (device.cube_events.empty()) return;
+    if (device.cube_events.empty() && device.metric_columns.empty()) return;
     if (!counted_) {
       counted_ = device;
       profile_.metrics = MetricEvaluator::ForTotals(device);
     }
     summable_[device.id] = device.cube_events == counted_->cube_events &&
-                           device.vector_events == counted_->vector_events;
+                           device.vector_events == counted_->vector_events &&
+                           device.metric_columns == counted_->metric_columns;
   }
 
   void OnTask(const Task& task) override {
     Accountant::OnTask(task);
+    if (const int64_t lead_ns = task.lead_ns(); lead_ns != 0) {
+      int64_t& error_ns = capture_.clock_errors_ns[task.device];
+      error_ns = std::max(error_ns, lead_ns);
+    }
     if (task.communicates) return;
     const CostId cost = CostOf(task);
     Tally& tally = Add(cost, task.duration_ns, task.launch.stack);
@@ -146,12 +151,13 @@ absl::StatusOr<Profile> MakeProfile(std::span<const Source> sources, std::string
   std::optional<DeviceInfo> counted;
   size_t unreadable = 0;
   for (const Source& source : sources) {
-    profile.captures.push_back({source.name});
+    profile.captures.push_back({source.name, source.form});
     ProfileBuilder builder(profile, step_range, counted);
     const absl::Status status = source.replay(builder);
     if (status.ok()) continue;
     if (!absl::IsDataLoss(status) || ++unreadable == sources.size()) return status;
     profile.captures.back().readable = false;
+    ++profile.losses[Loss::kUnreadableParts];
     builder.OnNote(Std(status.message()));
   }
   if (!step_range.empty() && profile.steps.durations().count() == 0) {

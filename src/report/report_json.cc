@@ -82,6 +82,8 @@ class ReportWriter {
       const TimeSplit& time = profile_.captures[place.first].devices.at(place.second);
       json_.Fields("capture", place.first, "device", place.second);
       WriteSplit(json_, time);
+      const auto& errors = profile_.captures[place.first].clock_errors_ns;
+      json_.Fields("clock_error_ns", errors.contains(place.second) ? errors.at(place.second) : 0);
     });
   }
 

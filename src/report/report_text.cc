@@ -57,6 +57,8 @@ class ReportPrinter {
         facts.push_back(absl::StrCat(capture.chips.size(), " x ", chip.empty() ? "device" : chip));
       }
       facts.push_back(Time(capture.ns()));
+      if (capture.form != Form::kRaw)
+        facts.push_back(absl::StrCat("read from a ", FormName(capture.form)));
       const std::string number = profile_.captures.size() > 1 ? absl::StrCat(i, ": ") : "";
       out_ += Wrap(capture.name, number, "  ") + Wrap(absl::StrJoin(facts, ", "), "  ", "  ");
       for (const std::string& note : capture.notes) out_ += Wrap(note, "  Note: ", "        ");
@@ -188,7 +190,9 @@ class ReportPrinter {
   }
 
   void Losses() {
-    out_ += profile_.has_losses() ? "\nLosses:\n" : "\nLosses: none\n";
+    out_ += profile_.has_losses()     ? "\nLosses:\n"
+            : profile_.knows_losses() ? "\nLosses: none\n"
+                                      : "\nLosses: unknown, because only raw data shows them\n";
     for (const std::string& loss : DescribeLosses(profile_.losses))
       out_ += Wrap(loss, "  ", "    ");
   }

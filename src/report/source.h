@@ -1,23 +1,25 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <string>
 
-#include "absl/status/statusor.h"
-#include "analysis/events.h"
+#include "input/source.h"
 
 namespace aclprof::report {
+
+using Form = aclprof::Source::Form;
+
+constexpr const char* FormName(Form form) {
+  return form == Form::kRaw ? "raw" : form == Form::kDatabase ? "database" : "table";
+}
 
 struct Source {
   std::string name;
   // Gives the events of an ordered analysis, OnFinish last. Can be repeated.
   std::function<absl::Status(EventSink&)> replay;
-  bool is_table = false;
-};
+  Form form = Form::kRaw;
 
-// Reads an op_summary or kernel_details CSV. It has operators, collectives and perhaps steps, and
-// says nothing of the host.
-absl::StatusOr<Source> OpenTable(const std::filesystem::path& path);
+  bool is_table() const { return form == Form::kTable; }
+};
 
 }  // namespace aclprof::report

@@ -87,6 +87,19 @@ void SayOfHeaviest(const Profile& profile, Sentences& out) {
   out.push_back(text + ".");
 }
 
+void SayOfClocks(const Profile& profile, Sentences& out) {
+  constexpr int64_t kLeastWorthSaying = 1000;
+  int64_t error_ns = 0;
+  for (const Profile::Capture& capture : profile.captures) {
+    for (const auto& [device, ns] : capture.clock_errors_ns) error_ns = std::max(error_ns, ns);
+  }
+  if (error_ns < kLeastWorthSaying) return;
+  out.push_back(absl::StrFormat(
+      "The clocks of host and device disagree: tasks seem to start up to %s before their launch. "
+      "Times are left as recorded, and the causes of idle time allow for it.",
+      Time(static_cast<double>(error_ns))));
+}
+
 }  // namespace
 
 std::vector<std::string> Summary(const Report& report) {
@@ -95,6 +108,7 @@ std::vector<std::string> Summary(const Report& report) {
   SayOfRanks(report.profile, out);
   SayOfDevices(report.profile, out);
   SayOfHeaviest(report.profile, out);
+  SayOfClocks(report.profile, out);
   if (report.profile.spans == 0) out.emplace_back("No task, call or range was recorded.");
   if (report.profile.has_losses()) out.emplace_back("Some records were lost: see the losses.");
   return out;

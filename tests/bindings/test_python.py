@@ -58,7 +58,7 @@ def test_a_vendors_capture_loads_as_its_parser_read_it(package, shared):
 
 
 def test_load_says_what_is_wrong_with_a_path(package, tmp_path):
-    with pytest.raises(FileNotFoundError, match="No PROF_"):
+    with pytest.raises(FileNotFoundError, match="looked .* for PROF_"):
         package.load(tmp_path)
     with package.profile(tmp_path, devices=[]) as profile:
         pass

@@ -7,8 +7,8 @@
 #include "export/communication_json.h"
 #include "export/csv_table.h"
 #include "export/csv_tables.h"
-#include "export/event_router.h"
 #include "export/timeline_file.h"
+#include "input/event_router.h"
 #include "support/files.h"
 
 namespace aclprof {

@@ -1,6 +1,5 @@
 """Reading a capture."""
 
-import errno
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -31,10 +30,5 @@ class Capture:
 
 
 def load(path: StrPath) -> Capture:
-    """Reads a PROF_* directory, aclprof's or the vendor's, or a folder that has exactly one."""
-    found = _native.find_captures(Path(path).resolve(strict=True))
-    if not found:
-        raise FileNotFoundError(errno.ENOENT, "No PROF_* directory with raw data", str(path))
-    if len(found) > 1:
-        raise ValueError(f"{path} has {len(found)} captures; name one, such as {found[-1]}")
-    return Capture(path=found[0], **_native.load(found[0]))
+    """Reads a capture, a database or a CSV, or a folder that has exactly one run."""
+    return Capture(**_native.load(Path(path).resolve(strict=True)))

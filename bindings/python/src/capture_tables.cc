@@ -4,9 +4,10 @@
 
 #include "base/status_macros.h"
 #include "export/exporter.h"
-#include "export/reading.h"
 #include "export/wording.h"
 #include "format/names.h"
+#include "input/open.h"
+#include "input/selection.h"
 
 namespace aclprof::python {
 namespace {
@@ -22,7 +23,7 @@ double PayloadOrNan(const Label& label) {
 
 class Tabulator final : public EventSink {
  public:
-  Tabulator(const RecordSource& source, CaptureTables& tables) : out_(tables) {
+  Tabulator(const Source& source, CaptureTables& tables) : out_(tables) {
     out_.info = source.info();
     out_.operators.integers = {{"name", kText},
                                {"type", kText},
@@ -61,8 +62,8 @@ class Tabulator final : public EventSink {
     const OperatorTexts& op = operators_[task.op->id];
     out_.operators.AddRow(op.name, op.type, Text(TaskKindName(task)), task.start_ns,
                           std::llround(task.duration_ns), task.device, OrNone(task.model),
-                          task.stream, task.id, StepOf(task.step), task.op->blocks, op.inputs,
-                          op.outputs);
+                          OrNone(task.stream), OrNone(task.id), StepOf(task.step), task.op->blocks,
+                          op.inputs, op.outputs);
     const auto found = metrics_.find(task.device);
     if (!task.counters || found == metrics_.end()) return;
     auto& [evaluator, columns, values] = found->second;
@@ -143,8 +144,8 @@ class Tabulator final : public EventSink {
 
 }  // namespace
 
-absl::Status ReadTables(const std::filesystem::path& directory, CaptureTables& tables) {
-  ASSIGN_OR_RETURN(const auto source, OpenAnyCapture(directory));
+absl::Status ReadTables(const FoundRun& run, CaptureTables& tables) {
+  ASSIGN_OR_RETURN(const auto source, OpenRun(run));
   ASSIGN_OR_RETURN(const Selection selection, SelectRecorded(*source));
   Tabulator tabulator(*source, tables);
   return Analyze(*source, selection, {.ordered = true}, tabulator);

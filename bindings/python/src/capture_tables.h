@@ -1,12 +1,12 @@
-// A capture of either format as tables. docs/python.md describes the columns.
+// A run as tables. docs/python.md describes the columns.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "format/record_sink.h"
+#include "input/find.h"
 #include "table.h"
 
 namespace aclprof::python {
@@ -22,6 +22,6 @@ struct CaptureTables {
   LossCounts losses;
 };
 
-absl::Status ReadTables(const std::filesystem::path& directory, CaptureTables& tables);
+absl::Status ReadTables(const FoundRun& run, CaptureTables& tables);
 
 }  // namespace aclprof::python

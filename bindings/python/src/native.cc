@@ -5,10 +5,10 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/vector.h>
 
+#include "absl/strings/str_cat.h"
 #include "acl/acl_prof.hpp"
 #include "base/text.h"
 #include "capture_tables.h"
-#include "export/reading.h"
 #include "format/names.h"
 #include "text.h"
 
@@ -173,11 +173,28 @@ nb::list ToList(const Strings& strings) {
 }
 
 // The fields of aclprof.Capture.
-nb::dict LoadCapture(const std::filesystem::path& directory) {
+FoundRun FindOneRun(const std::filesystem::path& path) {
+  const auto runs = [&] {
+    const nb::gil_scoped_release unlocked;
+    return FindRuns(path);
+  }();
+  if (runs.ok() && runs->size() == 1) return runs->front();
+  const std::string message =
+      runs.ok() ? absl::StrCat(path.native(), " has ", runs->size(),
+                               " captures; name one, such as ", runs->back().path.native())
+                : std::string(runs.status().message());
+  const nb::object error = runs.ok() ? nb::handle(PyExc_ValueError)(ToStr(message))
+                                     : nb::handle(PyExc_FileNotFoundError)(ENOENT, ToStr(message));
+  PyErr_SetObject(error.type().ptr(), error.ptr());
+  throw nb::python_error();
+}
+
+nb::dict LoadCapture(const std::filesystem::path& path) {
+  const FoundRun run = FindOneRun(path);
   CaptureTables tables;
   const absl::Status status = [&] {
     const nb::gil_scoped_release unlocked;
-    return ReadTables(directory, tables);
+    return ReadTables(run, tables);
   }();
   if (!status.ok()) {
     SetError(Std(status.message()), ACL_ERROR_INVALID_FILE);
@@ -190,6 +207,7 @@ nb::dict LoadCapture(const std::filesystem::path& directory) {
     if (tables.losses.counts[i] != 0) losses[ToStr(kLossCauses[i].key)] = tables.losses.counts[i];
   }
   nb::dict fields;
+  fields["path"] = run.path;
   fields["simulated"] = tables.info.backend == Backend::kSimulator;
   fields["epoch_ns"] = tables.info.epoch_ns;
   fields["operators"] = ToColumns(tables.operators, texts);
@@ -212,6 +230,5 @@ NB_MODULE(_native, module) {
   BindRanges(module);
   BindCapture(module);
   BindSubscription(module);
-  module.def("find_captures", aclprof::FindCaptures, WithoutGil());
   module.def("load", LoadCapture);
 }

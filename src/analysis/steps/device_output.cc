@@ -67,7 +67,7 @@ void DeviceOutput::Give(Task& task) {
 
 void DeviceOutput::Give(Collective& collective) {
   using enum Steps::Work::Kind;
-  Count(collective, collective.name.starts_with("hcom_receive") ? kReceive : kCommunication);
+  Count(collective, collective.is_receive() ? kReceive : kCommunication);
   context_.sink.OnCollective(collective);
   collectives_.Free(&collective);
 }

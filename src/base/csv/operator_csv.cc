@@ -46,6 +46,8 @@ char CommonestSeparator(std::string_view line) {
 
 }  // namespace
 
+std::string OperatorCsv::KeyOf(std::string_view column) { return ColumnKey(Absl(column)); }
+
 bool OperatorCsv::IsOne(std::string_view text) { return !HeaderLine(text).empty(); }
 
 absl::Status OperatorCsv::ForEachRow(std::string_view text,
@@ -114,16 +116,24 @@ std::string_view OperatorCsv::Text(Names names) const {
   return cells_[*column];
 }
 
-absl::StatusOr<std::optional<long double>> OperatorCsv::Number(Names names) const {
-  std::string text(Text(names));
-  if (text.empty()) return std::nullopt;
+template <typename Real>
+std::optional<Real> OperatorCsv::Parse(std::string_view cell) const {
+  std::string text(cell);
   // Spreadsheets separate with semicolons exactly where the comma is the decimal sign.
   if (separator_ == ';') std::replace(text.begin(), text.end(), ',', '.');
-  long double value = 0;
+  Real value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error == std::errc() && end == text.data() + text.size() && std::abs(value) < 1e18L) {
-    return value;
-  }
+  const bool plain = error == std::errc() && end == text.data() + text.size();
+  return plain && std::abs(value) < 1e18L ? std::optional(value) : std::nullopt;
+}
+
+double OperatorCsv::Metric(std::string_view key) const {
+  return Parse<double>(Text({key})).value_or(NAN);
+}
+
+absl::StatusOr<std::optional<long double>> OperatorCsv::Number(Names names) const {
+  if (Text(names).empty()) return std::nullopt;
+  if (const auto value = Parse<long double>(Text(names))) return value;
   return absl::InvalidArgumentError(absl::StrCat(header_[Find(names).value_or(0)], " is \"",
                                                  Absl(Text(names)),
                                                  "\", which is not a plain number such as 1234.5"));
@@ -133,7 +143,12 @@ absl::StatusOr<OperatorCsv::Run> OperatorCsv::ReadRun() const {
   const Names start_column = {"starttime(us)", "taskstarttime(us)"};
   ASSIGN_OR_RETURN(const auto start, Number(start_column));
   ASSIGN_OR_RETURN(const auto duration, Number({"duration(us)", "taskduration(us)"}));
-  const std::string_view name = Text({"name", "opname"});
+  // The vendor writes N/A for an operator whose name it lost.
+  const std::optional<size_t> name_column = Find({"name", "opname"});
+  std::string_view name;
+  if (name_column) name = cells_[*name_column];
+  // Our export puts an apostrophe before what a spreadsheet would run.
+  if (name.starts_with('\'') && name.find_first_of("=+-@") == 1) name.remove_prefix(1);
   if (name.empty() || !start || !duration) {
     const char* column = name.empty() ? "Name" : !start ? "Start Time(us)" : "Duration(us)";
     return absl::InvalidArgumentError(absl::StrCat(column, " is empty, or the table lacks it"));
@@ -143,8 +158,9 @@ absl::StatusOr<OperatorCsv::Run> OperatorCsv::ReadRun() const {
     return absl::InvalidArgumentError("its start time is rounded, or is not in microseconds");
   }
   const std::string core = ColumnKey(Absl(Text({"acceleratorcore", "tasktype"})));
-  return Run{name, std::llround(*start * 1000), static_cast<double>(*duration),
-             core == "hccl" || core == "communication"};
+  return Run{
+      name, std::llround(*start * 1000), static_cast<double>(*duration),
+      core == "hccl" || core == "communication" || (core.empty() && name.starts_with("hcom_"))};
 }
 
 }  // namespace aclprof

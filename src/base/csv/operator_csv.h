@@ -33,6 +33,8 @@ class OperatorCsv {
   static absl::Status ForEachRow(std::string_view text,
                                  const std::function<absl::Status(const OperatorCsv&)>& visit);
 
+  static std::string KeyOf(std::string_view column);  // As in Names.
+  const std::vector<std::string>& header() const { return header_; }
   bool HasColumn(Names names) const { return Find(names).has_value(); }
 
   // Trimmed. Empty if there is no such column, or the cell says N/A.
@@ -41,10 +43,15 @@ class OperatorCsv {
   // Wide enough for nanoseconds since 1970. Nothing for an empty cell.
   absl::StatusOr<std::optional<long double>> Number(Names names) const;
 
+  // NaN unless the cell is a number: a table is of use without its metrics.
+  double Metric(std::string_view key) const;
+
   absl::StatusOr<Run> ReadRun() const;
 
  private:
   std::optional<size_t> Find(Names names) const;
+  template <typename Real>
+  std::optional<Real> Parse(std::string_view cell) const;
   absl::Status EndRow(const std::function<absl::Status(const OperatorCsv&)>& visit);
 
   char separator_ = ',';

@@ -21,7 +21,10 @@ function showHeading() {
     byId("footer").append(make("p", {}, `${number}${capture.name} · ${facts(capture)}`));
     for (const note of capture.notes) byId("notes").append(make("li", {}, number + note));
   });
-  if (report.losses.length === 0) byId("footer").append(make("p", {}, "Losses: none"));
+  if (report.losses.length !== 0) return;
+  const known = report.captures.every((capture) => capture.form === "raw");
+  const losses = known ? "none" : "unknown, because only raw data shows them";
+  byId("footer").append(make("p", {}, `Losses: ${losses}`));
 }
 
 function showAnswer() {

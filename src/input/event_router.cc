@@ -1,4 +1,4 @@
-#include "export/event_router.h"
+#include "input/event_router.h"
 
 #include <algorithm>
 

@@ -1,30 +1,15 @@
-#include "export/reading.h"
+#include "input/selection.h"
 
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
-#include "format/capture/capture_reader.h"
-#include "format/vendor/prof_reader.h"
 
 namespace aclprof {
 namespace {
 
-// Enough for the PyTorch profiler's <output>/<rank>_ascend_pt/PROF_*.
-constexpr int kSearchDepth = 2;
 // Devices can be this many steps apart.
 constexpr uint64_t kStepSlack = 8;
-
-void AddCaptures(const std::filesystem::path& directory, int depth,
-                 std::vector<std::filesystem::path>& found) {
-  if (IsCapture(directory) || IsProfDirectory(directory)) return found.push_back(directory);
-  if (depth == 0) return;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(directory, error), end; entry != end;
-       entry.increment(error)) {
-    if (entry->is_directory(error)) AddCaptures(entry->path(), depth - 1, found);
-  }
-}
 
 class StepFinder final : public EventSink {
  public:
@@ -71,52 +56,28 @@ class StepFinder final : public EventSink {
 
 }  // namespace
 
-std::vector<std::filesystem::path> FindCaptures(const std::filesystem::path& directory) {
-  std::vector<std::filesystem::path> found;
-  AddCaptures(directory, kSearchDepth, found);
-  // A link, such as `latest`, is not a second capture.
-  for (std::filesystem::path& path : found) {
-    std::error_code error;
-    if (auto real = std::filesystem::canonical(path, error); !error) path = std::move(real);
-  }
-  std::sort(found.begin(), found.end());
-  found.erase(std::unique(found.begin(), found.end()), found.end());
-  return found;
-}
-
-absl::StatusOr<std::unique_ptr<RecordSource>> OpenAnyCapture(
-    const std::filesystem::path& directory) {
-  return IsCapture(directory) ? OpenCapture(directory) : OpenProfDirectory(directory);
-}
-
-absl::StatusOr<Selection> SelectSteps(RecordSource& source, StepRange steps,
-                                      const ReadOptions& read) {
+absl::StatusOr<Selection> SelectSteps(Source& source, StepRange steps, const ReadOptions& read) {
   StepFinder finder(steps);
-  Analysis analysis(finder, {.ordered = true});
   const auto goes_on = [&](double share) {
     return (!read.on_progress || read.on_progress(share)) && !finder.done();
   };
-  RETURN_IF_ERROR(source.Read(analysis, {.on_progress = goes_on}));
-  analysis.Finish();
+  RETURN_IF_ERROR(source.Analyze(finder, {.ordered = true}, {.on_progress = goes_on}));
   return finder.Result();
 }
 
-absl::StatusOr<Selection> SelectRecorded(RecordSource& source, const ReadOptions& read) {
+absl::StatusOr<Selection> SelectRecorded(Source& source, const ReadOptions& read) {
   if (!source.info().step_window) return Selection();
   return SelectSteps(source, {0, UINT64_MAX}, read);
 }
 
-absl::Status Analyze(RecordSource& source, const Selection& selection,
-                     const AnalysisOptions& options, EventSink& sink, ReadOptions read) {
+absl::Status Analyze(Source& source, const Selection& selection, const AnalysisOptions& options,
+                     EventSink& sink, ReadOptions read) {
   EventRouter router(selection);
   router.Add(sink);
-  Analysis analysis(selection.all_times() && !selection.device ? sink : router, options);
   // Steps may be numbered by counting, so they are read from the start.
   if (!selection.steps) read.begin_ns = selection.begin_ns;
   read.end_ns = selection.end_ns;
-  RETURN_IF_ERROR(source.Read(analysis, read));
-  analysis.Finish();
-  return absl::OkStatus();
+  return source.Analyze(selection.all_times() && !selection.device ? sink : router, options, read);
 }
 
 }  // namespace aclprof
