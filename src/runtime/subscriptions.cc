@@ -8,19 +8,6 @@
 #include "runtime/settings.h"
 
 namespace aclprof {
-namespace {
-
-SubscriptionFeed::UserIds UserIdsOf(const Cann& cann) {
-  SubscriptionFeed::UserIds ids{};
-  for (uint32_t user = 0; user < cann.device_count(); ++user) {
-    const absl::StatusOr<uint32_t> driver = cann.ToDriverId(user);
-    if (!driver.ok()) break;
-    ids[*driver] = user;
-  }
-  return ids;
-}
-
-}  // namespace
 
 absl::Status Subscriptions::Add(const Topic& topic, const SubscribeConfig& config) {
   if (!config.task_time && config.metrics == ACL_AICORE_NONE) {
@@ -48,8 +35,8 @@ absl::Status Subscriptions::Add(const Topic& topic, const SubscribeConfig& confi
 
 absl::Status Subscriptions::Connect() {
   if (feed_ != nullptr) return engine_.Change(*feed_, Request());
-  ASSIGN_OR_RETURN(const Cann* cann, engine_.Attach());
-  auto feed = std::make_unique<SubscriptionFeed>(UserIdsOf(*cann));
+  RETURN_IF_ERROR(engine_.Attach().status());
+  auto feed = std::make_unique<SubscriptionFeed>();
   RETURN_IF_ERROR(engine_.Add(*feed, Request()));
   feed_ = std::move(feed);
   return absl::OkStatus();

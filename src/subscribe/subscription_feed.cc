@@ -29,8 +29,8 @@ uint64_t KeyFor(OpDescription description) {
 
 }  // namespace
 
-SubscriptionFeed::SubscriptionFeed(const UserIds& user_ids)
-    : user_ids_(user_ids), analysis_(events_, {.api_ranges = false, .user_ranges = false}) {
+SubscriptionFeed::SubscriptionFeed()
+    : analysis_(events_, {.api_ranges = false, .user_ranges = false}) {
   Add(analysis_);
 }
 
@@ -52,6 +52,7 @@ void SubscriptionFeed::Finish() {
 
 void SubscriptionFeed::OnDevice(const DeviceInfo& device) {
   evaluators_[device.id] = OpCatalog::Get().EvaluatorFor(device);
+  user_ids_[device.id] = device.user_id.value_or(device.id);
   Consumer::OnDevice(device);
 }
 

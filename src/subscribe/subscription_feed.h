@@ -28,9 +28,7 @@ struct Topic {
 // operator to the descriptors that asked for it. Every call needs the collector's lock.
 class SubscriptionFeed : public Consumer {
  public:
-  using UserIds = std::array<uint32_t, reporter::kMaxDevices>;  // By the driver's id.
-
-  explicit SubscriptionFeed(const UserIds& user_ids);
+  SubscriptionFeed();
 
   void Route(const Topic& topic, PipeWriter& pipe);
   // First sends every operator that has ended.
@@ -63,7 +61,6 @@ class SubscriptionFeed : public Consumer {
   uint64_t KeyOf(const Task& task);
   void Send();
 
-  const UserIds user_ids_;
   Events events_{*this};
   Analysis analysis_;
   std::map<PipeWriter*, Outlet> outlets_;
@@ -71,6 +68,7 @@ class SubscriptionFeed : public Consumer {
   absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint32_t>
       descriptions_;  // By operator, stream.
   std::array<const MetricEvaluator*, reporter::kMaxDevices> evaluators_{};
+  std::array<uint32_t, reporter::kMaxDevices> user_ids_{};  // By the driver's id.
   LossCounts counted_;
   bool heard_device_ = false;
   int64_t heard_ns_ = 0;

@@ -385,5 +385,13 @@ TEST_F(GraphTest, ADynamicOfflineModelCannotBeSubscribedTo) {
   ASSERT_OK(aclprofModelUnSubscribe(kFirstDynamic - 1));
 }
 
+TEST_F(GraphTest, OperatorMemoryBelongsToTheDeviceThatTheDriverNames) {
+  setenv("ASCEND_RT_VISIBLE_DEVICES", "3", 1);
+  OpenDevice();
+  Start(kLevel1 | ACL_PROF_TASK_MEMORY);
+  Run(Softmax("allocates"));
+  EXPECT_THAT(Contents(Stop()).peak_devices, ElementsAre(3));
+}
+
 }  // namespace
 }  // namespace aclprof::test

@@ -176,7 +176,7 @@ void Launcher::ReportDetails(const Task& task, uint64_t time, Reporter& reporter
   released.bytes = -released.bytes;
   for (reporter::OperatorMemory change : {fresh, released}) {
     if (change.bytes == 0) continue;
-    change.device = device_.id();
+    change.device = device_.user_id();
     change.total_allocated = device_.Allocate(change.bytes);
     change.total_reserved = (change.total_allocated / kReserveGranule + 1) * kReserveGranule;
     reporter.Additional(kMemory, time, change);
