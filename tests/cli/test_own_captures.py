@@ -61,6 +61,9 @@ def test_four_ranks_fill_the_tables_and_the_timeline(aclprof, four_ranks, tmp_pa
     events = timeline(tmp_path)
     assert_lanes_nest(events)
     assert sum(e["name"].startswith("hcom_") for e in slices(events, "Communication")) == 8 * RUNS
+    for call in slices(events, "CANN"):  # As the vendor names them.
+        if call["args"]["level"] == "communication":
+            assert call["name"] == "Communication@" + call["args"]["item_id"]
     starts, ends = ({e["name"] for e in events if e["ph"] == phase} for phase in "sf")
     assert sum(name.startswith("MsTx") for name in ends) == 4 * RUNS
     assert ends <= starts
