@@ -1,8 +1,10 @@
 """Layouts, windows, timelines and hostile names, on captures made for the purpose."""
 
+import json
 import random
 import sqlite3
 from decimal import Decimal
+from struct import pack
 
 import pytest
 from outputs import assert_lanes_nest, only, slices, strict_json, table, timeline
@@ -234,3 +236,22 @@ def test_report(aclprof, steps):
     assert ["1", *["40.0", "us"] * 4, "second3"] in lines
     assert ["5", "15.0", "ms", *["3.00", "ms"] * 3, "request"] in lines
     assert ["Losses:", "none"] in lines
+
+
+def test_samples_go_by_the_devices_monotonic_clock(aclprof, tmp_path):
+    device_ns, period_ns = 777_000_000_000, 10_000_000
+    capture = RawCapture()
+    capture.kernel(b"k", 1000, 1000)
+    for n in (3, 4, 5):
+        sample = pack("<B71xQQBB6x", 1, 9_000_000, device_ns + n * period_ns, 8, 0)
+        capture.files["device_0/data/ffts_profile.data.0"] += sample
+    root = capture.write(tmp_path / "PROF_1")
+    settings = {"ai_core_profiling_mode": "sample-based", "ai_core_profiling_events": "0x8"}
+    (root / "device_0/sample.json").write_text(json.dumps(settings))
+    (root / "device_0/dev_start.log.0").write_text(f"clock_monotonic_raw: {device_ns}\ncntvct: 0\n")
+    aclprof("export", root, "--format", "prof", "--out", tmp_path / "converted")
+    for source, out in ((root, tmp_path / "a"), (tmp_path / "converted", tmp_path / "b")):
+        aclprof("export", source, "--format", "json", "--out", out)
+        points = [e for e in timeline(out) if e["name"] == "Core 0"]
+        assert [Decimal(e["ts"]) - capture.unix_us for e in points] == [30_000, 40_000, 50_000]
+        assert [e["args"]["Utilization(%)"] for e in points] == [50] * 3
