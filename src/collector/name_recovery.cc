@@ -30,10 +30,11 @@ void NameRecovery::OnReport(reporter::Call call, bool persistent, Bytes record) 
 }
 
 void NameRecovery::Recover(std::initializer_list<uint64_t> ids) {
-  constexpr size_t kMaxRemembered = 1 << 16;
-  if (asked_.size() > kMaxRemembered) asked_.clear();
   for (const uint64_t id : ids) {
-    if (id == 0 || !asked_.insert(id).second || ProcessDictionary::Get().Has(id)) continue;
+    uint64_t& recent = recent_[(id ^ id >> 32) % recent_.size()];
+    if (id == 0 || id == recent) continue;
+    recent = id;
+    if (ProcessDictionary::Get().Has(id)) continue;
     cann_.RenewNameHooks();
     const auto string_of = cann_.symbols().string_of;
     const char* text = string_of != nullptr ? string_of(id) : nullptr;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "absl/container/flat_hash_set.h"
+#include <array>
+
 #include "format/forwarding_sink.h"
 #include "hal/cann.h"
 
@@ -19,7 +20,8 @@ class NameRecovery : public ForwardingSink {
   void Recover(std::initializer_list<uint64_t> ids);
 
   const Cann& cann_;
-  absl::flat_hash_set<uint64_t> asked_;
+  // Every record passes here, so an id seen lately must cost no more than one comparison.
+  std::array<uint64_t, 1 << 14> recent_{};
 };
 
 }  // namespace aclprof
