@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "acl/acl_sim.h"
-#include "format/reporter.h"
+#include "ascend/layout/reporter.h"
 #include "recording.h"
 
 // The switchboard that CANN's producers call, as the simulator provides it.
@@ -78,7 +78,7 @@ struct Info {
 void ReporterHooks(benchmark::State& state) {
   Npu::Get();
   const Recording recording(state, ACL_PROF_TASK_TIME);
-  reporter::Api launch{{reporter::kMagic, reporter::kLevelNode, reporter::kNodeLaunch, 1}};
+  reporter::Api launch{{reporter::kMagic, kLevelNode, reporter::kNodeLaunch, 1}};
   Info<reporter::TaskTrack, reporter::kCompactBytes> track({.stream = 9});
   Info<reporter::NodeInfo, reporter::kCompactBytes> node({.name = 1});
   Info<reporter::TensorInfo, reporter::kAdditionalBytes> tensors({.name = 1, .count = 3});

@@ -2,8 +2,9 @@
 
 #include <memory>
 
+#include "analysis/decoder.h"
 #include "analysis/events.h"
-#include "format/record_sink.h"
+#include "records/record_sink.h"
 
 namespace aclprof {
 
@@ -21,7 +22,8 @@ struct AnalysisOptions {
 // are given from OnProgress. One thread at a time; docs/analysis.md has the rules and the limits.
 class Analysis final : public RecordSink {
  public:
-  explicit Analysis(EventSink& sink, const AnalysisOptions& options = {});
+  // Without a decoder, a backend's own bytes are ignored.
+  Analysis(EventSink& sink, MakeDecoder make_decoder, const AnalysisOptions& options = {});
   ~Analysis() override;
 
   // Gives every task that has ended, without waiting for more about it. The analysis can go on.
@@ -29,10 +31,10 @@ class Analysis final : public RecordSink {
   // Gives the rest, counts what never completed, and calls EventSink::OnFinish. Call it once.
   void Finish();
 
-  // For an ordered analysis of work that is already joined, as a table's is. Give all of it in
-  // order of start, and a step before its work. Devices are below reporter::kMaxDevices.
+  // For work that is already joined, as a table's is. Give each device's in about the order of its
+  // start, and a step before its work. Devices are below kMaxDevices.
   void AddStep(const Step& step);
-  void AddTask(const Task& task);
+  void AddTask(Task task);
   void AddCollective(Collective collective);
 
   // The input's and the analysis's own, so far.
@@ -44,8 +46,9 @@ class Analysis final : public RecordSink {
   void OnString(uint64_t id, std::string_view text) override;
   void OnTypeName(uint16_t level, uint32_t type, std::string_view name) override;
   void OnCallStack(const CallStack& stack) override;
-  void OnReport(reporter::Call call, bool persistent, Bytes record) override;
-  void OnChannel(uint32_t device, driver::Channel channel, Bytes records) override;
+  void OnReport(ReportKind call, bool persistent, Bytes record) override;
+  void OnChannel(uint32_t device, ChannelId channel, Bytes records) override;
+  void OnFinishedTask(const FinishedTask& task) override;
   void OnStamps(uint32_t thread, std::span<const Stamp> stamps,
                 std::span<const Label> labels) override;
   void OnHostSample(const HostSample& sample) override;
@@ -54,8 +57,8 @@ class Analysis final : public RecordSink {
   void OnProgress(int64_t host_ns) override;
 
  private:
-  struct Parts;
-  std::unique_ptr<Parts> parts_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace aclprof

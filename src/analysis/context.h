@@ -8,9 +8,8 @@
 #include "absl/container/flat_hash_set.h"
 #include "analysis/analysis.h"
 #include "analysis/dictionary.h"
-#include "analysis/patience.h"
-#include "format/clock_map.h"
-#include "format/decode.h"
+#include "analysis/wait_clock.h"
+#include "records/clock_map.h"
 
 namespace aclprof {
 
@@ -28,8 +27,6 @@ struct Context {
   }
   int64_t ReportNs(uint64_t time) const { return HostNs(kReporterClock, time); }
 
-  wire::IdMode ids() const { return id_mode.value_or(wire::IdMode::kClassic); }
-
   void Note(std::string_view note) {
     if (notes.size() < kMaxNotes && notes.emplace(note).second) sink.OnNote(note);
   }
@@ -39,9 +36,8 @@ struct Context {
   CaptureInfo capture;
   LossCounts losses;
   Dictionary names{losses};
-  Patience patience;
+  WaitClock waits;
   std::array<ClockMap, kClockCount> clocks;
-  std::optional<wire::IdMode> id_mode;  // Unset while the runtime may still be about to say.
   absl::flat_hash_set<std::string> notes;
 };
 

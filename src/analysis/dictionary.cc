@@ -2,7 +2,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/text.h"
-#include "format/names.h"
 
 namespace aclprof {
 namespace {
@@ -30,15 +29,14 @@ std::string_view Dictionary::Find(uint64_t id) const {
 }
 
 std::string_view Dictionary::Name(uint64_t id) {
-  if (id == 0 || id == reporter::Hash("")) return {};
+  if (id == 0 || id == StringId("")) return {};
   const std::string_view text = Find(id);
   return text.empty() ? Keep(absl::StrCat(id)) : text;
 }
 
-std::string_view Dictionary::TypeName(uint16_t level, uint32_t type) {
+std::string_view Dictionary::TypeName(uint16_t level, uint32_t type, std::string_view built_in) {
   const auto found = type_names_.find(TypeKey(level, type));
   if (found != type_names_.end()) return found->second;
-  const std::string_view built_in = BuiltInTypeName(level, type);
   return built_in.empty() ? Keep(absl::StrCat(type)) : built_in;
 }
 

@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "absl/container/flat_hash_map.h"
-#include "format/loss.h"
-#include "format/reporter.h"
+#include "records/ids.h"
+#include "records/loss.h"
 
 namespace aclprof {
 
@@ -24,9 +24,9 @@ class Dictionary {
 
   // Empty if unknown.
   std::string_view Find(uint64_t id) const;
-  // These two give the number, in decimal, if it is unknown.
+  // These two give the number, in decimal, if it is unknown and has no `built_in` name.
   std::string_view Name(uint64_t id);
-  std::string_view TypeName(uint16_t level, uint32_t type);
+  std::string_view TypeName(uint16_t level, uint32_t type, std::string_view built_in);
 
   // One lasting copy of each distinct text.
   std::string_view Keep(std::string_view text);

@@ -11,15 +11,10 @@
 #include <string_view>
 #include <vector>
 
-#include "format/metrics.h"
-#include "format/record_sink.h"
+#include "records/metrics.h"
+#include "records/record_sink.h"
 
 namespace aclprof {
-
-using reporter::kNoContext;
-using reporter::kNoModel;
-inline constexpr uint32_t kNoDevice = 0xFFFFFFFF;
-inline constexpr uint32_t kUnset = 0xFFFFFFFF;
 
 // One per distinct combination of these fields.
 struct Operator {
@@ -29,12 +24,12 @@ struct Operator {
   // the block counts are what the runtime's own record says, if anything.
   bool detailed = false;
   std::string_view type;
-  reporter::NodeKind kind = reporter::NodeKind::kInvalid;
+  OperatorKind kind = OperatorKind::kInvalid;
   uint32_t blocks = 0;
   uint32_t mix_blocks = 0;  // Of the other kind of core, in a mixed kernel.
   bool hf32 = false;
-  bool is_static = false;                 // Part of a static or captured graph.
-  std::vector<reporter::Tensor> tensors;  // Inputs and outputs, as reported.
+  bool is_static = false;       // Part of a static or captured graph.
+  std::vector<Tensor> tensors;  // Inputs and outputs, as reported.
 };
 
 // The host call behind a task or a collective. In a graph, that is the call which built the graph.
@@ -106,7 +101,7 @@ struct Task {
   }
 };
 
-// Numbers that the host left out are kUnset; format/names.h spells the others.
+// Numbers that the host left out are kUnset; records/names.h spells the others.
 struct CollectiveTask {
   std::string_view type;  // "Memcpy", "Reduce_Inline", "Notify_Wait", ...
   uint32_t stream = 0;

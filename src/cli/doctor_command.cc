@@ -51,7 +51,7 @@ class DoctorCommand final : public Command {
   }
 
   absl::StatusOr<Exit> Run() override {
-    if (device_ < 0 || device_ >= reporter::kMaxDevices) {
+    if (device_ < 0 || device_ >= kMaxDevices) {
       return absl::InvalidArgumentError("--device must be from 0 to 63");
     }
     void* acl = simulator_ ? OpenOwnLibrary("libaclsim.so.1") : nullptr;
@@ -105,7 +105,7 @@ class DoctorCommand final : public Command {
   }
 
   void ShowBackend(const Symbols& symbols) {
-    Line("backend", true, symbols.backend == Backend::kAscend ? "Ascend" : "the simulator");
+    Line("backend", true, symbols.backend == BackendKind::kAscend ? "Ascend" : "the simulator");
     for (const std::string& file : symbols.libraries) Line("", true, file);
     int version = 0;
     const bool known = symbols.driver_version != nullptr && symbols.driver_version(&version) == 0;
@@ -148,7 +148,7 @@ class DoctorCommand final : public Command {
       Heading("Devices");
       return Line("count", false, absl::StrCat("the driver has none, and gave code ", result));
     }
-    for (uint32_t id = 0; id < std::min(count, reporter::kMaxDevices); ++id) {
+    for (uint32_t id = 0; id < std::min(count, kMaxDevices); ++id) {
       Heading(absl::StrCat("Device ", id, " of the driver"));
       ShowDevice(DriverDevice(symbols, id));
     }

@@ -4,17 +4,17 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
+#include "ascend/directory/metadata.h"
 #include "base/file.h"
 #include "base/status_macros.h"
 #include "base/text.h"
+#include "capture/capture_reader.h"
 #include "cli/commands.h"
 #include "cli/export_folder.h"
 #include "cli/inputs.h"
 #include "cli/progress.h"
 #include "export/csv_tables.h"
-#include "export/prof_export.h"
-#include "format/capture/capture_reader.h"
-#include "format/vendor/metadata.h"
+#include "export/prof/prof_export.h"
 
 namespace aclprof {
 namespace {

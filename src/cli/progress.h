@@ -3,7 +3,7 @@
 #include <chrono>
 #include <string>
 
-#include "format/record_source.h"
+#include "records/record_source.h"
 
 namespace aclprof {
 

@@ -11,10 +11,10 @@
 #include "base/file.h"
 #include "base/status_macros.h"
 #include "base/text.h"
+#include "capture/capture_reader.h"
 #include "cli/capture_flags.h"
 #include "cli/child_process.h"
 #include "cli/commands.h"
-#include "format/capture/capture_reader.h"
 #include "live/options.h"
 
 namespace aclprof {

@@ -10,12 +10,14 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "analysis/analysis.h"
+#include "ascend/join/join.h"
+#include "ascend/layout/reporter.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/status_macros.h"
 #include "base/text.h"
+#include "capture/capture_reader.h"
 #include "export/findings.h"
-#include "format/capture/capture_reader.h"
 
 namespace aclprof {
 namespace {
@@ -123,7 +125,7 @@ absl::Status JudgeProbe(const char* directory, bool on_device, CheckListener lis
   const int64_t end_ns = HostNs();
   ASSIGN_OR_RETURN(const auto capture, OpenCapture(directory));
   ProbeFindings found;
-  Analysis analysis(found, {.ordered = true});
+  Analysis analysis(found, MakeAscendJoin, {.ordered = true});
   RETURN_IF_ERROR(capture->Read(analysis, {}));
   analysis.Finish();
   listener("host mark", found.mark.has_value(), found.mark ? "read back" : "missing");

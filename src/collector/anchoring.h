@@ -8,7 +8,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "base/clock.h"
-#include "format/record_sink.h"
+#include "records/record_sink.h"
 
 namespace aclprof {
 

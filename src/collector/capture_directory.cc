@@ -86,7 +86,7 @@ absl::StatusOr<std::filesystem::path> MakeCaptureDirectory(const std::filesystem
   return path;
 }
 
-CaptureInfo DescribeProcess(Backend backend, uint64_t flags) {
+CaptureInfo DescribeProcess(BackendKind backend, uint64_t flags) {
   const int64_t before = HostNs();
   const int64_t unix_ns = ClockNs(CLOCK_REALTIME);
   const int64_t now = (before + HostNs()) / 2;

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "absl/status/statusor.h"
-#include "format/record_sink.h"
+#include "records/record_sink.h"
 
 namespace aclprof {
 
@@ -11,6 +11,6 @@ namespace aclprof {
 absl::StatusOr<std::filesystem::path> MakeCaptureDirectory(const std::filesystem::path& parent);
 
 // Describes this process, as of now.
-CaptureInfo DescribeProcess(Backend backend, uint64_t flags);
+CaptureInfo DescribeProcess(BackendKind backend, uint64_t flags);
 
 }  // namespace aclprof

@@ -5,10 +5,10 @@
 #include <filesystem>
 
 #include "absl/container/flat_hash_map.h"
+#include "capture/chunk_encoder.h"
 #include "collector/collector.h"
 #include "collector/consumer.h"
 #include "collector/segment_writer.h"
-#include "format/capture/chunk_encoder.h"
 
 namespace aclprof {
 

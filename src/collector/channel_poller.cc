@@ -4,10 +4,10 @@
 #include <condition_variable>
 #include <map>
 
+#include "ascend/channel_framer.h"
 #include "base/status_macros.h"
 #include "collector/gates.h"
 #include "collector/ring_writer.h"
-#include "format/channel_framer.h"
 
 namespace aclprof {
 namespace {
@@ -34,9 +34,9 @@ class ChannelPoller::State {
   // Runs `action` with the lock, unless a read that is stuck has it.
   absl::Status Locked(absl::FunctionRef<void()> action) {
     // The system clock, because ThreadSanitizer does not follow a timed lock on the steady one.
-    const auto patience = stuck_ ? std::chrono::seconds(0) : kStuckAfter;
+    const auto waits = stuck_ ? std::chrono::seconds(0) : kStuckAfter;
     ++waiting_;
-    const std::unique_lock lock(mutex_, std::chrono::system_clock::now() + patience);
+    const std::unique_lock lock(mutex_, std::chrono::system_clock::now() + waits);
     --waiting_;
     stuck_ = !lock.owns_lock();
     if (!lock.owns_lock()) return StuckError();
@@ -154,7 +154,7 @@ class ChannelPoller::State {
   bool stopping() const { return stopping_.load(std::memory_order_relaxed); }
 
   void Keep(uint32_t device, driver::Channel channel, size_t record_bytes, Bytes records) {
-    int patience = kPatienceMs;
+    int waits = kPatienceMs;
     const size_t batch_bytes = kBatchBytes / record_bytes * record_bytes;
     while (!records.empty()) {
       const auto size = static_cast<uint16_t>(std::min(records.size(), batch_bytes));
@@ -162,7 +162,7 @@ class ChannelPoller::State {
       if (room == RingWriter::Room::kClosed) return;
       const bool crowded = room == RingWriter::Room::kFull ||
                            (room == RingWriter::Room::kOnNewPage && ring_.pool()->FullerThan(0.5));
-      if (crowded && patience-- > 0) {
+      if (crowded && waits-- > 0) {
         SleepNs(kMillisecond);
         continue;
       }

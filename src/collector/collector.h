@@ -11,11 +11,11 @@
 
 #include "absl/functional/function_ref.h"
 #include "base/thread.h"
+#include "capture/page_decoder.h"
 #include "collector/anchoring.h"
 #include "collector/consumer.h"
 #include "collector/name_recovery.h"
 #include "collector/page_pool.h"
-#include "format/capture/page_decoder.h"
 #include "hal/cann.h"
 
 namespace aclprof {

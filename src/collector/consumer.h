@@ -3,8 +3,8 @@
 #include <cstdint>
 
 #include "base/clock.h"
-#include "format/capture/chunk.h"
-#include "format/forwarding_sink.h"
+#include "capture/chunk.h"
+#include "records/forwarding_sink.h"
 
 namespace aclprof {
 

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
+#include "ascend/layout/reporter.h"
 #include "base/bytes.h"
-#include "format/reporter.h"
 
 namespace aclprof {
 

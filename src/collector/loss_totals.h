@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "format/loss.h"
+#include "records/loss.h"
 
 namespace aclprof {
 

@@ -7,8 +7,7 @@ namespace aclprof {
 void NameRecovery::OnReport(reporter::Call call, bool persistent, Bytes record) {
   const auto head = Load<reporter::Head>(record.data());
   const Bytes payload = record.subspan(sizeof(reporter::InfoHead));
-  if (call == reporter::Call::kApi &&
-      (head.level == reporter::kLevelNode || head.level == reporter::kLevelHccl)) {
+  if (call == reporter::Call::kApi && (head.level == kLevelNode || head.level == kLevelHccl)) {
     Recover({LoadPadded<reporter::Api>(record).item});
   } else if (call == reporter::Call::kCompact && reporter::Is<reporter::TaskTrack>(head)) {
     Recover({LoadPadded<reporter::TaskTrack>(payload).kernel_name});

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "format/forwarding_sink.h"
 #include "hal/cann.h"
+#include "records/forwarding_sink.h"
 
 namespace aclprof {
 

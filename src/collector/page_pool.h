@@ -9,7 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "base/file.h"
-#include "format/capture/rings.h"
+#include "capture/rings.h"
 
 namespace aclprof {
 

@@ -9,7 +9,8 @@
 #include <variant>
 
 #include "absl/container/flat_hash_map.h"
-#include "format/record_sink.h"
+#include "ascend/layout/reporter.h"
+#include "records/record_sink.h"
 
 namespace aclprof {
 
@@ -23,7 +24,7 @@ class ProcessDictionary {
   static ProcessDictionary& Get();
 
   uint64_t AddString(std::string_view text) noexcept {
-    const uint64_t id = reporter::Hash(text);
+    const uint64_t id = StringId(text);
     // This acquire pairs with the release in Insert(), so the entry precedes our records.
     if (RecentSlot(id).load(std::memory_order_acquire) != id) AddString(id, text);
     return id;

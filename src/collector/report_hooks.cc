@@ -45,8 +45,7 @@ int32_t Record(Call call, uint32_t flag, const void* record, size_t bytes) {
 [[gnu::noinline]] int32_t RecordAndObserve(uint32_t flag, const reporter::Api& api,
                                            void (*observer)(uint64_t)) {
   const bool of_graph = FileReport(Call::kApi, flag, &api, sizeof(api));
-  if (!of_graph && api.head.level == reporter::kLevelNode &&
-      api.head.type == reporter::kNodeLaunch) {
+  if (!of_graph && api.head.level == kLevelNode && api.head.type == reporter::kNodeLaunch) {
     observer(api.item);
   }
   return 0;
@@ -98,7 +97,7 @@ size_t UsedBytes(const uint8_t* record, size_t length) {
   const auto head = Load<reporter::Head>(record);
   const size_t count = Load<uint32_t>(record + kCount);
   if (reporter::Is<reporter::TensorInfo>(head)) [[likely]] {
-    return std::min(length, kList + count * sizeof(reporter::Tensor));
+    return std::min(length, kList + count * sizeof(Tensor));
   }
   if (reporter::Is<reporter::ContextIds>(head)) {
     return std::min(length, kList + count * sizeof(uint32_t));

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/thread.h"
+#include "capture/chunk_encoder.h"
 #include "collector/page_pool.h"
-#include "format/capture/chunk_encoder.h"
 
 namespace aclprof {
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "format/record_sink.h"
+#include "records/record_sink.h"
 
 namespace aclprof {
 

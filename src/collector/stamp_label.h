@@ -6,7 +6,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "format/capture/rings.h"
+#include "capture/rings.h"
 
 namespace aclprof {
 

@@ -8,6 +8,7 @@ add_library(aclprof_perfetto_proto STATIC ${proto_source})
 target_include_directories(aclprof_perfetto_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(aclprof_perfetto_proto PUBLIC protobuf::libprotobuf-lite)
 
-aclprof_module(export aclprof_input)
+aclprof_module(export NEUTRAL aclprof_input)
 target_link_libraries(aclprof_export PRIVATE aclprof_perfetto_proto SQLite::SQLite3 PkgConfig::dw
                       ${CSV_LIBRARY})
+add_subdirectory(prof)

@@ -26,7 +26,7 @@ class CoreTables final : public Exporter {
 
  private:
   absl::Status Write(const char* name, CoreSide side) {
-    const MetricEvaluator metrics = MetricEvaluator::ForTotals(target_.devices.front());
+    const MetricEvaluator& metrics = target_.devices.front().total_metrics;
     std::string header = "Device_id,Core ID";
     for (const MetricColumn& column : metrics.columns()) {
       if (column.side != side) continue;

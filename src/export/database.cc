@@ -9,7 +9,7 @@
 #include "export/frequency_curve.h"
 #include "export/table_metrics.h"
 #include "export/wording.h"
-#include "format/names.h"
+#include "records/names.h"
 
 namespace aclprof {
 namespace {
@@ -198,7 +198,7 @@ class Database final : public Exporter {
 
   void AddSampleSums(const DeviceInfo& device) {
     if (!sample_sums_.contains(device.id)) return;
-    const MetricEvaluator evaluator = MetricEvaluator::ForTotals(device);
+    const MetricEvaluator& evaluator = device.total_metrics;
     const std::vector<int64_t> names = NamesOf(evaluator.columns());
     for (const auto& [where, sum] : sample_sums_[device.id]) {
       const auto [side, core] = where;
@@ -219,10 +219,10 @@ class Database final : public Exporter {
     meta("SCHEMA_VERSION_MAJOR", "1");
     meta("SCHEMA_VERSION_MINOR", "2");
     meta("SCHEMA_VERSION_MICRO", "0");
-    if (capture.backend == Backend::kSimulator) meta("ACLPROF_BACKEND", "simulator");
+    if (capture.backend == BackendKind::kSimulator) meta("ACLPROF_BACKEND", "simulator");
     const int64_t end_ns = capture.collected.value_or(CollectionSpan()).end_ns.value_or(last_ns_);
     file_.Insert(schema::kSession, {Time(capture.start_ns), Time(end_ns)});
-    file_.Insert(schema::kHost, {std::string_view(std::to_string(reporter::Hash(capture.host))),
+    file_.Insert(schema::kHost, {std::string_view(std::to_string(StringId(capture.host))),
                                  std::string_view(ValidUtf8(capture.host))});
     for (const DeviceInfo& device : target_.devices) {
       file_.Insert(schema::kNpus, {device.id, std::string_view(ValidUtf8(device.name))});
@@ -247,8 +247,7 @@ class Database final : public Exporter {
     }
     AddNames(schema::kCopyTypes, CopyDirectionName);
     file_.Insert(schema::kCopyTypes, {kInvalidType, kOtherDirection});
-    for (const uint16_t level : {reporter::kLevelAcl, reporter::kLevelModel, reporter::kLevelNode,
-                                 reporter::kLevelHccl, reporter::kLevelRuntime}) {
+    for (const uint16_t level : {kLevelAcl, kLevelModel, kLevelNode, kLevelHccl, kLevelRuntime}) {
       file_.Insert(schema::kApiTypes, {level, LevelName(level)});
     }
     for (size_t id = 0; id < kRangeKindNames.size(); ++id) {

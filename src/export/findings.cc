@@ -8,7 +8,7 @@ namespace aclprof {
 
 std::vector<std::string> Findings::Lines() const {
   std::vector<std::string> lines;
-  if (backend_ == Backend::kSimulator) {
+  if (backend_ == BackendKind::kSimulator) {
     lines.emplace_back("The device is simulated: its times and counters were not measured.");
   }
   for (const std::string& note : notes_) lines.push_back(Printable(note));

@@ -21,7 +21,7 @@ class Findings final : public EventSink {
   std::vector<std::string> Lines() const;
 
  private:
-  Backend backend_ = Backend::kNone;
+  BackendKind backend_ = BackendKind::kNone;
   std::vector<std::string> notes_;
   LossCounts losses_;
 };

@@ -8,7 +8,7 @@ FrequencyCurve::FrequencyCurve(const ExportTarget& target,
                                std::function<void(const FrequencyChange&)> on_point)
     : on_point_(std::move(on_point)), start_ns_(target.capture.start_ns) {
   for (const DeviceInfo& info : target.devices) {
-    if (!info.collected || info.chip != driver::Chip::k910B) continue;
+    if (!info.collected || !info.has_frequency_curve) continue;
     // The changes after a window are not given, so the last value is unknown.
     devices_[info.id] = {info.collected->start_ns,
                          target.windowed ? std::nullopt : info.collected->end_ns, info.core_mhz};

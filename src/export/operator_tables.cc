@@ -10,19 +10,18 @@
 #include "export/handoff.h"
 #include "export/table_metrics.h"
 #include "export/wording.h"
-#include "format/names.h"
+#include "records/names.h"
 
 namespace aclprof {
 namespace {
 
-// Only the A2 has contexts and mixed kernels.
 bool HasContexts(const ExportTarget& target) {
-  return target.devices.empty() || target.devices.front().chip == driver::Chip::k910B;
+  return target.devices.empty() || target.devices.front().has_contexts;
 }
 
 std::vector<MetricColumn> MetricColumns(const ExportTarget& target) {
   if (target.devices.empty() || target.devices.front().sample_period_ms != 0) return {};
-  return MetricEvaluator::ForTasks(target.devices.front()).columns();
+  return target.devices.front().task_metrics.columns();
 }
 
 // From the block counts on.

@@ -8,7 +8,7 @@
 #include "export/csv_table.h"
 #include "export/csv_tables.h"
 #include "export/wording.h"
-#include "format/names.h"
+#include "records/names.h"
 
 namespace aclprof {
 namespace {

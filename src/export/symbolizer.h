@@ -5,7 +5,7 @@
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
-#include "format/record_sink.h"
+#include "records/record_sink.h"
 
 struct Dwfl;
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "format/metrics.h"
+#include "records/metrics.h"
 
 namespace aclprof {
 
@@ -12,8 +12,7 @@ namespace aclprof {
 class TableMetrics {
  public:
   explicit TableMetrics(const DeviceInfo& device)
-      : evaluator_(MetricEvaluator::ForTasks(device)),
-        rated_mhz_(device.collected ? device.core_mhz : 0) {}
+      : evaluator_(device.task_metrics), rated_mhz_(device.collected ? device.core_mhz : 0) {}
 
   const std::vector<MetricColumn>& columns() const { return evaluator_.columns(); }
 

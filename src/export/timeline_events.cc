@@ -10,7 +10,7 @@
 #include "export/host_usage.h"
 #include "export/timeline_file.h"
 #include "export/wording.h"
-#include "format/names.h"
+#include "records/names.h"
 
 namespace aclprof {
 namespace {
@@ -31,15 +31,15 @@ TraceArg Whole(std::string_view key, uint64_t value) { return {key, value}; }
 
 std::string_view ApiPrefix(uint16_t level) {
   switch (level) {
-    case reporter::kLevelAcl:
+    case kLevelAcl:
       return "AscendCL@";
-    case reporter::kLevelModel:
+    case kLevelModel:
       return "Model@";
-    case reporter::kLevelNode:
+    case kLevelNode:
       return "Node@";
-    case reporter::kLevelHccl:
+    case kLevelHccl:
       return "Communication@";
-    case reporter::kLevelRuntime:
+    case kLevelRuntime:
       return "Runtime@";
     default:
       return "Api@";
@@ -50,12 +50,12 @@ std::string_view ApiMode(const ApiRange& range) {
   constexpr std::array<std::string_view, 12> kAclFamilies = {
       "other",       "ACL_OP",    "ACL_MODEL", "ACL_RTS",  "ACL_OTHERS", "ACL_NN",
       "ACL_ASCENDC", "HOST_HCCL", "other",     "ACL_DVPP", "ACL_GRAPH",  "ACL_ATB"};
-  if (range.level != reporter::kLevelAcl) return range.name;
+  if (range.level != kLevelAcl) return range.name;
   return kAclFamilies[range.type >> 16 < kAclFamilies.size() ? range.type >> 16 : 0];
 }
 
 bool Launches(const ApiRange& range) {
-  if (range.level == reporter::kLevelNode) return range.type == reporter::kNodeLaunch;
+  if (range.level == kLevelNode) return range.name == "launch";
   return range.name == "aclrtRecordEvent" || range.name == "aclrtStreamWaitEvent" ||
          range.name.ends_with("Async") || range.name.find("Launch") != std::string_view::npos;
 }
@@ -85,7 +85,7 @@ class TimelineEvents final : public Exporter {
   // A call inside an operator's launch leaves the arrow to that. Ranges come as they end, so the
   // call waits for its thread's next one.
   void OnApiRange(const ApiRange& range) override {
-    const bool of_operator = range.level == reporter::kLevelNode;
+    const bool of_operator = range.level == kLevelNode;
     if (const auto waiting = waiting_calls_.extract(range.thread)) {
       const ApiRange& call = waiting.mapped();
       DrawCall(call, !(of_operator && Launches(range) && range.start_ns <= call.start_ns));
@@ -265,7 +265,7 @@ class TimelineEvents final : public Exporter {
     const TraceArg args[] = {Whole("Thread Id", range.thread),
                              {"Mode", ApiMode(range)},
                              {"level", LevelName(range.level)},
-                             {"id", range.level == reporter::kLevelAcl ? range.name : "0"},
+                             {"id", range.level == kLevelAcl ? range.name : "0"},
                              {"item_id", range.item_name.empty() ? item : range.item_name},
                              Whole("connection_id", range.connection)};
     const TraceFlow flow{starts_arrow ? TraceFlow::Kind::kLaunch : TraceFlow::Kind::kNone, true,

@@ -81,7 +81,7 @@ uint32_t Canvas::Pid(LaneGroup group, uint32_t device) {
 
 std::string Canvas::Label(uint32_t device) const {
   std::string label = device == kNoDevice ? "CPU" : absl::StrCat("NPU ", device);
-  if (device != kNoDevice && capture_.backend == Backend::kSimulator) label += " simulated";
+  if (device != kNoDevice && capture_.backend == BackendKind::kSimulator) label += " simulated";
   if (!timeline_.several_) return label;
   if (capture_.rank >= 0) return absl::StrCat(label, " of rank ", capture_.rank);
   return absl::StrCat(label, " of ", capture_.host, " pid ", capture_.pid);

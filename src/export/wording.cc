@@ -4,14 +4,14 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "format/names.h"
+#include "records/names.h"
 
 namespace aclprof {
 
 bool IsSummarized(const Task& task) {
-  using enum reporter::NodeKind;
+  using enum OperatorKind;
   if (task.op == nullptr) return false;
-  const reporter::NodeKind kind = task.op->kind;
+  const OperatorKind kind = task.op->kind;
   if (task.op->detailed ? kind == kHccl : task.communicates) {
     return task.op->name.ends_with("AivKernel");
   }
@@ -33,7 +33,7 @@ std::string_view KernelName(const Task& task) {
 
 TensorTexts DescribeTensors(const Operator& op, bool outputs) {
   TensorTexts texts;
-  for (const reporter::Tensor& tensor : op.tensors) {
+  for (const Tensor& tensor : op.tensors) {
     if ((tensor.is_output != 0) != outputs) continue;
     std::vector<uint32_t> shape;
     for (size_t i = 0; i < std::size(tensor.shape); ++i) shape.push_back(uint32_t{tensor.shape[i]});

@@ -23,8 +23,7 @@ std::string_view KernelName(const Task& task);
 
 // HCCL's ranges go by the task that they launch, and the others by their type. Can be empty.
 inline std::string_view CallName(const ApiRange& range) {
-  return range.level == reporter::kLevelHccl && !range.item_name.empty() ? range.item_name
-                                                                         : range.name;
+  return range.level == kLevelHccl && !range.item_name.empty() ? range.item_name : range.name;
 }
 
 // Each joins its tensors with semicolons.

@@ -1,1 +1,1 @@
-aclprof_module(hal aclprof_format ${CMAKE_DL_LIBS})
+aclprof_module(hal aclprof_ascend ${CMAKE_DL_LIBS})

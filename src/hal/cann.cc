@@ -32,8 +32,8 @@ thread_local bool t_in_device_notice = false;
 
 DeviceSet DevicesOf(const reporter::Command& command) {
   DeviceSet devices = 0;
-  for (uint32_t i = 0; i < std::min(command.device_count, reporter::kMaxDevices); ++i) {
-    if (command.devices[i] < reporter::kMaxDevices) devices |= DeviceBit(command.devices[i]);
+  for (uint32_t i = 0; i < std::min(command.device_count, kMaxDevices); ++i) {
+    if (command.devices[i] < kMaxDevices) devices |= DeviceBit(command.devices[i]);
   }
   return devices;
 }
@@ -136,7 +136,7 @@ int32_t Cann::OnDeviceNotice(void* data, uint32_t length) {
     return 0;
   }
   const auto& notice = *static_cast<const reporter::DeviceNotice*>(data);
-  if (notice.device >= reporter::kMaxDevices) return 0;
+  if (notice.device >= kMaxDevices) return 0;
   cann->heard_.store(true, std::memory_order_relaxed);
   const DeviceSet bit = DeviceBit(notice.device);
   const DeviceSet before = notice.open ? cann->open_.fetch_or(bit, std::memory_order_relaxed)
@@ -237,7 +237,7 @@ absl::Status Cann::CheckNoOtherProfiler() {
 
 uint32_t Cann::device_count() const {
   uint32_t count = 0;
-  return symbols_.device_count(&count) == driver::kOk ? std::min(count, reporter::kMaxDevices) : 0;
+  return symbols_.device_count(&count) == driver::kOk ? std::min(count, kMaxDevices) : 0;
 }
 
 absl::StatusOr<uint32_t> Cann::ToDriverId(uint32_t user_id) const {
@@ -248,7 +248,7 @@ absl::StatusOr<uint32_t> Cann::ToDriverId(uint32_t user_id) const {
         absl::StrCat("there is no device ", user_id, ": the driver has ", count));
   }
   if ((symbols_.to_driver_id != nullptr && symbols_.to_driver_id(id, &id) != 0) ||
-      static_cast<uint32_t>(id) >= reporter::kMaxDevices) {
+      static_cast<uint32_t>(id) >= kMaxDevices) {
     return absl::InvalidArgumentError(
         absl::StrCat("device ", user_id, " is not visible; see ASCEND_RT_VISIBLE_DEVICES"));
   }
@@ -316,10 +316,8 @@ absl::Status Cann::Send(reporter::CommandType type, uint64_t switches, uint64_t 
     return absl::OkStatus();
   }
   // The cache flag stays 0: with 1, a model's names would reach only the first to ask.
-  reporter::Command command{.switches = switches,
-                            .switches_hi = switches_hi,
-                            .model_id = reporter::kNoModel,
-                            .type = type};
+  reporter::Command command{
+      .switches = switches, .switches_hi = switches_hi, .model_id = kNoModel, .type = type};
   for (; devices != 0; devices &= devices - 1) {
     command.devices[command.device_count++] = std::countr_zero(devices);
   }
@@ -332,7 +330,7 @@ absl::Status Cann::Send(reporter::CommandType type, uint64_t switches, uint64_t 
 }
 
 absl::Status Cann::MarkStream(uint64_t index, uint16_t tag, void* stream) const {
-  const int result = symbols_.mark_stream(index, reporter::kNoModel, tag, stream);
+  const int result = symbols_.mark_stream(index, kNoModel, tag, stream);
   if (result == 0) return absl::OkStatus();
   return absl::FailedPreconditionError(
       absl::StrCat("rtProfilerTraceEx failed with ", result,

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "absl/status/statusor.h"
-#include "format/reporter.h"
+#include "ascend/layout/reporter.h"
 #include "hal/symbols.h"
 
 namespace aclprof {

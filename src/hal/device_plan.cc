@@ -3,8 +3,11 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "ascend/chips.h"
+#include "ascend/layout/reporter.h"
+#include "ascend/metric_groups.h"
 #include "base/status_macros.h"
-#include "format/metrics.h"
+#include "records/metrics.h"
 
 namespace aclprof {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "format/record_sink.h"
 #include "hal/symbols.h"
+#include "records/record_sink.h"
 
 namespace aclprof {
 

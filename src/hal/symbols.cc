@@ -65,7 +65,8 @@ absl::StatusOr<Library> OpenCannLibrary(const char* soname) {
                    "); CANN's set_env.sh puts it on the library path"));
 }
 
-absl::StatusOr<Symbols> Bind(Backend backend, Library driver, Library reporter, Library runtime) {
+absl::StatusOr<Symbols> Bind(BackendKind backend, Library driver, Library reporter,
+                             Library runtime) {
   Symbols s{.backend = backend};
   driver.Require("drvGetDevNum", s.device_count);
   driver.Require("halGetDeviceInfo", s.device_info);
@@ -110,7 +111,7 @@ absl::StatusOr<Symbols> Bind(Backend backend, Library driver, Library reporter, 
 absl::StatusOr<Symbols> BindSymbols() {
   if (void* handle = IfLoaded(kSimulator)) {
     const Library simulator(handle);
-    return Bind(Backend::kSimulator, simulator, simulator, simulator);
+    return Bind(BackendKind::kSimulator, simulator, simulator, simulator);
   }
   absl::StatusOr<Library> driver = Library::Open("libascend_hal.so");
   if (!driver.ok()) {
@@ -120,11 +121,11 @@ absl::StatusOr<Symbols> BindSymbols() {
   }
   ASSIGN_OR_RETURN(Library reporter, OpenCannLibrary("libprofapi.so"));
   ASSIGN_OR_RETURN(Library runtime, OpenCannLibrary("libruntime.so"));
-  return Bind(Backend::kAscend, *std::move(driver), std::move(reporter), std::move(runtime));
+  return Bind(BackendKind::kAscend, *std::move(driver), std::move(reporter), std::move(runtime));
 }
 
-bool IsModelLoaded(Backend backend, uint32_t model) {
-  const std::vector<const char*> sonames = backend == Backend::kSimulator
+bool IsModelLoaded(BackendKind backend, uint32_t model) {
+  const std::vector<const char*> sonames = backend == BackendKind::kSimulator
                                                ? std::vector<const char*>{kSimulator}
                                                : std::vector{"libascendcl.so", "libacl_mdl.so"};
   for (const char* soname : sonames) {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "format/driver.h"
-#include "format/record_sink.h"
+#include "ascend/layout/driver.h"
+#include "records/record_sink.h"
 
 namespace aclprof {
 
@@ -16,7 +16,7 @@ struct Symbols {
   using ControlCallback = int32_t (*)(uint32_t kind, void* data, uint32_t length);
   using ReportCallback = int32_t (*)(uint32_t module, uint32_t kind, void* data, uint32_t length);
 
-  Backend backend = Backend::kNone;
+  BackendKind backend = BackendKind::kNone;
   std::vector<std::string> libraries;  // The files that they came from.
 
   // The driver.
@@ -56,7 +56,7 @@ struct Symbols {
 absl::StatusOr<Symbols> BindSymbols();
 
 // Asks AscendCL, if the program has loaded it, whether a model with this id is loaded.
-bool IsModelLoaded(Backend backend, uint32_t model);
+bool IsModelLoaded(BackendKind backend, uint32_t model);
 
 // torch_npu loads libmspti.so at its first collective or annotation, which replaces the hooks for
 // names. In a program that has torch_npu, this gets the load over with before our hooks go in.

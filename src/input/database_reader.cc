@@ -90,8 +90,7 @@ class DatabaseReader {
     event.start_ns = TimeIn(cells, "startNs");
     event.end_ns = TimeIn(cells, "endNs");
     const int64_t ns = event.end_ns - event.start_ns;
-    const bool possible =
-        ns >= 0 && ns <= Results::kMaxDurationNs && device < reporter::kMaxDevices;
+    const bool possible = ns >= 0 && ns <= Results::kMaxDurationNs && device < kMaxDevices;
     impossible_ += !possible;
     return possible;
   }
@@ -99,7 +98,7 @@ class DatabaseReader {
   void ReadDescription() {
     CaptureInfo& capture = out_.capture;
     file_.ForEachRow("META_DATA", [&](const Cells& cells) {
-      if (cells.Text("name") == "ACLPROF_BACKEND") capture.backend = Backend::kSimulator;
+      if (cells.Text("name") == "ACLPROF_BACKEND") capture.backend = BackendKind::kSimulator;
     });
     file_.ForEachRow("SESSION_TIME_INFO",
                      [&](const Cells& cells) { capture.start_ns = TimeIn(cells, "startTimeNs"); });
@@ -114,7 +113,7 @@ class DatabaseReader {
     });
     file_.ForEachRow("AICORE_FREQ", [&](const Cells& cells) {
       const uint32_t device = IdIn(cells, "deviceId");
-      if (device >= reporter::kMaxDevices) return;
+      if (device >= kMaxDevices) return;
       out_.frequencies.push_back({device, TimeIn(cells, "timestampNs"), IdIn(cells, "freq")});
     });
     // The host's ranges around the steps of the PyTorch profiler.
@@ -212,8 +211,7 @@ class DatabaseReader {
       if (!ReadSpan(cells, op, op.device)) return;
       op.group_name = Word(cells, "groupName");
       // Releases give the group's name, or its hash in decimal.
-      if (!absl::SimpleAtoi(Absl(op.group_name), &op.group))
-        op.group = reporter::Hash(op.group_name);
+      if (!absl::SimpleAtoi(Absl(op.group_name), &op.group)) op.group = StringId(op.group_name);
       op.ranks = IdIn(cells, "rankSize");
       op.data_type = EnumIn(cells, "dataType");
       op.count = cells.Integer("count");
@@ -316,7 +314,7 @@ class DatabaseReader {
       out_.ranges.push_back(
           {.kind = kind,
            .label = {.message = Name(cells, "message"),
-                     .domain = domain.empty() || domain == "default" ? 0 : reporter::Hash(domain),
+                     .domain = domain.empty() || domain == "default" ? 0 : StringId(domain),
                      .category = static_cast<uint32_t>(cells.Integer("category"))},
            .domain = domain,
            .thread = IdIn(cells, "globalTid"),

@@ -105,7 +105,9 @@ void EventRouter::OnMemoryPeak(const MemoryPeak& peak) {
 void EventRouter::OnFinish(const LossCounts& losses) {
   LossCounts certain = losses;
   if (!selection_.all_times()) {
-    std::fill(&certain[Loss::kDeviceSequenceGaps], &certain[Loss::kUnreadableParts], 0);
+    for (size_t i = 0; i < kLossCount; ++i) {
+      if (kLossCauses[i].stage == LossStage::kAnalysis) certain.counts[i] = 0;
+    }
     OnNote("Only some steps or times are shown, so records that the device lost are not counted.");
   }
   PassIf(true, &EventSink::OnFinish, certain);

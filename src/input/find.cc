@@ -8,8 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "format/capture/capture_reader.h"
-#include "format/vendor/prof_reader.h"
+#include "ascend/directory/prof_reader.h"
+#include "capture/capture_reader.h"
 
 namespace aclprof {
 namespace {

@@ -2,11 +2,13 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "ascend/chips.h"
+#include "ascend/directory/prof_reader.h"
+#include "ascend/join/join.h"
 #include "base/file.h"
 #include "base/status_macros.h"
 #include "base/text.h"
-#include "format/capture/capture_reader.h"
-#include "format/vendor/prof_reader.h"
+#include "capture/capture_reader.h"
 #include "input/results.h"
 
 namespace aclprof {
@@ -14,16 +16,18 @@ namespace {
 
 class RawSource final : public Source {
  public:
-  explicit RawSource(std::unique_ptr<RecordSource> records) : records_(std::move(records)) {}
+  explicit RawSource(std::unique_ptr<RecordSource> records) : records_(std::move(records)) {
+    for (const DeviceInfo& device : records_->devices()) devices_.push_back(WithChipFacts(device));
+  }
 
   Form form() const override { return Form::kRaw; }
   const CaptureInfo& info() const override { return records_->info(); }
-  const std::vector<DeviceInfo>& devices() const override { return records_->devices(); }
+  const std::vector<DeviceInfo>& devices() const override { return devices_; }
   RecordSource* records() override { return records_.get(); }
 
   absl::Status Analyze(EventSink& sink, const AnalysisOptions& options,
                        const ReadOptions& read) override {
-    Analysis analysis(sink, options);
+    Analysis analysis(sink, MakeAscendJoin, options);
     RETURN_IF_ERROR(records_->Read(analysis, read));
     analysis.Finish();
     return absl::OkStatus();
@@ -31,6 +35,7 @@ class RawSource final : public Source {
 
  private:
   std::unique_ptr<RecordSource> records_;
+  std::vector<DeviceInfo> devices_;
 };
 
 absl::StatusOr<std::unique_ptr<Source>> OpenRaw(const std::filesystem::path& folder) {
@@ -61,7 +66,7 @@ void ReadExportNotes(const std::filesystem::path& folder, Results& results) {
     if (!file.ok()) continue;
     for (const absl::string_view line : absl::StrSplit(Absl(file->text()), '\n')) {
       if (Std(line).starts_with("The device is simulated"))
-        results.capture.backend = Backend::kSimulator;
+        results.capture.backend = BackendKind::kSimulator;
       if (Std(line).starts_with("Lost: "))
         results.notes.push_back(absl::StrCat("its export says: ", line));
     }

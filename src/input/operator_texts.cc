@@ -7,7 +7,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/text.h"
-#include "format/names.h"
+#include "records/names.h"
 
 namespace aclprof {
 namespace {
@@ -18,7 +18,7 @@ std::string PlainName(absl::string_view name) {
   return std::string(absl::StripPrefix(absl::StripPrefix(upper, "DT_"), "FORMAT_"));
 }
 
-// The inverse of one of the functions in format/names.h.
+// The inverse of one of the functions in records/names.h.
 class Numbers {
  public:
   template <typename NameOf>
@@ -39,23 +39,21 @@ class Numbers {
   uint32_t unknown_;
 };
 
-reporter::NodeKind KindOf(std::string_view core) {
-  static const Numbers kinds([](uint32_t value) { return NodeKindName(reporter::NodeKind{value}); },
+OperatorKind KindOf(std::string_view core) {
+  static const Numbers kinds([](uint32_t value) { return NodeKindName(OperatorKind{value}); },
                              UINT8_MAX);
-  if (absl::EqualsIgnoreCase(Absl(core), "HCCL")) return reporter::NodeKind::kHccl;
-  return reporter::NodeKind{kinds[Absl(core)]};
+  if (absl::EqualsIgnoreCase(Absl(core), "HCCL")) return OperatorKind::kHccl;
+  return OperatorKind{kinds[Absl(core)]};
 }
 
-reporter::Tensor TensorOf(absl::string_view shape, absl::string_view type,
-                          absl::string_view format) {
+Tensor TensorOf(absl::string_view shape, absl::string_view type, absl::string_view format) {
   constexpr uint32_t kUndefinedType = 28, kNullFormat = 42;
   static const Numbers types(TensorTypeName, kUndefinedType);
   static const Numbers formats(TensorFormatName, kNullFormat);
   const std::pair<absl::string_view, absl::string_view> parts = absl::StrSplit(format, ':');
   uint32_t sub_format = 0;
   if (!absl::SimpleAtoi(parts.second, &sub_format)) sub_format = 0;
-  reporter::Tensor tensor{.format = formats[parts.first] | sub_format << 8,
-                          .data_type = types[type]};
+  Tensor tensor{.format = formats[parts.first] | sub_format << 8, .data_type = types[type]};
   size_t rank = 0;
   for (const absl::string_view text : absl::StrSplit(shape, ',')) {
     int64_t extent = 0;

@@ -15,7 +15,7 @@ void SortBy(std::vector<Item>& items, int64_t Item::*time) {
 
 // It drives or carries out a collective, and so is no computation.
 bool Communicates(const Operator& op) {
-  return op.kind == reporter::NodeKind::kHccl || op.name.ends_with("AivKernel") ||
+  return op.kind == OperatorKind::kHccl || op.name.ends_with("AivKernel") ||
          op.name.ends_with("AicpuKernel");
 }
 
@@ -80,12 +80,13 @@ void Results::Seal() {
   ForEachTime(
       [&](int64_t& ns) { ns = std::clamp(ns - capture.epoch_ns, -kFurthestNs, kFurthestNs); });
 
+  metrics_ = MetricEvaluator::ForTable(metric_columns);
   std::set<uint32_t> ids;
   for (const Row& row : rows) ids.insert(row.device);
   for (const Collective& collective : collectives) ids.insert(collective.device);
   for (const uint32_t id : ids)
-    devices_.push_back({.id = id, .name = chip, .metric_columns = metric_columns});
-  metrics_ = MetricEvaluator::ForTasks({.metric_columns = metric_columns});
+    devices_.push_back(
+        {.id = id, .name = chip, .task_metrics = metrics_, .total_metrics = metrics_});
   for (std::vector<double>& values : metric_values) values.resize(metric_columns.size(), NAN);
 }
 
@@ -118,7 +119,7 @@ Task Results::TaskOf(const Row& row) const {
 absl::Status Results::Analyze(EventSink& sink, const AnalysisOptions& options,
                               const ReadOptions& read) {
   constexpr size_t kRowsPerProgress = 4096;
-  Analysis analysis(sink, options);
+  Analysis analysis(sink, /*make_decoder=*/nullptr, options);
   analysis.OnCapture(capture);
   for (const DeviceInfo& device : devices_) analysis.OnDevice(device);
   for (const std::string& note : notes) analysis.OnNote(note);

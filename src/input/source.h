@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "analysis/analysis.h"
-#include "format/record_source.h"
+#include "records/record_source.h"
 
 namespace aclprof {
 

@@ -60,9 +60,8 @@ class TableReader {
     ASSIGN_OR_RETURN(row.device, Id(cells, {"device_id"}, 0));
     ASSIGN_OR_RETURN(row.model, Id(cells, {"modelid"}, kNoModel));
     ASSIGN_OR_RETURN(row.stream, Id(cells, {"streamid"}, kUnset));
-    if (row.device >= reporter::kMaxDevices) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("its device id is not below ", reporter::kMaxDevices));
+    if (row.device >= kMaxDevices) {
+      return absl::InvalidArgumentError(absl::StrCat("its device id is not below ", kMaxDevices));
     }
     ASSIGN_OR_RETURN(const uint32_t step, Id(cells, {"stepid"}, kUnset));
     if (step != kUnset) ExtendStep(step, row);

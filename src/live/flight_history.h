@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "capture/chunk_encoder.h"
 #include "collector/collector.h"
-#include "format/capture/chunk_encoder.h"
 
 namespace aclprof {
 

@@ -11,9 +11,10 @@
 #include "absl/strings/strip.h"
 #include "absl/time/time.h"
 #include "acl/acl_prof.h"
+#include "ascend/metric_groups.h"
 #include "base/text.h"
 #include "base/warn.h"
-#include "format/metrics.h"
+#include "records/metrics.h"
 
 namespace aclprof {
 namespace {

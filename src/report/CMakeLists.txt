@@ -5,5 +5,5 @@ foreach(file page.html style.css common.js plot.js timeline.js table.js main.js)
 endforeach()
 configure_file(page_files.h.in generated/report/page_files.h @ONLY)
 
-aclprof_module(report aclprof_export absl::btree absl::node_hash_map)
+aclprof_module(report NEUTRAL aclprof_export absl::btree absl::node_hash_map)
 target_include_directories(aclprof_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -8,8 +8,8 @@ void WriteOrigin(Json& json, const Profile& profile) {
   json.Fields("simulated", profile.simulated());
   json.List("captures", profile.captures, [&](const Profile::Capture& capture) {
     const CaptureInfo& info = capture.info;
-    json.Fields("name", capture.name, "simulated", info.backend == Backend::kSimulator, "program",
-                info.program, "pid", info.pid, "host", info.host);
+    json.Fields("name", capture.name, "simulated", info.backend == BackendKind::kSimulator,
+                "program", info.program, "pid", info.pid, "host", info.host);
     json.Fields("rank", info.rank < 0 ? std::nullopt : std::optional(info.rank), "start_unix_us",
                 UnixNs(info, info.start_ns) / 1000, "duration_ns", Json::Ns{capture.ns()});
     json.Fields("form", std::string_view(FormName(capture.form)), "notes", capture.notes);

@@ -6,7 +6,7 @@ namespace aclprof::report {
 
 bool Profile::simulated() const {
   return std::any_of(captures.begin(), captures.end(), [](const Capture& capture) {
-    return capture.info.backend == Backend::kSimulator;
+    return capture.info.backend == BackendKind::kSimulator;
   });
 }
 

@@ -27,14 +27,14 @@ class ProfileBuilder final : public Accountant {
   void OnDevice(const DeviceInfo& device) override {
     capture_.chips[device.id] = device.name;
     // Its counters can stop before the last tasks that have them are given.
-    if (device.cube_events.empty() && device.metric_columns.empty()) return;
+    if (device.total_metrics.columns().empty()) return;
     if (!counted_) {
       counted_ = device;
-      profile_.metrics = MetricEvaluator::ForTotals(device);
+      profile_.metrics = device.total_metrics;
     }
     summable_[device.id] = device.cube_events == counted_->cube_events &&
                            device.vector_events == counted_->vector_events &&
-                           device.metric_columns == counted_->metric_columns;
+                           device.total_metrics.columns() == counted_->total_metrics.columns();
   }
 
   void OnTask(const Task& task) override {

@@ -19,7 +19,8 @@ absl::Status AsFileError(const absl::Status& status) {
 // Of the causes that leave something out of a capture.
 std::string DescribeLosses(const LossCounts& before, const LossCounts& after) {
   std::vector<std::string> parts;
-  for (size_t i = 0; i <= static_cast<size_t>(Loss::kRecordsNotWritten); ++i) {
+  for (size_t i = 0; i < kLossCount; ++i) {
+    if (kLossCauses[i].stage != LossStage::kRecording) continue;
     const uint64_t count = after.counts[i] - before.counts[i];
     if (count != 0) parts.push_back(absl::StrCat(count, " ", Absl(kLossCauses[i].meaning)));
   }

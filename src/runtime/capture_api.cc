@@ -69,7 +69,7 @@ aclprofConfig* aclprofCreateConfig(uint32_t* deviceIdList, uint32_t deviceNums,
                                    uint64_t dataTypeConfig) {
   return AbiCreate<aclprofConfig>("aclprofCreateConfig", [&]() -> absl::StatusOr<aclprofConfig> {
     if (aicoreEvents != nullptr) return absl::InvalidArgumentError("aicoreEvents must be null");
-    if (deviceNums > reporter::kMaxDevices || (deviceNums != 0 && deviceIdList == nullptr)) {
+    if (deviceNums > kMaxDevices || (deviceNums != 0 && deviceIdList == nullptr)) {
       return absl::InvalidArgumentError("the device list is null, or longer than 64");
     }
     ASSIGN_OR_RETURN(const Config config,

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "acl/acl_prof_counters.h"
+#include "ascend/metric_groups.h"
 #include "base/status_macros.h"
 #include "runtime/counter_session.h"
 #include "runtime/errors.h"

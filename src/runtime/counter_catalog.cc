@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "ascend/metric_groups.h"
 #include "base/status_macros.h"
 
 namespace aclprof {
@@ -32,7 +33,7 @@ absl::StatusOr<CounterCatalog> MakeCounterCatalog(Engine& engine, uint32_t user_
                                                   const MetricRequest& request) {
   ASSIGN_OR_RETURN(DeviceInfo device, DescribeDevice(engine, user_id));
   RETURN_IF_ERROR(SetMetrics(request, device));
-  CounterCatalog catalog{device, MetricEvaluator::ForTotals(device)};
+  CounterCatalog catalog{device, TotalMetricsOf(device)};
   for (const MetricColumn& column : catalog.evaluator.columns()) {
     catalog.metrics.push_back(MetricOfColumn(column));
   }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "format/metrics.h"
+#include "records/metrics.h"
 #include "runtime/engine.h"
 
 namespace aclprof {

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "analysis/analysis.h"
+#include "ascend/join/join.h"
 #include "collector/consumer.h"
 #include "runtime/counter_catalog.h"
 
@@ -12,7 +13,7 @@ namespace aclprof {
 // lock.
 class CounterTotals : public Consumer {
  public:
-  CounterTotals() : analysis_(sums_, {.api_ranges = false, .user_ranges = false}) {
+  CounterTotals() : analysis_(sums_, MakeAscendJoin, {.api_ranges = false, .user_ranges = false}) {
     Add(analysis_);
   }
 

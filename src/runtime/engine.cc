@@ -41,9 +41,9 @@ absl::Status Engine::RenewHooks(const DeviceRequest& request) {
   return cann.ok() ? (*cann)->RenewHooks() : absl::OkStatus();  // Reconfigure judges the failure.
 }
 
-Backend Engine::backend() {
+BackendKind Engine::backend() {
   const absl::StatusOr<Cann*> cann = Attach();
-  return cann.ok() ? (*cann)->symbols().backend : Backend::kNone;
+  return cann.ok() ? (*cann)->symbols().backend : BackendKind::kNone;
 }
 
 Options Engine::options() {

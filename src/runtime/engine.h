@@ -24,7 +24,7 @@ class Engine {
 
   // Binds the backend if that has not succeeded yet.
   absl::StatusOr<Cann*> Attach();
-  Backend backend();
+  BackendKind backend();
 
   Options options();
   absl::Status SetOption(absl::string_view name, absl::string_view value);

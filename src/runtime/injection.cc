@@ -19,7 +19,7 @@ class DomainList {
  public:
   explicit DomainList(absl::string_view names) {
     for (const absl::string_view name : absl::StrSplit(names, ',', absl::SkipWhitespace())) {
-      ids_.push_back(reporter::Hash(Std(absl::StripAsciiWhitespace(name))));
+      ids_.push_back(StringId(Std(absl::StripAsciiWhitespace(name))));
     }
   }
 

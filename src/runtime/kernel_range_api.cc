@@ -22,7 +22,7 @@ struct KernelRange {
   uint64_t begin;
   bool in_graph;
   reporter::NodeInfo node;
-  std::vector<reporter::Tensor> tensors;
+  std::vector<Tensor> tensors;
 };
 
 thread_local std::vector<KernelRange> t_kernel_ranges;
@@ -69,12 +69,11 @@ void ReportKernel(const KernelRange& range) {
     rest = rest.subspan(info.count);
     ReportDetail(range, reporter::Call::kAdditional, thread, end, info);
   }
-  const reporter::Api launch{
-      {reporter::kMagic, reporter::kLevelNode, reporter::kNodeLaunch, thread},
-      0,
-      range.begin,
-      end,
-      range.node.name};
+  const reporter::Api launch{{reporter::kMagic, kLevelNode, reporter::kNodeLaunch, thread},
+                             0,
+                             range.begin,
+                             end,
+                             range.node.name};
   ReportRecord(range, reporter::Call::kApi, BytesOf(launch));
 }
 
@@ -96,7 +95,7 @@ absl::Status PushKernelRange(const aclprofEventAttributes* attributes) {
                              .type = info->opTypeId,
                              .block_dim = info->blockNums}};
   for (const aclprofTensor& given : std::span(info->tensors, info->tensorNum)) {
-    reporter::Tensor tensor{given.type, given.format, given.dataType};
+    Tensor tensor{given.type, given.format, given.dataType};
     for (size_t i = 0; i < std::min<size_t>(given.shapeDim, std::size(given.shape)); ++i) {
       tensor.shape[i] = given.shape[i];
     }

@@ -161,7 +161,7 @@ int DomainPop(DomainId domain) try {
 
 template <typename Char>
 void DomainNameCategory(DomainId, uint32_t category, const Char* name) {
-  ProcessDictionary::Get().AddTypeName(reporter::kLevelUser, category, Text(name).view());
+  ProcessDictionary::Get().AddTypeName(kLevelUser, category, Text(name).view());
 }
 
 template <typename Char>

@@ -16,8 +16,8 @@
 namespace aclprof {
 namespace {
 
-static_assert(sizeof(aclprofxTensor) == sizeof(reporter::Tensor) &&
-              offsetof(aclprofxTensor, shape) == offsetof(reporter::Tensor, shape));
+static_assert(sizeof(aclprofxTensor) == sizeof(Tensor) &&
+              offsetof(aclprofxTensor, shape) == offsetof(Tensor, shape));
 
 std::atomic<bool> g_op_times_in_us = false;  // Relaxed: it publishes nothing.
 

@@ -43,7 +43,7 @@ using namespace aclprof;
 int32_t aclprofSetCategoryName(uint32_t category, const char* categoryName) {
   if (CurrentSession() == 0) return Fail(kStampFailure, "stamps are off");
   if (categoryName == nullptr) return Fail(kStampFailure, "the name is null");
-  ProcessDictionary::Get().AddTypeName(reporter::kLevelUser, category, categoryName);
+  ProcessDictionary::Get().AddTypeName(kLevelUser, category, categoryName);
   return ACL_SUCCESS;
 }
 

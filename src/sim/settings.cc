@@ -12,8 +12,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "ascend/layout/wire.h"
 #include "base/status_macros.h"
-#include "format/wire.h"
 
 namespace aclprof::sim {
 namespace {
@@ -131,7 +131,7 @@ absl::Status ReadClocks(const char* name, T low, T high, T DeviceClock::*field,
 
 absl::Status ReadDevices(Settings& settings) {
   uint32_t count = 8;
-  RETURN_IF_ERROR(Variable("ACLSIM_DEVICES").Number(1, reporter::kMaxDevices, &count));
+  RETURN_IF_ERROR(Variable("ACLSIM_DEVICES").Number(1, kMaxDevices, &count));
   for (uint64_t i = 0; i < count; ++i) {
     settings.devices.push_back({{(i + 1) * 40'000'000'007, settings.chip.counter_khz, 0}});
   }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "format/driver.h"
+#include "ascend/layout/driver.h"
 #include "sim/clock.h"
 
 namespace aclprof::sim {

@@ -52,7 +52,7 @@ auto WithBoard(Function function) {
 }
 
 void Remember(const Command& command, std::map<uint32_t, Command>& running) {
-  for (uint32_t i = 0; i < std::min(command.device_count, reporter::kMaxDevices); ++i) {
+  for (uint32_t i = 0; i < std::min(command.device_count, kMaxDevices); ++i) {
     const uint32_t device = command.devices[i];
     Command& start = running[device];
     if (command.type == CommandType::kStart) {
@@ -125,7 +125,7 @@ void AddProducer(uint32_t module, Producer producer) {
     return board.running;
   });
   if (running.empty()) return;
-  Deliver(producer, {.model_id = reporter::kNoModel, .type = CommandType::kInit});
+  Deliver(producer, {.model_id = kNoModel, .type = CommandType::kInit});
   for (const auto& [device, start] : running) Deliver(producer, start);
 }
 
@@ -167,7 +167,7 @@ void NameType(uint16_t level, uint32_t type, const char* name) {
 }
 
 uint64_t IdOf(std::string_view text) {
-  const uint64_t id = reporter::Hash(text);
+  const uint64_t id = StringId(text);
   if (text.empty()) return id;
   WithBoard([&](Board& board) { board.texts.try_emplace(id, text); });
   if (auto* hook = HookOf<uint64_t(const char*, size_t)>(Hook::kHash)) {

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "format/reporter.h"
+#include "ascend/layout/reporter.h"
 
 namespace aclprof::sim::switchboard {
 

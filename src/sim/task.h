@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "format/reporter.h"
+#include "ascend/layout/reporter.h"
 #include "sim/clock.h"
 
 namespace aclprof::sim {

@@ -1,1 +1,1 @@
-aclprof_module(subscribe aclprof_analysis aclprof_collector)
+aclprof_module(subscribe aclprof_join aclprof_collector)

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "ascend/metric_groups.h"
 #include "subscribe/op_record.h"
 
 namespace aclprof {
@@ -12,7 +13,7 @@ namespace {
 std::pair<uint64_t, uint64_t> Fingerprint(const OpDescription& op) {
   std::string text = absl::StrCat(op.name.size(), ",", op.type.size(), ",", op.stream, ",",
                                   op.blocks, ",", op.mix_blocks, ",", op.name, op.type, op.core);
-  for (const reporter::Tensor& tensor : op.tensors) text += AsText(BytesOf(tensor));
+  for (const Tensor& tensor : op.tensors) text += AsText(BytesOf(tensor));
   const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
   return {hash.high64, hash.low64};
 }
@@ -49,7 +50,7 @@ const MetricEvaluator* OpCatalog::EvaluatorFor(const DeviceInfo& device) {
       device.core_mhz, ";", device.metric_group, ";", absl::StrJoin(device.cube_events, ","));
   const std::lock_guard lock(mutex_);
   const MetricEvaluator*& evaluator = evaluators_[key];
-  if (evaluator == nullptr) evaluator = new MetricEvaluator(MetricEvaluator::ForTasks(device));
+  if (evaluator == nullptr) evaluator = new MetricEvaluator(TaskMetricsOf(device));
   return evaluator;
 }
 

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "format/metrics.h"
-#include "format/reporter.h"
+#include "ascend/layout/reporter.h"
+#include "records/record_sink.h"
 
 namespace aclprof {
 
@@ -23,7 +23,7 @@ struct OpDescription {
   uint32_t stream = 0;
   uint32_t blocks = 0;
   uint32_t mix_blocks = 0;
-  std::vector<reporter::Tensor> tensors;
+  std::vector<Tensor> tensors;
 };
 
 struct RecentCounters {

@@ -3,8 +3,9 @@
 #include <cmath>
 
 #include "absl/algorithm/container.h"
+#include "ascend/join/join.h"
 #include "collector/loss_totals.h"
-#include "format/names.h"
+#include "records/names.h"
 
 namespace aclprof {
 namespace {
@@ -30,7 +31,7 @@ uint64_t KeyFor(OpDescription description) {
 }  // namespace
 
 SubscriptionFeed::SubscriptionFeed()
-    : analysis_(events_, {.api_ranges = false, .user_ranges = false}) {
+    : analysis_(events_, MakeAscendJoin, {.api_ranges = false, .user_ranges = false}) {
   Add(analysis_);
 }
 
@@ -79,7 +80,7 @@ int64_t SubscriptionFeed::OnPass(int64_t now_ns) {
 void SubscriptionFeed::Events::OnTask(const Task& task) {
   if (task.op == nullptr || !task.collective_type.empty()) return;
   OpRecord record = Timed(task.model, task.launch.thread, task.start_ns, task.duration_ns);
-  if (task.op->kind == reporter::NodeKind::kFftsPlus) record.flag = OpRecord::kSubgraph;
+  if (task.op->kind == OperatorKind::kFftsPlus) record.flag = OpRecord::kSubgraph;
   feed.Offer(task.device, record, [&] { return feed.KeyOf(task); });
 }
 
@@ -89,7 +90,7 @@ void SubscriptionFeed::Events::OnCollective(const Collective& collective) {
              Timed(collective.model, collective.launch.thread, collective.start_ns, duration), [&] {
                return KeyFor({.name = std::string(collective.name),
                               .type = std::string(collective.type),
-                              .core = std::string(NodeKindName(reporter::NodeKind::kHccl)),
+                              .core = std::string(NodeKindName(OperatorKind::kHccl)),
                               .stream = kUnset});
              });
 }
@@ -146,8 +147,8 @@ void SubscriptionFeed::Send() {
     pipe->Write(outlet.records);
     outlet.records.clear();
   }
-  // The collector has counted the causes before these.
-  for (auto i = static_cast<size_t>(Loss::kDeviceSequenceGaps); i < kLossCount; ++i) {
+  for (size_t i = 0; i < kLossCount; ++i) {
+    if (kLossCauses[i].stage != LossStage::kAnalysis) continue;  // The collector counts those.
     const uint64_t total = analysis_.losses().counts[i];
     if (total <= counted_.counts[i]) continue;
     g_loss_totals.Add(static_cast<Loss>(i), total - counted_.counts[i]);

@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "analysis/analysis.h"
+#include "ascend/layout/driver.h"
 #include "collector/consumer.h"
 #include "subscribe/op_catalog.h"
 #include "subscribe/pipe_writer.h"
@@ -67,8 +68,8 @@ class SubscriptionFeed : public Consumer {
   absl::flat_hash_map<uint32_t, uint32_t> graph_of_model_;
   absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint32_t>
       descriptions_;  // By operator, stream.
-  std::array<const MetricEvaluator*, reporter::kMaxDevices> evaluators_{};
-  std::array<uint32_t, reporter::kMaxDevices> user_ids_{};  // By the driver's id.
+  std::array<const MetricEvaluator*, kMaxDevices> evaluators_{};
+  std::array<uint32_t, kMaxDevices> user_ids_{};  // By the driver's id.
   LossCounts counted_;
   bool heard_device_ = false;
   int64_t heard_ns_ = 0;

@@ -8,7 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "analysis/communication.h"
 #include "analysis/rig.h"
-#include "format/names.h"
+#include "records/names.h"
 #include "support/files.h"
 
 namespace aclprof::test {
@@ -99,7 +99,7 @@ class AlexNet : public testing::Test {
     const uint32_t id = (*tasks[0])["task id"].GetUint();
     rig_.stream = (*tasks[0])["stream id"].GetUint();
     rig_.Track(time + 10, id, reporter::kTrackFftsPlus);
-    rig_.Api(reporter::kLevelHccl, reporter::kHcclMainStream, time + 5, time + 15);
+    rig_.Api(kLevelHccl, reporter::kHcclMainStream, time + 5, time + 15);
     rig_.LaunchRange(time, "hcom_allReduce_");
     rig_.Log(Function::kTaskStart, id, op.start_ns);
     rig_.persistent = true;

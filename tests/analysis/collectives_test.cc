@@ -24,9 +24,8 @@ void LaunchCollective(Rig& rig, uint64_t time, uint16_t first_id, const std::vec
     time += 10;
     rig.stream = 10 + piece.plane;
     rig.Track(time + 1, first_id++, reporter::kTrackMemcpy);
-    rig.Api(reporter::kLevelHccl,
-            piece.plane == 0 ? reporter::kHcclMainStream : reporter::kHcclOtherStream, time,
-            time + 5, rig.Id(piece.type));
+    rig.Api(kLevelHccl, piece.plane == 0 ? reporter::kHcclMainStream : reporter::kHcclOtherStream,
+            time, time + 5, rig.Id(piece.type));
     rig.Additional(time + 5, reporter::HcclTaskInfo{.name = rig.Id(piece.type),
                                                     .group = kGroup,
                                                     .local_rank = rig.device,
@@ -40,7 +39,7 @@ void LaunchCollective(Rig& rig, uint64_t time, uint16_t first_id, const std::vec
                                                     .rdma_kind = piece.rdma ? 1 : kUnset});
     rig.Progress();
   }
-  rig.Api(reporter::kLevelNode, reporter::kNodeLaunch, begin, time + 10, rig.Id(name));
+  rig.Api(kLevelNode, reporter::kNodeLaunch, begin, time + 10, rig.Id(name));
   rig.Compact(time + 10, reporter::NodeInfo{rig.Id(name), Kind::kHccl, rig.Id(name)});
   rig.Compact(time + 10, reporter::HcclOpInfo{2, 4, 0x21, 1024, kGroup});
 }
@@ -115,7 +114,7 @@ TEST(Collectives, RunOnceThoughTheirLastSubtaskIsLoggedLate) {
   for (const uint64_t pause_ms : {0, 100}) {
     Rig rig;
     rig.Track(2060, 1, reporter::kTrackFftsPlus);
-    rig.Api(reporter::kLevelHccl, reporter::kHcclMainStream, 2055, 2065);
+    rig.Api(kLevelHccl, reporter::kHcclMainStream, 2055, 2065);
     rig.LaunchRange(2050, "hcom_allReduce_");
     rig.Launch(2150, 2, "next");
     rig.Log(Function::kTaskStart, 1, 2000);
@@ -192,7 +191,7 @@ TEST(Collectives, KeepOrCountASubtaskThatIsLoggedAfterItsTask) {
   for (const uint64_t pause_ms : {0, 100, 1000}) {
     Rig rig;
     rig.Track(1010, 1, reporter::kTrackFftsPlus);
-    rig.Api(reporter::kLevelHccl, reporter::kHcclMainStream, 1005, 1015);
+    rig.Api(kLevelHccl, reporter::kHcclMainStream, 1005, 1015);
     rig.LaunchRange(1000, "hcom_allReduce_");
     rig.Launch(1100, 2, "next");
     rig.Log(Function::kTaskStart, 1, 2000);
@@ -221,7 +220,7 @@ TEST(Collectives, CountTheTasksOfOneWhoseMainStreamWasLost) {
 TEST(Collectives, WithoutALaunchHoldUpNoKernel) {
   Rig rig;
   rig.Track(1010, 1, reporter::kTrackFftsPlus);
-  rig.Api(reporter::kLevelHccl, reporter::kHcclMainStream, 1005, 1015);
+  rig.Api(kLevelHccl, reporter::kHcclMainStream, 1005, 1015);
   rig.Launch(1100, 2, "next");
   rig.Run(1, 2000, 2100);
   rig.Run(2, 2200, 2300);
@@ -319,7 +318,7 @@ TEST(Collectives, OnTheAiCpuKeepToTheirGroupAndCountTasksWhoseKernelWasLost) {
     wire::AicpuCollectiveTasks made{};
     // The device has yet to send the text of this name.
     made.tasks[0] = {
-        .name = reporter::Hash("Notify_Wait"), .group = group, .task = i, .stream = rig.stream};
+        .name = StringId("Notify_Wait"), .group = group, .task = i, .stream = rig.stream};
     rig.analysis.OnChannel(0, driver::Channel::kAicpu, rig.Encode(0, made, 256));
     rig.analysis.OnChannel(
         0, driver::Channel::kAicpu,

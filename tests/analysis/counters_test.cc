@@ -1,6 +1,6 @@
 // Which task a counter record, an L2 record or an AI CPU record belongs to.
-#include "analysis/device/counter_records.h"
 #include "analysis/rig.h"
+#include "ascend/join/device/counter_records.h"
 
 namespace aclprof::test {
 namespace {
@@ -258,7 +258,7 @@ TEST(AicpuStrings, AreSplitRecordByRecordAtTheDelimiterOfEitherRelease) {
   }
   rig.analysis.Flush();
   for (const std::string_view name : {"a", "b", "c", "fe80::1", "e", "f", "g,h"}) {
-    rig.Api(reporter::kLevelNode, reporter::kNodeLaunch, 3, 4, reporter::Hash(name));
+    rig.Api(kLevelNode, reporter::kNodeLaunch, 3, 4, StringId(name));
     EXPECT_EQ(rig.out.calls.back().item_name, name);
   }
 }

@@ -3,6 +3,7 @@
 
 #include "analysis/communication.h"
 #include "analysis/rig.h"
+#include "ascend/chips.h"
 
 namespace aclprof::test {
 namespace {

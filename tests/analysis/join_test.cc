@@ -279,7 +279,7 @@ TEST(Join, SkipsReportsOfUnknownTypesWithoutALoss) {
   Rig rig;
   for (const auto call :
        {reporter::Call::kEvent, reporter::Call::kCompact, reporter::Call::kAdditional}) {
-    const reporter::InfoHead head{{reporter::kMagic, reporter::kLevelRuntime, 807, 7}, 0, 1000};
+    const reporter::InfoHead head{{reporter::kMagic, kLevelRuntime, 807, 7}, 0, 1000};
     rig.analysis.OnReport(call, true, BytesOf(head));
   }
   EXPECT_THAT(rig.Finish(), IsEmpty());
@@ -350,8 +350,8 @@ TEST(Join, GivesACopyItsSizeAndItsCall) {
   for (const uint64_t time : {1000, 1100}) {
     rig.Compact(time + 1, reporter::MemcpyInfo{time * 4, 0, 1});
     rig.Track(time + 80, time / 100, reporter::kTrackMemcpy);
-    rig.Api(reporter::kLevelRuntime, 1001, time + 1, time + 90);
-    rig.Api(reporter::kLevelAcl, 0x30001, time, time + 95);
+    rig.Api(kLevelRuntime, 1001, time + 1, time + 90);
+    rig.Api(kLevelAcl, 0x30001, time, time + 95);
     rig.Run(time / 100, time + 2000, time + 2050);
   }
   EXPECT_THAT(rig.Finish(), IsEmpty());

@@ -32,7 +32,7 @@ TEST(Limits, Groups) {
   const auto index_in = [&](uint64_t group) {
     time += 1000;
     rig.Track(time + 10, ++id, reporter::kTrackFftsPlus);
-    rig.Api(reporter::kLevelHccl, reporter::kHcclMainStream, time + 5, time + 15);
+    rig.Api(kLevelHccl, reporter::kHcclMainStream, time + 5, time + 15);
     rig.LaunchRange(time, "hcom_allReduce_");
     rig.Compact(time + 20, reporter::HcclOpInfo{.group = group});
     rig.Run(id, time + 100, time + 200);

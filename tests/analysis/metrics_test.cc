@@ -6,6 +6,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "analysis/rig.h"
+#include "ascend/metric_groups.h"
 #include "support/files.h"
 
 namespace aclprof::test {
@@ -24,7 +25,7 @@ std::map<std::string, double> Evaluate(const MetricEvaluator& evaluator,
 }
 
 MetricEvaluator TaskColumns(Chip chip, std::string_view group) {
-  return MetricEvaluator::ForTasks(MakeDevice(chip, group));
+  return TaskMetricsOf(MakeDevice(chip, group));
 }
 
 // The inputs and results are rows of tables that the vendor's tools exported from real runs.
@@ -56,7 +57,7 @@ TEST(Metrics, DifferByChipAndMode) {
   EXPECT_DOUBLE_EQ(value(TaskColumns(Chip::k910A, "Memory"), "l1_write_bw(GB/s)"), 2048 * kPerBit);
   DeviceInfo sampled = MakeDevice(Chip::k910B, "Memory");
   sampled.sample_period_ms = 10;
-  const MetricEvaluator totals = MetricEvaluator::ForTotals(sampled);
+  const MetricEvaluator totals = TotalMetricsOf(sampled);
   EXPECT_DOUBLE_EQ(value(totals, "aic_main_mem_read_bw(GB/s)"), 2048 * kPerBit);
   EXPECT_EQ(totals.columns().back().aggregation, Aggregation::kLast);
   EXPECT_EQ(value(TaskColumns(Chip::k910B, "Custom:0x49, 8"), "aic_r8"), 1);

@@ -9,7 +9,10 @@
 #include <vector>
 
 #include "analysis/analysis.h"
-#include "format/decode.h"
+#include "ascend/chips.h"
+#include "ascend/join/join.h"
+#include "ascend/layout/decode.h"
+#include "ascend/metric_groups.h"
 
 namespace aclprof::test {
 
@@ -89,15 +92,15 @@ inline constexpr uint64_t kMs = 1'000'000;
 class Rig {
  public:
   explicit Rig(const AnalysisOptions& options = {}, const DeviceInfo& info = MakeDevice())
-      : analysis(out, options) {
+      : analysis(out, MakeAscendJoin, options) {
     analysis.OnDevice(info);
   }
 
   // ---- The host ----
 
   uint64_t Id(std::string_view text) {
-    analysis.OnString(reporter::Hash(text), text);
-    return reporter::Hash(text);
+    analysis.OnString(StringId(text), text);
+    return StringId(text);
   }
 
   void Api(uint16_t level, uint32_t type, uint64_t begin, uint64_t end, uint64_t item = 0) {
@@ -107,7 +110,7 @@ class Rig {
 
   void ModelEvent(uint32_t type, uint64_t time, uint32_t model) {
     const reporter::Event event{
-        {reporter::kMagic, reporter::kLevelModel, type, thread}, 0, time, UINT64_MAX, model};
+        {reporter::kMagic, kLevelModel, type, thread}, 0, time, UINT64_MAX, model};
     analysis.OnReport(reporter::Call::kEvent, persistent, BytesOf(event));
   }
 
@@ -139,7 +142,7 @@ class Rig {
 
   // A launch lasts 20 ns.
   void LaunchRange(uint64_t time, std::string_view name) {
-    Api(reporter::kLevelNode, reporter::kNodeLaunch, time, time + 20, Id(name));
+    Api(kLevelNode, reporter::kNodeLaunch, time, time + 20, Id(name));
   }
   void Details(uint64_t time, std::string_view name,
                reporter::NodeKind kind = reporter::NodeKind::kAiCore, uint32_t block_dim = 8) {

@@ -2,9 +2,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "ascend/channel_framer.h"
+#include "ascend/layout/wire.h"
 #include "collector/channel_poller.h"
-#include "format/channel_framer.h"
-#include "format/wire.h"
 #include "hal/device_plan.h"
 
 namespace aclprof::test {

@@ -1,1 +1,1 @@
-aclprof_test(bindings_test aclprof aclsim aclprof_analysis aclprof_capture)
+aclprof_test(bindings_test aclprof aclsim aclprof_join aclprof_capture)

@@ -21,12 +21,12 @@ class GraphFilterTest : public testing::Test {
   bool Tensors(uint32_t flag, uint64_t time) {
     return Keeps<reporter::TensorInfo>(Call::kAdditional, flag, time);
   }
-  bool Launch(uint32_t flag, uint64_t begin, uint64_t end, uint16_t level = reporter::kLevelNode) {
+  bool Launch(uint32_t flag, uint64_t begin, uint64_t end, uint16_t level = kLevelNode) {
     const reporter::Api api{{reporter::kMagic, level, reporter::kNodeLaunch}, 0, begin, end};
     return Keeps(Call::kApi, flag, BytesOf(api));
   }
   bool ModelEvent(uint32_t type, uint64_t time) {
-    const reporter::Event event{{reporter::kMagic, reporter::kLevelModel, type}, 0, time};
+    const reporter::Event event{{reporter::kMagic, kLevelModel, type}, 0, time};
     return Keeps(Call::kEvent, 0, BytesOf(event));
   }
 
@@ -61,10 +61,10 @@ TEST_F(GraphFilterTest, AModelsLoadIsKeptAndItsExecutionIsNot) {
 TEST_F(GraphFilterTest, RangesThatComeAtStopAreToldFromEagerOnesByTheirAge) {
   EXPECT_TRUE(Track(0, 110));
   EXPECT_FALSE(Track(1, 210));
-  EXPECT_FALSE(Launch(0, 205, 215, reporter::kLevelHccl));
+  EXPECT_FALSE(Launch(0, 205, 215, kLevelHccl));
   EXPECT_FALSE(Launch(0, 200, 220));
   EXPECT_TRUE(Launch(0, 100, 120));
-  EXPECT_TRUE(Launch(0, 105, 115, reporter::kLevelHccl));
+  EXPECT_TRUE(Launch(0, 105, 115, kLevelHccl));
 }
 
 }  // namespace

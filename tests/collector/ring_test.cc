@@ -6,10 +6,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/text.h"
+#include "capture/recovery.h"
 #include "collector/collector.h"
 #include "collector/stamp_clock.h"
 #include "collector/thread_ring.h"
-#include "format/capture/recovery.h"
 #include "support/files.h"
 
 namespace aclprof {

@@ -6,7 +6,7 @@ target_include_directories(fuzz_getters_target PRIVATE ${PROJECT_SOURCE_DIR}/inc
 target_link_libraries(fuzz_getters_target PUBLIC aclprof_capture)
 
 add_library(fuzz_records_target STATIC records_targets.cc)
-target_link_libraries(fuzz_records_target PUBLIC aclprof_analysis aclprof_capture)
+target_link_libraries(fuzz_records_target PUBLIC aclprof_join aclprof_capture)
 
 add_library(fuzz_model_target STATIC model_target.cc)
 target_link_libraries(fuzz_model_target PUBLIC aclsim_core)

@@ -5,12 +5,14 @@
 #include "absl/strings/str_cat.h"
 #include "analysis/analysis.h"
 #include "analysis/communication.h"
+#include "ascend/channel_framer.h"
+#include "ascend/chips.h"
+#include "ascend/join/join.h"
 #include "base/file.h"
-#include "format/capture/capture_reader.h"
-#include "format/capture/chunk_decoder.h"
-#include "format/capture/recovery.h"
-#include "format/capture/rings.h"
-#include "format/channel_framer.h"
+#include "capture/capture_reader.h"
+#include "capture/chunk_decoder.h"
+#include "capture/recovery.h"
+#include "capture/rings.h"
 #include "targets.h"
 
 namespace aclprof::fuzz {
@@ -151,7 +153,7 @@ void FuzzCapture(Bytes input) {
   Cursor in(input);
   const uint64_t options = in.Number();
   SaneEvents events;
-  Analysis analysis(events, AnalysisOptionsOf(options));
+  Analysis analysis(events, MakeAscendJoin, AnalysisOptionsOf(options));
   if ((options & kThroughFiles) != 0) {
     ReadThroughFiles(in, (options & kWindowed) != 0, analysis);
   } else {
@@ -163,7 +165,7 @@ void FuzzCapture(Bytes input) {
 void FuzzWire(Bytes input) {
   Cursor in(input);
   SaneEvents events;
-  Analysis analysis(events, AnalysisOptionsOf(in.Number()));
+  Analysis analysis(events, MakeAscendJoin, AnalysisOptionsOf(in.Number()));
   Channels channels;
   channels.Add(analysis);
   ForEachPiece(in, [&](Piece piece, Bytes body) {

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "ascend/layout/reporter.h"
 #include "base/bytes.h"
 
 namespace aclprof::fuzz {

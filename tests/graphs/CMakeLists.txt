@@ -1,1 +1,1 @@
-aclprof_test(graphs_test aclprof aclsim aclprof_analysis aclprof_capture)
+aclprof_test(graphs_test aclprof aclsim aclprof_join aclprof_capture)

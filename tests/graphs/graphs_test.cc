@@ -4,6 +4,7 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "ascend/join/join.h"
 #include "sim/api/vendor.h"
 #include "support/program.h"
 #include "support/recorded.h"
@@ -19,7 +20,7 @@ constexpr uint64_t kLevel1 = ACL_PROF_TASK_TIME | ACL_PROF_ACL_API;
 // Operators as "name type tensors", and collectives as "name count tasks".
 struct Contents : EventSink {
   explicit Contents(const std::filesystem::path& capture) {
-    Analysis analysis(*this, {.ordered = true});
+    Analysis analysis(*this, MakeAscendJoin, {.ordered = true});
     EXPECT_TRUE(OpenCapture(capture).value()->Read(analysis, {}).ok());
     analysis.Finish();
     for (size_t i = 0; i < kLossCount; ++i) {
@@ -52,7 +53,7 @@ struct Contents : EventSink {
 
 // How many records of these levels the process keeps for all its captures.
 int KeptRecords(const std::filesystem::path& capture,
-                const std::set<uint16_t>& levels = {reporter::kLevelNode, reporter::kLevelHccl}) {
+                const std::set<uint16_t>& levels = {kLevelNode, kLevelHccl}) {
   struct Counter : RecordSink {
     void OnReport(reporter::Call, bool persistent, Bytes record) override {
       counts[Load<reporter::Head>(record.data()).level] += persistent;
@@ -201,7 +202,7 @@ TEST_P(EveryRelease, AGraphThatIsDescribedAtEveryStartIsKeptOnce) {
     Execute(graph);
     const std::filesystem::path path = Stop();
     ExpectTwoKernels(Contents(path), graph);
-    kept.push_back(KeptRecords(path, {reporter::kLevelRuntime}));
+    kept.push_back(KeptRecords(path, {kLevelRuntime}));
   }
   EXPECT_EQ(kept[3], kept[1]);
 }

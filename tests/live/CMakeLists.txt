@@ -1,2 +1,2 @@
-aclprof_test(live_test aclprof aclsim aclprof_analysis aclprof_capture)
+aclprof_test(live_test aclprof aclsim aclprof_join aclprof_capture)
 add_subdirectory(programs)

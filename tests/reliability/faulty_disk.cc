@@ -9,7 +9,7 @@
 
 #include "base/clock.h"
 #include "base/thread.h"
-#include "format/capture/chunk.h"
+#include "capture/chunk.h"
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 extern "C" [[gnu::visibility("default")]] ssize_t write(int fd, const void* data, size_t size) {

@@ -12,9 +12,10 @@
 #include <map>
 
 #include "absl/functional/function_ref.h"
+#include "ascend/join/join.h"
 #include "base/clock.h"
 #include "base/thread.h"
-#include "format/forwarding_sink.h"
+#include "records/forwarding_sink.h"
 #include "support/program.h"
 #include "support/recorded.h"
 
@@ -22,7 +23,7 @@ namespace aclprof::test {
 
 namespace fs = std::filesystem;
 
-// Only a hang exhausts this patience, however busy the machine is.
+// Only a hang exhausts this waits, however busy the machine is.
 inline bool Eventually(absl::FunctionRef<bool()> holds) {
   for (const int64_t deadline = HostNs() + 60 * kSecond; HostNs() < deadline;) {
     if (holds()) return true;
@@ -134,7 +135,7 @@ struct Tally : EventSink {
     auto source = OpenCapture(capture);
     EXPECT_TRUE(source.ok()) << source.status();
     if (!source.ok()) return;
-    Analysis analysis(*this);
+    Analysis analysis(*this, MakeAscendJoin);
     Order order(analysis, threads);
     EXPECT_TRUE((*source)->Read(order, {}).ok());
     analysis.Finish();

@@ -1,8 +1,8 @@
 #include <random>
 
 #include "base/file.h"
+#include "capture/chunk.h"
 #include "faulty_disk.h"
-#include "format/capture/chunk.h"
 #include "harness.h"
 
 namespace aclprof::test {

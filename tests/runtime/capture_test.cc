@@ -1,6 +1,7 @@
 #include <sys/stat.h>
 
 #include "acl/acl_prof_unlisted.h"
+#include "ascend/layout/reporter.h"
 #include "base/clock.h"
 #include "support/program.h"
 #include "support/recorded.h"
@@ -48,7 +49,7 @@ TEST_F(CaptureTest, NamesAStaticModelLoadedBeforeOrAfterStartInEveryCapture) {
     const Recorded capture(Stop());
     ASSERT_THAT(capture.operators, testing::ElementsAre(Named("fc"), Named("relu"), Named("fc"),
                                                         Named("relu"), Named("late")));
-    EXPECT_EQ(capture.info.backend, Backend::kSimulator);
+    EXPECT_EQ(capture.info.backend, BackendKind::kSimulator);
     EXPECT_EQ(capture.operators[0].type, "MatMul");
     EXPECT_EQ(capture.operators[0].tensors, 2);
     EXPECT_EQ(capture.operators[0].model, before);
@@ -184,10 +185,10 @@ TEST_F(CaptureTest, AKernelRangeIsReportedAsALaunchWithItsDetails) {
     uint32_t tensors = 0;
   } reported;
   ASSERT_TRUE(OpenCapture(Stop()).value()->Read(reported, {}).ok());
-  EXPECT_EQ(reported.launch.item, reporter::Hash("mine"));
+  EXPECT_EQ(reported.launch.item, StringId("mine"));
   EXPECT_LE(reported.launch.begin, inside);
   EXPECT_GE(reported.launch.end, inside);
-  EXPECT_EQ(reported.type, reporter::Hash("Custom"));
+  EXPECT_EQ(reported.type, StringId("Custom"));
   EXPECT_EQ(reported.tensors, 7);
 }
 

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "acl/acl_prof_unlisted.h"
+#include "ascend/join/join.h"
 #include "base/clock.h"
 #include "support/program.h"
 #include "support/recorded.h"
@@ -99,7 +100,7 @@ class NestedRanges : public EventSink {
   }
 
   explicit NestedRanges(const std::filesystem::path& capture) {
-    Analysis analysis(*this);
+    Analysis analysis(*this, MakeAscendJoin);
     EXPECT_TRUE(OpenCapture(capture).value()->Read(analysis, {}).ok());
     analysis.Finish();
   }

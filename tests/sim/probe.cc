@@ -43,7 +43,7 @@ Probe::Probe() {
   });
   InstallHook(12, [](const char* text, size_t length) {
     const std::lock_guard lock(the_probe->mutex_);
-    return the_probe->texts_.emplace(reporter::Hash({text, length}), std::string(text, length))
+    return the_probe->texts_.emplace(StringId({text, length}), std::string(text, length))
         .first->first;
   });
   InstallHook(13, []() -> int8_t { return 0; });

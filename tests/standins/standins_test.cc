@@ -62,8 +62,7 @@ int32_t OnControl(uint32_t kind, void* /*data*/, uint32_t /*length*/) {
 }
 
 void SendStart() {
-  reporter::Command command{
-      0x4000803, 0, 1, {0}, reporter::kNoModel, reporter::CommandType::kStart};
+  reporter::Command command{0x4000803, 0, 1, {0}, kNoModel, reporter::CommandType::kStart};
   ASSERT_EQ(CALL(profSetProfCommand)(&command, sizeof command), 0);
 }
 

@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "analysis/analysis.h"
-#include "format/capture/capture_reader.h"
+#include "ascend/join/join.h"
+#include "capture/capture_reader.h"
 
 namespace aclprof::test {
 
@@ -26,7 +27,7 @@ struct Recorded : EventSink {
     auto source = OpenCapture(capture);
     EXPECT_TRUE(source.ok()) << source.status();
     if (!source.ok()) return;
-    Analysis analysis(*this, {.ordered = true});
+    Analysis analysis(*this, MakeAscendJoin, {.ordered = true});
     EXPECT_TRUE((*source)->Read(analysis, {}).ok());
     analysis.Finish();
   }

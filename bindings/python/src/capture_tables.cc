@@ -5,9 +5,9 @@
 #include "base/status_macros.h"
 #include "export/exporter.h"
 #include "export/wording.h"
-#include "format/names.h"
 #include "input/open.h"
 #include "input/selection.h"
+#include "records/names.h"
 
 namespace aclprof::python {
 namespace {
@@ -128,7 +128,7 @@ class Tabulator final : public EventSink {
   }
 
   void AddMetricsOf(const DeviceInfo& device) {
-    DeviceMetrics metrics{MetricEvaluator::ForTasks(device)};
+    DeviceMetrics metrics{device.task_metrics};
     for (const MetricColumn& column : metrics.evaluator.columns()) {
       metrics.columns.push_back(out_.operators.RealColumnNamed(column.name));
     }

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "format/record_sink.h"
 #include "input/find.h"
+#include "records/record_sink.h"
 #include "table.h"
 
 namespace aclprof::python {

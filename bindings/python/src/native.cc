@@ -9,7 +9,7 @@
 #include "acl/acl_prof.hpp"
 #include "base/text.h"
 #include "capture_tables.h"
-#include "format/names.h"
+#include "records/names.h"
 #include "text.h"
 
 namespace aclprof::python {
@@ -208,7 +208,7 @@ nb::dict LoadCapture(const std::filesystem::path& path) {
   }
   nb::dict fields;
   fields["path"] = run.path;
-  fields["simulated"] = tables.info.backend == Backend::kSimulator;
+  fields["simulated"] = tables.info.backend == BackendKind::kSimulator;
   fields["epoch_ns"] = tables.info.epoch_ns;
   fields["operators"] = ToColumns(tables.operators, texts);
   fields["ranges"] = ToColumns(tables.ranges, texts);

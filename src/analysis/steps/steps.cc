@@ -102,7 +102,7 @@ void Steps::Reach(uint32_t device, int64_t host_ns) {
     return windows.size() > kMaxConcurrent && StartOf(windows[kMaxConcurrent]) < host_ns;
   };
   while (!windows.empty() && done()) ReleaseFirst(windows);
-  if (!context_.patience.flushing()) return;
+  if (!context_.waits.flushing()) return;
   while (!windows.empty()) ReleaseFirst(windows);
 }
 
@@ -127,7 +127,7 @@ void Steps::ReleaseHostSteps() {
   const auto found = windows_.find(kNoDevice);
   if (found == windows_.end()) return;
   Windows& windows = found->second;
-  while (!windows.empty() && (context_.patience.flushing() || IsLeftBehind(windows))) {
+  while (!windows.empty() && (context_.waits.flushing() || IsLeftBehind(windows))) {
     ReleaseFirst(windows);
   }
 }

@@ -158,7 +158,7 @@ void UserRanges::Settle(Key key, Partial& partial) {
     }
   }
   Enqueue(partial.started && !partial.stopped ? running_ : waiting_,
-          {key, partial.change, context_.patience.now()});
+          {key, partial.change, context_.waits.now()});
 }
 
 bool UserRanges::IsCurrent(const Arrival& arrival) const {
@@ -186,8 +186,8 @@ void UserRanges::AbandonFirst(Queue<Arrival>& queue) {
 void UserRanges::Release() {
   constexpr size_t kMaxIdleThreads = 256;
   if (stacks_.size() > threads_in_ranges_ + kMaxIdleThreads) ForgetThreads(kMaxThreads);
-  const Patience::Time wait = marks_expected_ ? Patience::kDeviceLag : Patience::kLong;
-  while (!waiting_.empty() && context_.patience.Waited(waiting_.front().since, wait)) {
+  const WaitClock::Time wait = marks_expected_ ? WaitClock::kDeviceLag : WaitClock::kLong;
+  while (!waiting_.empty() && context_.waits.Waited(waiting_.front().since, wait)) {
     AbandonFirst(waiting_);
   }
 }

@@ -52,7 +52,7 @@ class UserRanges {
   struct Arrival {
     Key key;
     uint64_t change;
-    Patience::Time since;
+    WaitClock::Time since;
   };
 
   void Open(Kept& kept, UserRange::Kind kind, uint32_t thread, const Label& label, int64_t ns);

@@ -17,7 +17,7 @@ constexpr int kApiVersion = 0x072418;
 
 template <typename Function>
 int OnDevice(uint32_t device, bool arguments_valid, Function function) {
-  if (!arguments_valid || device >= aclprof::reporter::kMaxDevices) return driver::kInvalidValue;
+  if (!arguments_valid || device >= aclprof::kMaxDevices) return driver::kInvalidValue;
   const absl::StatusOr<Machine*> machine = Machine::Get();
   if (!machine.ok()) return kInnerError;
   return device < (*machine)->settings().devices.size() ? function(**machine) : kInvalidDevice;
@@ -115,8 +115,8 @@ int halEschedSubscribeEvent(unsigned device, unsigned group, unsigned thread, ui
 
 int prof_channel_read(unsigned device, unsigned channel, char* buffer, unsigned size) {
   const absl::StatusOr<Machine*> machine = Machine::Get();
-  if (!machine.ok() || device >= aclprof::reporter::kMaxDevices ||
-      channel >= driver::kMaxChannels || buffer == nullptr) {
+  if (!machine.ok() || device >= aclprof::kMaxDevices || channel >= driver::kMaxChannels ||
+      buffer == nullptr) {
     return driver::kError;
   }
   return (*machine)->engine().channels().Read({device, AsChannel(channel)}, {buffer, size});

@@ -2,8 +2,8 @@
 // by name, so only their definitions and the simulator's tests include this.
 #pragma once
 
-#include "format/driver.h"
-#include "format/reporter.h"
+#include "ascend/layout/driver.h"
+#include "ascend/layout/reporter.h"
 
 #pragma GCC visibility push(default)
 extern "C" {

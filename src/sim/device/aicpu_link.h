@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "format/driver.h"
+#include "ascend/layout/driver.h"
 
 namespace aclprof::sim {
 

@@ -11,7 +11,7 @@
 #include <string>
 #include <string_view>
 
-#include "format/driver.h"
+#include "ascend/layout/driver.h"
 #include "sim/settings.h"
 
 namespace aclprof::sim {

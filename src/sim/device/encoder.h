@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "format/wire.h"
+#include "ascend/layout/wire.h"
 #include "sim/device/feed.h"
 #include "sim/device/work.h"
 #include "sim/settings.h"

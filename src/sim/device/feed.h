@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "ascend/layout/driver.h"
 #include "base/bytes.h"
-#include "format/driver.h"
 
 namespace aclprof::sim {
 

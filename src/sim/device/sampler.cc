@@ -1,6 +1,6 @@
 #include "sim/device/sampler.h"
 
-#include "format/wire.h"
+#include "ascend/layout/wire.h"
 
 namespace aclprof::sim {
 namespace {

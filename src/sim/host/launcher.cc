@@ -16,7 +16,7 @@ constexpr uint64_t kMemoryBase = 0x12C0'0000'0000;
 constexpr uint64_t kReserveGranule = 2 << 20;
 
 struct UnknownRecord {
-  static constexpr uint32_t kLevel = reporter::kLevelRuntime, kType = 899;
+  static constexpr uint32_t kLevel = kLevelRuntime, kType = 899;
   uint64_t noise = UINT64_MAX;
 };
 
@@ -35,7 +35,7 @@ const RangeType* RuntimeCallFor(const Task& task) {
 // HCCL holds a graph's ranges back until STOP.
 void HcclRange(uint32_t type, uint64_t begin, uint64_t end, uint64_t item, Reporter& reporter) {
   reporter.With({reporter.style().flag, kAtStop},
-                [&] { reporter.Range(kLevel0, reporter::kLevelHccl, type, begin, end, item); });
+                [&] { reporter.Range(kLevel0, kLevelHccl, type, begin, end, item); });
 }
 
 }  // namespace
@@ -144,8 +144,7 @@ void Launcher::Track(const Counter& counter, TaskId id, const TaskType& type, co
   if (origin.kind == Origin::kCapture) style = {.occasions = kAtBuild};
   if (task.generated) style.flag = 0;
   reporter.With(style, [&] {
-    reporter.Range(kLevel0, reporter::kLevelNode, reporter::kNodeLaunch, begin, end,
-                   task.node.name);
+    reporter.Range(kLevel0, kLevelNode, reporter::kNodeLaunch, begin, end, task.node.name);
     if (task.is_operator) ReportDetails(task, end, reporter);
   });
 }
@@ -221,8 +220,7 @@ Launch Launcher::DescribeCollective(const TaskRef& task, Origin origin, Reporter
   const bool by_engine = origin.kind == Origin::kGraphEngine;
   const uint64_t needs = by_engine ? 0 : reporter::kSwitchAclApi;
   reporter.With({reporter.style().flag, by_engine ? reporter.style().occasions : kAtStop}, [&] {
-    reporter.Range(needs | kLevel0, reporter::kLevelNode, reporter::kNodeLaunch, begin, end,
-                   task->node.name);
+    reporter.Range(needs | kLevel0, kLevelNode, reporter::kNodeLaunch, begin, end, task->node.name);
   });
   ReportDetails(*task, end, reporter);
   if (plan.mode != Collective::Mode::kOnAicpu) reporter.Compact(needs | kLevel0, end, plan.info);
@@ -237,8 +235,7 @@ void Launcher::ReportSubtasks(const Launch& launch, Reporter& reporter) {
   const uint64_t end = reporter.Now();
   HcclRange(reporter::kHcclMainStream, begin, end, task.node.name, reporter);
   const auto last = static_cast<uint32_t>(parts.size() - 1);
-  reporter.Additional(kLevel0, end, reporter::ContextIds{.count = 2, .ids = {0, last}},
-                      reporter::kLevelHccl);
+  reporter.Additional(kLevel0, end, reporter::ContextIds{.count = 2, .ids = {0, last}}, kLevelHccl);
   // These have flag 0 even in eager mode.
   reporter.With({.flag = 0}, [&] {
     for (const Collective::Part& part : parts) reporter.Additional(kLevel1, end, part.info);

@@ -12,7 +12,7 @@ namespace aclprof::sim {
 struct Origin {
   enum Kind { kEager, kGraphEngine, kCapture };
   Kind kind = kEager;
-  uint32_t model = reporter::kNoModel;
+  uint32_t model = kNoModel;
 };
 
 class Launcher {

@@ -35,7 +35,7 @@ void NameRecord(const char* name) {
 
 void RegisterTypeNames() {
   for (const TaskType& type : task_type::kAll) {
-    switchboard::NameType(reporter::kLevelRuntime, type.track, type.name);
+    switchboard::NameType(kLevelRuntime, type.track, type.name);
   }
   const auto name = [](const RangeType& r) { switchboard::NameType(r.level, r.type, r.name); };
   std::for_each(std::begin(range_type::kOthers), std::end(range_type::kOthers), name);
@@ -74,7 +74,7 @@ Reporter::Thread& Reporter::ThisThread() {
 
 void Reporter::ModelEvent(uint32_t type, uint32_t request, uint32_t model) {
   if (!Wants(reporter::kSwitchTaskTimeL0)) return;
-  const reporter::Event event{Head(reporter::kLevelModel, type), request, Now(), UINT64_MAX, model};
+  const reporter::Event event{Head(kLevelModel, type), request, Now(), UINT64_MAX, model};
   Send(reporter::kSwitchTaskTimeL0, reporter::Call::kEvent, BytesOf(event));
 }
 
@@ -83,7 +83,7 @@ void Reporter::Captured(uint64_t time, reporter::CapturedOperator op,
   std::string entries;
   for (const reporter::TensorInfo& group : tensors) {
     op.tensor_count += group.count;
-    entries.append(AsText(BytesOf(group.tensors).first(group.count * sizeof(reporter::Tensor))));
+    entries.append(AsText(BytesOf(group.tensors).first(group.count * sizeof(Tensor))));
   }
   const reporter::InfoHead head{Head(op.kLevel, op.kType),
                                 static_cast<uint32_t>(sizeof op + entries.size()), time};

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "ascend/layout/reporter.h"
 #include "base/bytes.h"
-#include "format/reporter.h"
 #include "sim/clock.h"
 #include "sim/switchboard.h"
 
@@ -20,32 +20,29 @@ struct RangeType {
 };
 
 namespace range_type {
-inline constexpr RangeType kLaunchKernel{reporter::kLevelAcl, 0x10001, "aclsimLaunchKernel"};
-inline constexpr RangeType kLoadModel{reporter::kLevelAcl, 0x20001, "aclmdlLoad"};
-inline constexpr RangeType kUnloadModel{reporter::kLevelAcl, 0x20002, "aclmdlUnload"};
-inline constexpr RangeType kExecute{reporter::kLevelAcl, 0x20003, "aclmdlExecute"};
-inline constexpr RangeType kExecuteAsync{reporter::kLevelAcl, 0x20004, "aclmdlExecuteAsync"};
-inline constexpr RangeType kMalloc{reporter::kLevelAcl, 0x30001, "aclrtMalloc"};
-inline constexpr RangeType kFree{reporter::kLevelAcl, 0x30002, "aclrtFree"};
-inline constexpr RangeType kMemcpy{reporter::kLevelAcl, 0x30003, "aclrtMemcpy"};
-inline constexpr RangeType kMemcpyAsync{reporter::kLevelAcl, 0x30004, "aclrtMemcpyAsync"};
-inline constexpr RangeType kSyncStream{reporter::kLevelAcl, 0x30005, "aclrtSynchronizeStream"};
-inline constexpr RangeType kSyncDevice{reporter::kLevelAcl, 0x30006, "aclrtSynchronizeDevice"};
-inline constexpr RangeType kRtLaunch{reporter::kLevelRuntime, 1001, "KernelLaunch"};
-inline constexpr RangeType kRtCopy{reporter::kLevelRuntime, 1002, "MemCopy"};
-inline constexpr RangeType kRtCopyAsync{reporter::kLevelRuntime, 1003, "MemcpyAsync"};
-inline constexpr RangeType kRtExecute{reporter::kLevelRuntime, 1004, "ModelExecute"};
-inline constexpr RangeType kRtSync{reporter::kLevelRuntime, 1005, "StreamSynchronize"};
+inline constexpr RangeType kLaunchKernel{kLevelAcl, 0x10001, "aclsimLaunchKernel"};
+inline constexpr RangeType kLoadModel{kLevelAcl, 0x20001, "aclmdlLoad"};
+inline constexpr RangeType kUnloadModel{kLevelAcl, 0x20002, "aclmdlUnload"};
+inline constexpr RangeType kExecute{kLevelAcl, 0x20003, "aclmdlExecute"};
+inline constexpr RangeType kExecuteAsync{kLevelAcl, 0x20004, "aclmdlExecuteAsync"};
+inline constexpr RangeType kMalloc{kLevelAcl, 0x30001, "aclrtMalloc"};
+inline constexpr RangeType kFree{kLevelAcl, 0x30002, "aclrtFree"};
+inline constexpr RangeType kMemcpy{kLevelAcl, 0x30003, "aclrtMemcpy"};
+inline constexpr RangeType kMemcpyAsync{kLevelAcl, 0x30004, "aclrtMemcpyAsync"};
+inline constexpr RangeType kSyncStream{kLevelAcl, 0x30005, "aclrtSynchronizeStream"};
+inline constexpr RangeType kSyncDevice{kLevelAcl, 0x30006, "aclrtSynchronizeDevice"};
+inline constexpr RangeType kRtLaunch{kLevelRuntime, 1001, "KernelLaunch"};
+inline constexpr RangeType kRtCopy{kLevelRuntime, 1002, "MemCopy"};
+inline constexpr RangeType kRtCopyAsync{kLevelRuntime, 1003, "MemcpyAsync"};
+inline constexpr RangeType kRtExecute{kLevelRuntime, 1004, "ModelExecute"};
+inline constexpr RangeType kRtSync{kLevelRuntime, 1005, "StreamSynchronize"};
 
 // By Collective::command.
-inline constexpr RangeType kCollectives[] = {{reporter::kLevelAcl, 0x70002, "HcclAllReduce"},
-                                             {reporter::kLevelAcl, 0x70006, "HcclAllGather"},
-                                             {reporter::kLevelAcl, 0x70007, "HcclReduceScatter"},
-                                             {reporter::kLevelAcl, 0x7000A, "HcclAlltoAll"},
-                                             {reporter::kLevelAcl, 0x70001, "HcclBroadcast"},
-                                             {reporter::kLevelAcl, 0x70003, "HcclReduce"},
-                                             {reporter::kLevelAcl, 0x70004, "HcclSend"},
-                                             {reporter::kLevelAcl, 0x70005, "HcclRecv"}};
+inline constexpr RangeType kCollectives[] = {
+    {kLevelAcl, 0x70002, "HcclAllReduce"},     {kLevelAcl, 0x70006, "HcclAllGather"},
+    {kLevelAcl, 0x70007, "HcclReduceScatter"}, {kLevelAcl, 0x7000A, "HcclAlltoAll"},
+    {kLevelAcl, 0x70001, "HcclBroadcast"},     {kLevelAcl, 0x70003, "HcclReduce"},
+    {kLevelAcl, 0x70004, "HcclSend"},          {kLevelAcl, 0x70005, "HcclRecv"}};
 
 inline constexpr RangeType kOthers[] = {kLaunchKernel, kLoadModel,   kUnloadModel, kExecute,
                                         kExecuteAsync, kMalloc,      kFree,        kMemcpy,
@@ -194,8 +191,7 @@ class ScopedRange {
   ScopedRange(Reporter reporter, const RangeType& type)
       : reporter_(reporter),
         type_(type),
-        needs_(type.level == reporter::kLevelAcl ? reporter::kSwitchAclApi
-                                                 : reporter::kSwitchRuntimeApi),
+        needs_(type.level == kLevelAcl ? reporter::kSwitchAclApi : reporter::kSwitchRuntimeApi),
         begin_(reporter_.Wants(needs_) ? reporter_.Now() : 0) {}
   ScopedRange(const ScopedRange&) = delete;
   ~ScopedRange() {

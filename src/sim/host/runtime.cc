@@ -12,7 +12,7 @@ constinit thread_local void* current_context = nullptr;
 
 // A profiler has no use for it.
 struct StreamQueue {
-  static constexpr uint32_t kLevel = reporter::kLevelRuntime, kType = 807;
+  static constexpr uint32_t kLevel = kLevelRuntime, kType = 807;
   uint32_t queue = 0;
 };
 
@@ -69,7 +69,7 @@ void Runtime::Obey(const reporter::Command& command) {
       if (settings().release >= Release::k91) always.Compact(0, always.Now(), StreamQueue{});
     });
   }
-  const std::span named(command.devices, std::min(command.device_count, reporter::kMaxDevices));
+  const std::span named(command.devices, std::min(command.device_count, kMaxDevices));
   uint64_t any = 0;
   for (Slot& slot : slots_) {
     if (std::count(named.begin(), named.end(), slot.device.id()) != 0) {

@@ -42,9 +42,9 @@ absl::StatusOr<uint64_t> AddTensors(const Tensors& tensors, bool outputs, Task& 
   for (const pb::Tensor& tensor : tensors) {
     ASSIGN_OR_RETURN(const uint64_t bytes, TensorBytes(tensor));
     total += bytes;
-    reporter::Tensor entry{.is_output = outputs,
-                           .format = tensor.format() | tensor.sub_format() << 8,
-                           .data_type = static_cast<uint32_t>(tensor.type())};
+    Tensor entry{.is_output = outputs,
+                 .format = tensor.format() | tensor.sub_format() << 8,
+                 .data_type = static_cast<uint32_t>(tensor.type())};
     for (int i = 0; i < tensor.shape_size(); ++i) entry.shape[i] = tensor.shape(i);
     if (task.tensors.empty() || task.tensors.back().count == 5) {
       task.tensors.push_back({.name = task.node.name});

@@ -114,7 +114,7 @@ std::string GroupEndingIn(uint32_t digits) {
   static const auto suffixes = [&] {
     std::array<uint32_t, 1000> found{};
     for (uint32_t suffix = 1, missing = found.size(); missing != 0; ++suffix) {
-      uint32_t& slot = found[reporter::Hash(absl::StrCat(kPrefix, suffix)) % found.size()];
+      uint32_t& slot = found[StringId(absl::StrCat(kPrefix, suffix)) % found.size()];
       missing -= std::exchange(slot, suffix) == 0;
     }
     return found;

@@ -12,6 +12,7 @@
 
 namespace {
 
+using namespace aclprof;
 using namespace aclprof::reporter;
 
 constexpr uint32_t kHcclModule = 3;

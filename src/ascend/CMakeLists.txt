@@ -1,0 +1,3 @@
+aclprof_module(ascend aclprof_records)
+add_subdirectory(join)
+add_subdirectory(directory)

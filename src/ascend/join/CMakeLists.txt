@@ -1,0 +1,1 @@
+aclprof_module(join aclprof_ascend aclprof_analysis FOLDERS collectives device host)

@@ -1,0 +1,149 @@
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "ascend/metric_groups.h"
+#include "ascend/metric_table.h"
+#include "base/text.h"
+
+namespace aclprof {
+namespace {
+
+// Lays the table's rows out for one device, with each event replaced by its slot.
+class MetricCompiler {
+ public:
+  MetricCompiler(const DeviceInfo& device, bool totals)
+      : device_(device),
+        totals_(totals),
+        result_({device.cube_cores, device.vector_cores, device.core_mhz, totals}) {}
+
+  MetricEvaluator Compile() && {
+    if (device_.cube_events.empty() && device_.vector_events.empty()) return {};
+    const metric_table::Group* group = FindGroup();
+    if (device_.chip == driver::Chip::k910B) {
+      AddSide(group, metric_table::kAic, "aic_");
+      AddSide(group, metric_table::kAiv, "aiv_");
+    } else {
+      const bool is_310p = device_.chip == driver::Chip::k310P;
+      AddSide(group, is_310p ? metric_table::k310P : metric_table::k910A, "");
+    }
+    where_ = metric_table::kAic;
+    if (totals_) {
+      Add("frequency(MHz)", MetricUnit::kMegahertz, {Shape::kFrequency}, "f").side =
+          CoreSide::kBoth;
+    } else if (group != nullptr && group->cube_utilization) {
+      Add("cube_utilization(%)", MetricUnit::kPercent, {Shape::kCubeUtilization},
+          "100 * C / (f * N * duration)");
+    }
+    return std::move(result_);
+  }
+
+ private:
+  using Shape = MetricEvaluator::Shape;
+  using Formula = MetricEvaluator::Formula;
+
+  // Null for custom events, which are shown as they are.
+  const metric_table::Group* FindGroup() const {
+    const auto found = FindMetricGroup(device_.chip, device_.metric_group);
+    for (const metric_table::Group& group : metric_table::kGroups) {
+      if (found.ok() && group.value == found->value) return &group;
+    }
+    return nullptr;
+  }
+
+  std::span<const uint16_t> Events() const {
+    const auto& events = where_ == metric_table::kAiv ? device_.vector_events : device_.cube_events;
+    return std::span(events).first(std::min(events.size(), kCounterSlots));
+  }
+
+  void AddSide(const metric_table::Group* group, metric_table::Where where, const char* prefix) {
+    where_ = where;
+    Add(where == metric_table::kAiv ? "aiv_time(us)" : "aicore_time(us)", MetricUnit::kMicroseconds,
+        {Shape::kTotalTime}, "T");
+    Add(absl::StrCat(prefix, "total_cycles"), MetricUnit::kCycles, {Shape::kCycles}, "C");
+    if (group == nullptr) {
+      for (const uint16_t event : Events()) {
+        AddRow({"", metric_table::kCount, where, {{{event}}}},
+               absl::StrFormat("%sr%x", prefix, event));
+      }
+      return;
+    }
+    for (const metric_table::Row& row : group->rows) {
+      if (row.where & where) AddRow(row, absl::StrCat(prefix, Absl(row.name)));
+    }
+  }
+
+  double WeightOf(const metric_table::Row& row, const metric_table::Term& term) const {
+    if (device_.sample_period_ms != 0) return row.sample_bits != 0 ? row.sample_bits : term.weight;
+    return (where_ & metric_table::kOld) && row.old_chip_bits != 0 ? row.old_chip_bits
+                                                                   : term.weight;
+  }
+
+  // A row is left out if the device did not count one of its events.
+  void AddRow(const metric_table::Row& row, const std::string& name) {
+    const auto events = Events();
+    Formula formula{Shape::kSum};
+    std::vector<std::string> counts;
+    std::string sum;
+    for (const metric_table::Term& term : row.terms) {
+      if (term.event == 0) break;
+      const size_t slot = std::find(events.begin(), events.end(), term.event) - events.begin();
+      if (slot == events.size()) return;
+      const double weight = WeightOf(row, term);
+      formula.terms[formula.term_count++] = {static_cast<uint8_t>(slot), weight};
+      counts.push_back(absl::StrFormat("r%x", term.event));
+      if (!sum.empty()) sum += weight < 0 ? " - " : " + ";
+      if (std::abs(weight) != 1) absl::StrAppend(&sum, std::abs(weight), " * ");
+      sum += counts.back();
+    }
+    const std::string ratio = (counts.size() > 1 ? "(" + sum + ")" : sum) + " / C";
+    const auto add = [&](const char* suffix, MetricUnit unit, Shape shape, std::string text) {
+      formula.shape = shape;
+      Add(name + suffix, unit, formula, std::move(text));
+    };
+    switch (row.kind) {
+      case metric_table::kCount:
+        return add("", MetricUnit::kCount, Shape::kSum, sum);
+      case metric_table::kKilobytes:
+        return add("(KB)", MetricUnit::kKilobytes, Shape::kSum, sum);
+      case metric_table::kRatio:
+        return add("", MetricUnit::kRatio, Shape::kRatio, ratio);
+      case metric_table::kPipe:
+        add("_time(us)", MetricUnit::kMicroseconds, Shape::kTime, ratio + " * T");
+        formula.shape = Shape::kRatio;
+        Add(name + "_ratio", MetricUnit::kRatio, formula, ratio).pipe = row.name;
+        return;
+      case metric_table::kBandwidth:
+        return add("(GB/s)", MetricUnit::kGigabytesPerSecond, Shape::kBandwidth,
+                   ratio + " * f * 10^6 / 2^33");
+      case metric_table::kQuotient:
+        return add("", MetricUnit::kRatio, Shape::kQuotient, counts[0] + " / " + counts[1]);
+      case metric_table::kMemoryBound:
+        return add("", MetricUnit::kRatio, Shape::kMemoryBound,
+                   absl::StrCat(counts[0], " / max(", counts[1], ", ", counts[2], ")"));
+    }
+  }
+
+  MetricColumn& Add(std::string name, MetricUnit unit, Formula formula, std::string text) {
+    formula.vector = where_ == metric_table::kAiv;
+    return result_.Add(std::move(name), unit, formula, std::move(text));
+  }
+
+  const DeviceInfo& device_;
+  const bool totals_;
+  metric_table::Where where_ = metric_table::kAic;  // The side being added.
+  MetricEvaluator result_;
+};
+
+}  // namespace
+
+MetricEvaluator TaskMetricsOf(const DeviceInfo& device) {
+  return MetricCompiler(device, false).Compile();
+}
+
+MetricEvaluator TotalMetricsOf(const DeviceInfo& device) {
+  return MetricCompiler(device, true).Compile();
+}
+
+}  // namespace aclprof

@@ -1,0 +1,33 @@
+// AI Core metric groups: the events that each one counts, and the columns computed from them.
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "ascend/layout/driver.h"
+#include "records/record_sink.h"
+
+namespace aclprof {
+
+struct MetricGroup {
+  static constexpr uint32_t kCustom = 0xFE;
+  uint32_t value = 0;  // As aclprofAicoreMetrics, or kCustom.
+  std::string name;
+  std::vector<uint16_t> cube_events;
+  std::vector<uint16_t> vector_events;  // Empty on a chip without vector cores of its own.
+};
+
+std::vector<MetricGroup> MetricGroupsOf(driver::Chip chip);
+
+// Both fail, and list what there is, if the chip lacks the group. A name is matched in any letter
+// case, and can also be "Custom:" followed by up to eight hexadecimal events and commas.
+absl::StatusOr<MetricGroup> FindMetricGroup(driver::Chip chip, uint32_t value);
+absl::StatusOr<MetricGroup> FindMetricGroup(driver::Chip chip, std::string_view name);
+
+// As DeviceInfo::task_metrics and total_metrics.
+MetricEvaluator TaskMetricsOf(const DeviceInfo& device);
+MetricEvaluator TotalMetricsOf(const DeviceInfo& device);
+
+// What to count on the L2 cache's channel, and what its records then say.
+std::span<const uint16_t, kCounterSlots> L2EventsOf(driver::Chip chip);
+L2Counters DecodeL2(driver::Chip chip, const std::array<uint64_t, kCounterSlots>& slots);
+
+}  // namespace aclprof

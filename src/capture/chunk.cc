@@ -1,0 +1,94 @@
+#include "capture/chunk.h"
+
+#include <xxhash.h>
+#include <zstd.h>
+
+#include <new>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/strip.h"
+#include "base/text.h"
+
+namespace aclprof {
+namespace {
+
+uint64_t HeaderChecksum(const ChunkHeader& header) {
+  return XXH3_64bits(&header, offsetof(ChunkHeader, header_checksum));
+}
+
+}  // namespace
+
+std::string SegmentName(uint64_t number) { return absl::StrFormat("segment-%06d.aclprof", number); }
+
+std::optional<uint64_t> SegmentNumber(std::string_view file_name) {
+  absl::string_view digits = Absl(file_name);
+  uint64_t number = 0;
+  if (absl::ConsumePrefix(&digits, "segment-") && absl::ConsumeSuffix(&digits, ".aclprof") &&
+      absl::SimpleAtoi(digits, &number)) {
+    return number;
+  }
+  return std::nullopt;
+}
+
+ChunkPacker::ChunkPacker() : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
+  if (context_ == nullptr) throw std::bad_alloc();
+}
+
+void ChunkPacker::Pack(ChunkHeader header, Bytes payload, std::string& out, Effort effort) {
+  const size_t bound = ZSTD_compressBound(payload.size());
+  uint8_t* stored = buffer_.Reserve(bound);
+  const size_t size = ZSTD_compressCCtx(context_.get(), stored, bound, payload.data(),
+                                        payload.size(), static_cast<int>(effort));
+  if (ZSTD_isError(size) != 0) throw std::bad_alloc();  // With room for the bound, nothing else.
+
+  header.magic = ChunkHeader::kMagic;
+  header.version = kCaptureVersion;
+  header.stored_bytes = size;
+  header.raw_bytes = payload.size();
+  header.payload_checksum = XXH3_64bits(stored, size);
+  header.header_checksum = HeaderChecksum(header);
+  out.append(AsText(BytesOf(header))).append(AsText({stored, size}));
+}
+
+std::optional<StoredChunk> NextChunk(Bytes& segment, uint64_t& damaged) {
+  for (; segment.size() >= sizeof(ChunkHeader); segment = segment.subspan(1), ++damaged) {
+    if (Load<uint32_t>(segment.data()) != ChunkHeader::kMagic) continue;
+    const auto header = Load<ChunkHeader>(segment.data());
+    const Bytes rest = segment.subspan(sizeof(header));
+    if (header.header_checksum != HeaderChecksum(header) || header.stored_bytes > rest.size()) {
+      continue;
+    }
+    segment = rest.subspan(header.stored_bytes);
+    return StoredChunk{header, rest.first(header.stored_bytes)};
+  }
+  damaged += segment.size();
+  segment = {};
+  return std::nullopt;
+}
+
+bool IsUnfinishedChunk(Bytes bytes) {
+  if (bytes.size() < sizeof(ChunkHeader)) return true;
+  const auto header = Load<ChunkHeader>(bytes.data());
+  return header.header_checksum == HeaderChecksum(header) &&
+         header.stored_bytes > bytes.size() - sizeof(header);
+}
+
+ChunkUnpacker::ChunkUnpacker() : context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
+  if (context_ == nullptr) throw std::bad_alloc();
+}
+
+std::optional<Bytes> ChunkUnpacker::Unpack(const StoredChunk& chunk) {
+  const auto& [header, stored] = chunk;
+  if (header.raw_bytes > kMaxChunkBytes ||
+      header.payload_checksum != XXH3_64bits(stored.data(), stored.size())) {
+    return std::nullopt;
+  }
+  uint8_t* raw = buffer_.Reserve(header.raw_bytes);
+  const size_t size =
+      ZSTD_decompressDCtx(context_.get(), raw, header.raw_bytes, stored.data(), stored.size());
+  if (size != header.raw_bytes) return std::nullopt;
+  return Bytes(raw, size);
+}
+
+}  // namespace aclprof

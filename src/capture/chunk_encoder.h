@@ -1,0 +1,79 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "capture/chunk.h"
+#include "capture/record_codec.h"
+#include "capture/stamp_codec.h"
+#include "records/clock_map.h"
+#include "records/record_sink.h"
+
+namespace aclprof {
+
+// The bytes of one stretch of a capture, ready to append to a segment.
+struct EncodedChunks {
+  std::string state;  // Goes first. Either can be empty.
+  std::string data;
+  uint64_t stamps = 0;   // In `data`: ranges and marks,
+  uint64_t records = 0;  // and host and device records.
+};
+
+// Gathers records into chunks.
+class ChunkEncoder : public RecordSink {
+ public:
+  void OnCapture(const CaptureInfo& info) override;
+  void OnDevice(const DeviceInfo& device) override;
+  void OnAnchor(const ClockAnchor& anchor) override;
+  void OnString(uint64_t id, std::string_view text) override;
+  void OnTypeName(uint16_t level, uint32_t type, std::string_view name) override;
+  void OnCallStack(const CallStack& stack) override;
+  void OnReport(ReportKind call, bool persistent, Bytes record) override;
+  void OnChannel(uint32_t device, ChannelId channel, Bytes records) override;
+  void OnFinishedTask(const FinishedTask& task) override;
+  void OnStamps(uint32_t thread, std::span<const Stamp> stamps,
+                std::span<const Label> labels) override;
+  void OnHostSample(const HostSample& sample) override;
+  void OnLoss(Loss cause, uint64_t count) override;
+  void OnNote(std::string_view note) override;
+  void OnProgress(int64_t host_ns) override { progress_ns_ = host_ns; }
+
+  void AddLosses(const LossCounts& losses);
+  void AddPageMark(const PageMark& mark);
+  // Says that the capture was closed in good order.
+  void AddEnd();
+
+  bool has_state() const { return !state_.empty(); }
+
+  // Each takes what has gathered since it was last taken.
+  std::string CutState();
+  EncodedChunks Cut(Effort effort = Effort::kNormal);
+
+ private:
+  struct Device {
+    DeviceInfo info;
+    ClockMap clock;
+  };
+
+  // Moves `body_` into `payload`, as a section.
+  void EndSection(Section section, Column& payload);
+  void EncodeChannels();
+
+  ChunkPacker packer_;
+  Column body_;
+  Column state_;
+  Column data_;
+  StampEncoder stamps_;
+  ReportEncoder reports_;
+  std::map<std::pair<uint32_t, ChannelId>, Column> channels_;
+  std::map<uint32_t, Device> devices_;
+
+  EncodedChunks next_;
+  uint64_t state_sequence_ = 0;
+  uint64_t data_sequence_ = 0;
+  int64_t begin_ns_ = 0;
+  int64_t progress_ns_ = 0;
+  int64_t last_task_ns_ = 0;
+};
+
+}  // namespace aclprof

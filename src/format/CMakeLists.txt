@@ -1,3 +1,0 @@
-aclprof_module(format aclprof_base)
-add_subdirectory(capture)
-add_subdirectory(vendor)

@@ -1,0 +1,1 @@
+aclprof_module(records NEUTRAL aclprof_base)

@@ -1,0 +1,1 @@
+aclprof_test(capture_test aclprof_capture)

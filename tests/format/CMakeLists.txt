@@ -1,1 +1,0 @@
-aclprof_test(format_test aclprof_capture)
