@@ -1,6 +1,6 @@
 """Sampled counters, from a program to the database.
 
-The capture in release_1 was made by release 1.0.0, with ACLSIM_CORES=2, of one run of MODEL. Its
+The capture in the fixtures was made by release 1.0.0, with ACLSIM_CORES=2, of one run of MODEL. Its
 simulator stamped samples in ticks, and numbered the vector cores on from the cube cores.
 """
 
@@ -21,7 +21,7 @@ PERIOD_NS = 10_000_000
 @pytest.fixture(params=["new", "release_1"])
 def capture(request, build, tmp_path):
     if request.param == "release_1":
-        return Path(__file__).parent / "release_1/PROF_sampled"
+        return Path(__file__).parent.parent / "fixtures/v1/sampled/PROF_sampled"
     (tmp_path / "model.pbtxt").write_text(MODEL)
     program = [build / "tests/ascend_client", "init", "set:0", "model:model.pbtxt", "run"]
     variables = {"ACLSIM_CORES": "2", "LD_LIBRARY_PATH": str(build / "tests/standins/9")}
