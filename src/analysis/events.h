@@ -28,7 +28,10 @@ struct Operator {
   uint32_t blocks = 0;
   uint32_t mix_blocks = 0;  // Of the other kind of core, in a mixed kernel.
   bool hf32 = false;
-  bool is_static = false;       // Part of a static or captured graph.
+  bool is_static = false;  // Part of a static or captured graph.
+  // False if a table lacks the column.
+  bool has_hf32 = true;
+  bool has_state = true;
   std::vector<Tensor> tensors;  // Inputs and outputs, as reported.
 };
 
@@ -210,8 +213,9 @@ struct Step {
   uint32_t device = kNoDevice;
   uint32_t model = kNoModel;
   int64_t start_ns = 0;
-  int64_t end_ns = 0;  // When ordered, a host step lasts until the end of the work it launched.
-  StepTime time;       // Only when ordered.
+  int64_t end_ns = 0;      // When ordered, a host step lasts until the end of the work it launched.
+  StepTime time;           // Only when ordered.
+  bool from_rows = false;  // It is the span of a table's rows, so its true start is unknown.
 };
 
 // A pair of start and end marks on a device, with the marks between them: a row of step_trace, and

@@ -136,6 +136,7 @@ class Database final : public Exporter {
   struct Metrics {
     TableMetrics evaluator;
     std::vector<int64_t> names;
+    names.reserve(columns.size());
   };
 
   int64_t Time(int64_t host_ns) {
@@ -183,6 +184,7 @@ class Database final : public Exporter {
 
   std::vector<int64_t> NamesOf(const std::vector<MetricColumn>& columns) {
     std::vector<int64_t> names;
+    names.reserve(columns.size());
     for (const MetricColumn& column : columns) names.push_back(Id(MetricName(column)));
     return names;
   }

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "absl/strings/str_split.h"
+#include "ascend/chips.h"
 #include "base/text.h"
 #include "export/communication_json.h"
 #include "export/csv_table.h"
@@ -191,6 +192,8 @@ TEST_F(Tables, Samples) {
   device.metric_group = "ResourceConflictRatio";
   device.cube_events = device.vector_events = {0x64, 0x65, 0x66};
   device.sample_period_ms = 10;
+  device.chip = driver::Chip::k910B;
+  device = WithChipFacts(device);
   EventSink& sink = Open();
   sink.OnCoreSample({.side = CoreSide::kVector, .core = 0, .counters = {1000, {100}}});
   sink.OnCoreSample({.side = CoreSide::kVector, .core = 0, .counters = {3000, {700}}});
