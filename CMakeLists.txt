@@ -13,7 +13,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Module.cmake)
 
 # In dependency order: a module uses only those before it.
-set(modules base records analysis ascend capture hal collector subscribe live runtime)
+set(modules base records analysis ascend capture collector hal runtime)
 if(ACLPROF_BUILD_TOOLS)
   list(APPEND modules input export report cli sim)
 endif()

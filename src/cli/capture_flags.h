@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "live/options.h"
+#include "runtime/options/options.h"
 
 namespace aclprof {
 

@@ -3,7 +3,7 @@
 #include "base/status_macros.h"
 #include "cli/capture_flags.h"
 #include "cli/commands.h"
-#include "live/control_socket.h"
+#include "runtime/features/control/socket/control_socket.h"
 
 namespace aclprof {
 namespace {

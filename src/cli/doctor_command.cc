@@ -14,8 +14,8 @@
 #include "collector/anchoring.h"
 #include "collector/stamp_clock.h"
 #include "export/escape.h"
-#include "hal/cann.h"
-#include "hal/driver_device.h"
+#include "hal/ascend/cann.h"
+#include "hal/ascend/driver_device.h"
 
 namespace aclprof {
 namespace {

@@ -15,7 +15,7 @@
 #include "cli/capture_flags.h"
 #include "cli/child_process.h"
 #include "cli/commands.h"
-#include "live/options.h"
+#include "runtime/options/options.h"
 
 namespace aclprof {
 namespace {

@@ -14,9 +14,9 @@
 #include "capture/page_decoder.h"
 #include "collector/anchoring.h"
 #include "collector/consumer.h"
-#include "collector/name_recovery.h"
 #include "collector/page_pool.h"
-#include "hal/cann.h"
+#include "hal/ascend/cann.h"
+#include "hal/ascend/name_recovery.h"
 
 namespace aclprof {
 

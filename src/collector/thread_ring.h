@@ -7,9 +7,9 @@
 #include "base/clock.h"
 #include "base/per_thread.h"
 #include "collector/gates.h"
-#include "collector/graph_filter.h"
 #include "collector/ring_writer.h"
 #include "collector/stamp_label.h"
+#include "hal/ascend/graph_filter.h"
 
 namespace aclprof {
 

@@ -1,1 +1,1 @@
-aclprof_module(hal aclprof_ascend ${CMAKE_DL_LIBS})
+aclprof_module(hal aclprof_capture aclprof_collector ${CMAKE_DL_LIBS} FOLDERS ascend)

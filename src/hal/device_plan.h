@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "hal/driver_device.h"
+#include "hal/ascend/driver_device.h"
 
 namespace aclprof {
 

@@ -1,10 +1,15 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cc)
+# In dependency order: a folder uses only those before it.
+add_subdirectory(options)
+add_subdirectory(engine)
+add_subdirectory(features)
+file(GLOB sources CONFIGURE_DEPENDS process/*.cc api/*.cc interop/*.cc *.cc)
+
 add_library(aclprof SHARED ${sources})
 add_library(aclprof::aclprof ALIAS aclprof)
 target_include_directories(aclprof PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_include_directories(aclprof SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 target_compile_definitions(aclprof PRIVATE ACLPROF_VERSION="${PROJECT_VERSION}")
-target_link_libraries(aclprof PRIVATE aclprof_live aclprof_subscribe)
+target_link_libraries(aclprof PRIVATE aclprof_features)
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(aclprof PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1

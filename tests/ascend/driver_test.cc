@@ -4,7 +4,7 @@
 
 #include "ascend/channel_framer.h"
 #include "ascend/layout/wire.h"
-#include "collector/channel_poller.h"
+#include "hal/ascend/channel_poller.h"
 #include "hal/device_plan.h"
 
 namespace aclprof::test {

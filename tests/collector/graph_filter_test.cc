@@ -1,5 +1,5 @@
 // Which reports the process keeps for good, in orders that the simulator does not make.
-#include "collector/graph_filter.h"
+#include "hal/ascend/graph_filter.h"
 
 #include <gtest/gtest.h>
 

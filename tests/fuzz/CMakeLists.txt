@@ -1,6 +1,7 @@
 # The getters come without the rest of the library, so that the target can fill their catalog.
-set(getters runtime/op_getters.cc runtime/errors.cc subscribe/op_catalog.cc subscribe/op_record.cc)
-list(TRANSFORM getters PREPEND ${PROJECT_SOURCE_DIR}/src/)
+set(getters api/op_getters.cc engine/errors.cc features/subscriptions/op_catalog.cc
+    features/subscriptions/op_record.cc)
+list(TRANSFORM getters PREPEND ${PROJECT_SOURCE_DIR}/src/runtime/)
 add_library(fuzz_getters_target STATIC getters_target.cc ${getters})
 target_include_directories(fuzz_getters_target PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(fuzz_getters_target PUBLIC aclprof_capture)

@@ -3,8 +3,8 @@
 
 #include "acl/acl_prof_ext.h"
 #include "acl/acl_prof_unlisted.h"
-#include "subscribe/op_catalog.h"
-#include "subscribe/op_record.h"
+#include "runtime/features/subscriptions/op_catalog.h"
+#include "runtime/features/subscriptions/op_record.h"
 #include "targets.h"
 
 namespace aclprof::fuzz {

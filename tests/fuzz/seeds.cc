@@ -11,7 +11,7 @@
 #include "capture/capture_reader.h"
 #include "capture/chunk_encoder.h"
 #include "capture/rings.h"
-#include "subscribe/op_record.h"
+#include "runtime/features/subscriptions/op_record.h"
 #include "targets.h"
 
 namespace aclprof::fuzz {

@@ -1,0 +1,224 @@
+#include "hal/ascend/channel_poller.h"
+
+#include <chrono>
+#include <condition_variable>
+#include <map>
+
+#include "ascend/channel_framer.h"
+#include "base/status_macros.h"
+#include "collector/gates.h"
+#include "collector/ring_writer.h"
+
+namespace aclprof {
+namespace {
+
+constexpr size_t kReadBytes = 256 << 10;
+constexpr int64_t kUnhurriedNs = 2 * kMillisecond;
+constexpr size_t kBatchBytes = 4 << 10;  // Little of a page is wasted when one does not fit.
+// The driver's buffer can absorb a short wait for the collector. After that, a counted drop here is
+// better than a silent overrun there.
+constexpr int kPatienceMs = 20;
+constexpr auto kStuckAfter = std::chrono::seconds(3);
+
+absl::Status StuckError() {
+  return absl::DeadlineExceededError(
+      "a read from the driver has not returned; device records are missing");
+}
+
+}  // namespace
+
+class ChannelPoller::State {
+ public:
+  State(const Symbols& symbols, Collector& collector) : symbols_(symbols), collector_(&collector) {}
+
+  // Runs `action` with the lock, unless a read that is stuck has it.
+  absl::Status Locked(absl::FunctionRef<void()> action) {
+    // The system clock, because ThreadSanitizer does not follow a timed lock on the steady one.
+    const auto waits = stuck_ ? std::chrono::seconds(0) : kStuckAfter;
+    ++waiting_;
+    const std::unique_lock lock(mutex_, std::chrono::system_clock::now() + waits);
+    --waiting_;
+    stuck_ = !lock.owns_lock();
+    if (!lock.owns_lock()) return StuckError();
+    action();
+    return absl::OkStatus();
+  }
+
+  void Poll() {
+    while (!stopping()) {
+      AwaitChannels();
+      driver::PollEntry ready[16];
+      // It returns at once while no channel is started.
+      if (symbols_.poll_channels(ready, std::size(ready), 1) < 0) SleepNs(kMillisecond / 4);
+      // Wake-ups are edge-triggered and can go astray, so every channel is read every time.
+      for (bool more = true; more && !stopping();) {
+        // The lock is not fair: without this, a busy device would make others think us stuck.
+        while (waiting_ != 0) SleepNs(20 * kMicrosecond);
+        const std::lock_guard lock(mutex_);
+        more = ReadRound();
+      }
+      // Each wake-up can cost the host a core for a moment, and the driver's buffer lasts far
+      // longer.
+      if (!urgent_.load(std::memory_order_relaxed)) SleepNs(kUnhurriedNs);
+    }
+  }
+
+  // Bounded, because a busy device never lets its channels run dry.
+  void ReadBuffered() {
+    ++waiting_;
+    const std::lock_guard lock(mutex_);
+    --waiting_;
+    const int64_t deadline = HostNs() + kSecond;
+    while (ReadRound() && HostNs() < deadline) {
+    }
+  }
+
+  absl::Status Await(Thread& reader) {
+    stuck_ = !reader.Join(std::chrono::nanoseconds(kStuckAfter).count());
+    return stuck_ ? StuckError() : absl::OkStatus();
+  }
+
+  // One read of each channel, so that none runs far ahead. Returns whether any had something.
+  bool ReadRound() {
+    bool any = false;
+    for (auto& [key, source] : sources_) {
+      ChannelFramer& framer = source.framer;
+      const uint32_t device = key.first;
+      const driver::Channel channel = key.second;
+      const absl::StatusOr<Bytes> bytes =
+          DriverDevice(symbols_, device).Read(channel, {buffer_.get(), kReadBytes});
+      source.error.Update(bytes.status());
+      if (!bytes.ok() || bytes->empty() || stopping()) continue;
+      any = true;
+      const size_t record_bytes = framer.record_bytes();
+      framer.Feed(*bytes, [&](Bytes records) { Keep(device, channel, record_bytes, records); });
+      CountSkipped(framer);
+    }
+    if (any) {
+      const std::lock_guard lock(owner_mutex_);
+      urgent_.store(collector_ == nullptr || collector_->Notify(), std::memory_order_relaxed);
+    }
+    return any;
+  }
+
+  static void CountSkipped(ChannelFramer& framer) {
+    const uint64_t skipped = framer.TakeSkippedBytes();
+    if (skipped == 0) return;
+    if (const PoolRef pool = PoolRef::Acquire(g_gates.channels)) {
+      pool->CountLoss(Loss::kDeviceBytesSkipped, skipped);
+    }
+  }
+
+  void Stop() {
+    stopping_.store(true, std::memory_order_relaxed);
+    const std::lock_guard lock(owner_mutex_);
+    collector_ = nullptr;
+    has_channels_changed_.notify_one();
+  }
+
+  bool stuck() const { return stuck_; }
+
+  // These two need the lock.
+  void Add(const DeviceInfo& device, driver::Channel channel) {
+    sources_.insert_or_assign({device.id, channel}, Source{ChannelFramer(channel, device)});
+    AnnounceChannels();
+  }
+
+  absl::Status Remove(uint32_t device, driver::Channel channel) {
+    auto node = sources_.extract({device, channel});
+    if (node.empty()) return absl::OkStatus();
+    AnnounceChannels();
+    node.mapped().framer.DropTail();
+    CountSkipped(node.mapped().framer);
+    return node.mapped().error;
+  }
+
+ private:
+  struct Source {
+    ChannelFramer framer;
+    absl::Status error;  // Of the first read that failed.
+  };
+
+  void AnnounceChannels() {
+    const std::lock_guard lock(owner_mutex_);
+    has_channels_ = !sources_.empty();
+    has_channels_changed_.notify_one();
+  }
+
+  // The process has one poll queue, so stay out of it while we have nothing there.
+  void AwaitChannels() {
+    std::unique_lock lock(owner_mutex_);
+    has_channels_changed_.wait(lock, [&] { return has_channels_ || stopping(); });
+  }
+
+  bool stopping() const { return stopping_.load(std::memory_order_relaxed); }
+
+  void Keep(uint32_t device, driver::Channel channel, size_t record_bytes, Bytes records) {
+    int waits = kPatienceMs;
+    const size_t batch_bytes = kBatchBytes / record_bytes * record_bytes;
+    while (!records.empty()) {
+      const auto size = static_cast<uint16_t>(std::min(records.size(), batch_bytes));
+      const RingWriter::Room room = ring_.MakeRoom(g_gates.channels, rings::RecordSize(size));
+      if (room == RingWriter::Room::kClosed) return;
+      const bool crowded = room == RingWriter::Room::kFull ||
+                           (room == RingWriter::Room::kOnNewPage && ring_.pool()->FullerThan(0.5));
+      if (crowded && waits-- > 0) {
+        SleepNs(kMillisecond);
+        continue;
+      }
+      if (room == RingWriter::Room::kFull) {
+        return ring_.CountLoss(Loss::kDeviceRecordsDropped, records.size() / record_bytes);
+      }
+      ring_.Write({rings::Kind::kChannel, static_cast<uint8_t>(channel), size, device},
+                  records.data());
+      records = records.subspan(size);
+    }
+  }
+
+  const Symbols& symbols_;
+  std::timed_mutex mutex_;  // Guards the sources, the buffer and the ring.
+  std::map<std::pair<uint32_t, driver::Channel>, Source> sources_;
+  std::unique_ptr<uint8_t[]> buffer_ = std::make_unique_for_overwrite<uint8_t[]>(kReadBytes);
+  RingWriter ring_{0};
+  // None of these four publishes anything.
+  std::atomic<bool> urgent_ = true;
+  std::atomic<bool> stuck_ = false;
+  std::atomic<bool> stopping_ = false;
+  std::atomic<int> waiting_ = 0;  // For the lock.
+  std::mutex owner_mutex_;        // Guards the rest, and is never held across a call to the driver.
+  std::condition_variable has_channels_changed_;
+  bool has_channels_ = false;
+  Collector* collector_;  // Null once stopped: a poller that was given up can outlive it.
+};
+
+ChannelPoller::ChannelPoller(const Symbols& symbols, Collector& collector)
+    : state_(std::make_shared<State>(symbols, collector)),
+      thread_("aclprof-device", [state = state_] { state->Poll(); }) {}
+
+ChannelPoller::~ChannelPoller() {
+  state_->Stop();
+  thread_.Join(state_->stuck() ? 0 : 2 * kSecond);
+}
+
+absl::Status ChannelPoller::Add(const DeviceInfo& device, driver::Channel channel) {
+  return state_->Locked([&] { state_->Add(device, channel); });
+}
+
+absl::Status ChannelPoller::Remove(uint32_t device, driver::Channel channel) {
+  absl::Status status;
+  RETURN_IF_ERROR(state_->Locked([&] { status = state_->Remove(device, channel); }));
+  return status;
+}
+
+absl::Status ChannelPoller::ReadAll() {
+  // On a thread that can be left behind, since this read can be the one that sticks.
+  if (state_->stuck()) return state_->Locked([] {});
+  Thread reader("aclprof-flush", [state = state_] { state->ReadBuffered(); });
+  return state_->Await(reader);
+}
+
+void ChannelPoller::BetweenReads(absl::FunctionRef<void()> action) {
+  if (!state_->Locked(action).ok()) action();
+}
+
+}  // namespace aclprof

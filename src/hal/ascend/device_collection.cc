@@ -1,0 +1,279 @@
+#include "hal/ascend/device_collection.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "base/text.h"
+#include "base/warn.h"
+#include "collector/process_dictionary.h"
+
+namespace aclprof {
+namespace {
+
+using reporter::CommandType;
+
+constexpr int64_t kRelistNs = 100 * kMillisecond;
+
+std::vector<uint32_t> IdsIn(DeviceSet devices) {
+  std::vector<uint32_t> ids;
+  for (; devices != 0; devices &= devices - 1) ids.push_back(std::countr_zero(devices));
+  return ids;
+}
+
+}  // namespace
+
+DeviceCollection::DeviceCollection(const Cann& cann, Collector& collector)
+    : cann_(cann), collector_(collector), poller_(cann.symbols(), collector) {
+  ticker_.emplace("aclprof-anchor", [this] { return Tick(); });
+}
+
+DeviceCollection::~DeviceCollection() {
+  ticker_.reset();
+  Apply({}).IgnoreError();
+  if (initialised_) cann_.Send(CommandType::kFinalize, 0, 0, 0).IgnoreError();
+}
+
+absl::Status DeviceCollection::Apply(const DeviceRequest& request) {
+  const std::lock_guard lock(mutex_);
+  request_ = request;
+  RETURN_IF_ERROR(CheckNotDeaf());
+  return Reconcile();
+}
+
+void DeviceCollection::FollowDevices() {
+  const std::lock_guard lock(mutex_);
+  const absl::Status status = Reconcile();
+  if (status.ok()) return;
+  error_ = status;
+  Tell(Std(status.message()));
+}
+
+absl::Status DeviceCollection::TakeError() {
+  const std::lock_guard lock(mutex_);
+  // A device can have opened since the start, without a word to us.
+  error_.Update(CheckNotDeaf());
+  NoteDisplacement();
+  return std::exchange(error_, absl::OkStatus());
+}
+
+bool DeviceCollection::has_commanded() {
+  const std::lock_guard lock(mutex_);
+  return initialised_;
+}
+
+absl::Status DeviceCollection::Flush() {
+  const std::lock_guard lock(mutex_);
+  for (auto& [id, running] : running_) {
+    StartListedChannels(running);
+    for (const ChannelSetup& setup : running.started) running.device.Flush(setup.channel);
+  }
+  return poller_.ReadAll();
+}
+
+absl::StatusOr<DevicePlan> DeviceCollection::Plan(uint32_t id) const {
+  const DriverDevice device(cann_.symbols(), id);
+  ASSIGN_OR_RETURN(DeviceInfo info, device.Describe());
+  info.user_id = cann_.ToUserId(id);
+  ASSIGN_OR_RETURN(const DriverOffer offer, device.ListChannels());
+  return PlanDevice(std::move(info), offer, request_.flags, request_.metrics);
+}
+
+// CANN 8.5 tells a profiler that came after aclInit nothing at all. Only the driver can show that:
+// it lets a channel start just on a device that is open.
+absl::Status DeviceCollection::CheckNotDeaf() const {
+  if (!cann_.may_be_deaf()) return absl::OkStatus();
+  for (const uint32_t id : IdsIn(request_.devices & ~cann_.open_devices())) {
+    const DriverDevice device(cann_.symbols(), id);
+    const ChannelSetup probe = MarkChannel(/*with_tasks=*/false);
+    if (!device.Describe().ok() || !device.Start(probe).ok()) continue;
+    device.Stop(probe.channel);
+    return absl::FailedPreconditionError(
+        "libaclprof.so was loaded after aclInit, and CANN 8.5 accepts no profiler then; link it "
+        "into the program, or preload it with LD_PRELOAD");
+  }
+  return absl::OkStatus();
+}
+
+// Goes on past an error, so that one bad device does not take the others with it.
+absl::Status DeviceCollection::Reconcile() {
+  absl::Status status;
+  std::map<uint32_t, DevicePlan> plans;
+  const DeviceSet open = cann_.open_devices();
+  for (const uint32_t id : IdsIn(request_.devices & open)) {
+    absl::StatusOr<DevicePlan> plan = Plan(id);
+    status.Update(plan.status());
+    if (plan.ok()) plans[id] = *std::move(plan);
+  }
+
+  for (auto& [id, running] : running_) {
+    if (plans.contains(id) || (open & DeviceBit(id)) == 0) continue;
+    StartListedChannels(running);  // A short run can end before the next look at the list.
+    Anchor(running);
+  }
+
+  // Most producers keep one set of switches for all devices, so any change restarts them all.
+  const bool changed = absl::c_any_of(running_, [&](const auto& entry) {
+    const auto plan = plans.find(entry.first);
+    if (plan == plans.end()) return (open & DeviceBit(entry.first)) != 0;
+    return plan->second.switches != entry.second.plan.switches;
+  });
+  if (changed || plans.empty()) StopProducers();
+  for (auto& [id, running] : running_) {
+    const auto plan = plans.find(id);
+    status.Update(StopChannels(running, plan == plans.end() ? DevicePlan{} : plan->second));
+  }
+  std::erase_if(running_, [&](const auto& entry) { return !plans.contains(entry.first); });
+
+  for (auto& [id, plan] : plans) {
+    Running& running = running_.try_emplace(id, Running{{cann_.symbols(), id}}).first->second;
+    const absl::Status started = Start(running, std::move(plan));
+    status.Update(started);
+    // What a device was collecting already goes on, for those who had asked for it.
+    if (started.ok() || running.commanded) continue;
+    StopChannels(running, {}).IgnoreError();
+    running_.erase(id);
+  }
+  if (ticker_) ticker_->Wake();
+  return status;
+}
+
+absl::Status DeviceCollection::Start(Running& running, DevicePlan next) {
+  const DevicePlan before = std::exchange(running.plan, std::move(next));
+  const DevicePlan& plan = running.plan;
+  // A description makes the analysis start over with the device, so none is sent without need.
+  if (plan.required != before.required || plan.switches != before.switches) Describe(plan.info);
+  if (!plan.unserved.empty()) Tell(plan.unserved);
+  const bool begins_sampling = plan.info.sample_period_ms != 0 && before.info.sample_period_ms == 0;
+  if ((running.schedule.due_ns() == 0 || begins_sampling) && !Anchor(running)) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("cannot read the clock of device ", plan.info.id));
+  }
+  for (const ChannelSetup& setup : plan.required) RETURN_IF_ERROR(StartChannel(running, setup));
+  StartListedChannels(running);
+  if (running.commanded) return absl::OkStatus();
+
+  const DeviceSet device = DeviceBit(plan.info.id);
+  initialised_ = true;
+  RETURN_IF_ERROR(cann_.Send(CommandType::kInit, 0, 0, device));
+  running.commanded = true;
+  commanded_ |= device;
+  switches_ |= plan.switches;
+  switches_hi_ |= plan.switches_hi;
+  absl::Status status = cann_.Send(CommandType::kStart, plan.switches, plan.switches_hi, device);
+  StartListedChannels(running);  // The AI CPU's are listed only now.
+  return status;
+}
+
+void DeviceCollection::Describe(const DeviceInfo& info) {
+  // Drained first: records of channels that have just stopped belong to the old description.
+  collector_.Drain([] {});
+  collector_.Publish([&](RecordSink& sink) {
+    sink.OnDevice(info);
+    // Where a model's AI CPU tasks will be logged depends on the chip, and models that were
+    // reported in an earlier session have been given without it.
+    if (info.chip == driver::Chip::k910A) ProcessDictionary::Get().Replay(0, SIZE_MAX, sink);
+  });
+}
+
+absl::Status DeviceCollection::StartChannel(Running& running, const ChannelSetup& setup) {
+  if (absl::c_linear_search(running.started, setup)) return absl::OkStatus();
+  RETURN_IF_ERROR(running.device.Start(setup));
+  running.started.push_back(setup);
+  // Only now, or we could take the records of another profiler in this process. The driver's
+  // buffer holds what arrives meanwhile.
+  return poller_.Add(running.plan.info, setup.channel);
+}
+
+void DeviceCollection::StartListedChannels(Running& running) {
+  if (!running.awaits_channels()) return;
+  // This first runs before START. It is repeated because the AI CPU's process can come up late.
+  if (absl::c_any_of(running.plan.optional, [](const ChannelSetup& setup) {
+        return setup.channel == driver::Channel::kAicpu;
+      })) {
+    const absl::Status status = cann_.MakeAicpuGroups(running.plan.info.id);
+    if (!status.ok() && running.plan.asks_for_aicpu) Tell(Std(status.message()));
+  }
+  const DriverOffer offer = running.device.ListChannels().value_or(DriverOffer());
+  std::erase_if(running.plan.optional, [&](const ChannelSetup& setup) {
+    if (!offer.lists(setup.channel)) return false;
+    const absl::Status status = StartChannel(running, setup);
+    if (!status.ok()) Tell(Std(status.message()));
+    return !status.ok();
+  });
+}
+
+// Stops the channels that `next` does not have.
+absl::Status DeviceCollection::StopChannels(Running& running, const DevicePlan& next) {
+  const auto leaving =
+      std::stable_partition(running.started.begin(), running.started.end(), [&](const auto& setup) {
+        return absl::c_linear_search(next.required, setup) ||
+               absl::c_linear_search(next.optional, setup);
+      });
+  if (leaving == running.started.end()) return absl::OkStatus();
+  const std::vector<ChannelSetup> channels(leaving, running.started.end());
+  running.started.erase(leaving, running.started.end());
+
+  for (const ChannelSetup& setup : channels) running.device.Flush(setup.channel);
+  absl::Status status = poller_.ReadAll();
+  for (const ChannelSetup& setup : channels) {
+    running.device.Stop(setup.channel);
+    status.Update(poller_.Remove(running.plan.info.id, setup.channel));
+  }
+  return status;
+}
+
+void DeviceCollection::StopProducers() {
+  for (auto& [id, running] : running_) running.commanded = false;
+  const DeviceSet devices = std::exchange(commanded_, 0);
+  if (devices == 0) return;
+  // Producers clear only the switches that a stop names.
+  cann_
+      .Send(CommandType::kStop, std::exchange(switches_, 0), std::exchange(switches_hi_, 0),
+            devices)
+      .IgnoreError();
+}
+
+void DeviceCollection::Tell(std::string_view problem) {
+  if (!told_.emplace(problem).second) return;
+  Warn(problem);
+  collector_.Publish([&](RecordSink& sink) { sink.OnNote(problem); });
+}
+
+bool DeviceCollection::Anchor(Running& running) {
+  const DeviceInfo& info = running.plan.info;
+  const auto anchor =
+      TakeAnchor(info.id, info.counter_hz, HostNs, [&] { return running.device.ReadCounter(); });
+  running.schedule.Taken(HostNs());
+  if (anchor) collector_.Publish([&](RecordSink& sink) { sink.OnAnchor(*anchor); });
+  if (info.sample_period_ms != 0) {
+    const auto monotonic = TakeAnchor(MonotonicClock(info.id), 1e9, HostNs,
+                                      [&] { return running.device.ReadMonotonicNs(); });
+    if (monotonic) collector_.Publish([&](RecordSink& sink) { sink.OnAnchor(*monotonic); });
+  }
+  return anchor.has_value();
+}
+
+void DeviceCollection::NoteDisplacement() {
+  if (!cann_.displaced()) return;
+  Tell(
+      "mspti was started in this process and has taken CANN's records, so operators are missing "
+      "or unnamed from then on");
+}
+
+int64_t DeviceCollection::Tick() {
+  const std::lock_guard lock(mutex_);
+  NoteDisplacement();
+  int64_t delay = Ticker::kUntilWoken;
+  for (auto& [id, running] : running_) {
+    if (HostNs() >= running.schedule.due_ns()) Anchor(running);
+    StartListedChannels(running);
+    delay = std::min({delay, running.schedule.due_ns() - HostNs(),
+                      running.awaits_channels() ? kRelistNs : delay});
+  }
+  return delay;
+}
+
+}  // namespace aclprof

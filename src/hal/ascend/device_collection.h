@@ -1,0 +1,87 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "collector/anchoring.h"
+#include "collector/collector.h"
+#include "hal/ascend/cann.h"
+#include "hal/ascend/channel_poller.h"
+#include "hal/device_plan.h"
+
+namespace aclprof {
+
+struct DeviceRequest {
+  DeviceSet devices = 0;  // Each collects while it is open.
+  uint64_t flags = 0;     // An effective ACL_PROF_* mask.
+  std::optional<MetricRequest> metrics;
+};
+
+// Keeps channels and producers in line with a request, as devices open and close. Any thread.
+class DeviceCollection {
+ public:
+  DeviceCollection(const Cann& cann, Collector& collector);
+  DeviceCollection(const DeviceCollection&) = delete;
+  ~DeviceCollection();
+
+  // What has stopped is in the rings on return. After an error, apply a request that did work.
+  absl::Status Apply(const DeviceRequest& request);
+  // A device has opened or closed. An error is noted in the records, and kept for TakeError.
+  void FollowDevices();
+  absl::Status TakeError();
+  // Whether producers have been sent an INIT.
+  bool has_commanded();
+
+  // Returns once the records of all finished tasks are in the rings.
+  absl::Status Flush();
+  void BetweenReads(absl::FunctionRef<void()> action) { poller_.BetweenReads(action); }
+
+ private:
+  struct Running {
+    DriverDevice device;
+    DevicePlan plan;
+    std::vector<ChannelSetup> started;
+    AnchorSchedule schedule;
+    bool commanded = false;
+
+    bool awaits_channels() const {
+      return started.size() < plan.required.size() + plan.optional.size();
+    }
+  };
+
+  absl::Status Reconcile();
+  absl::StatusOr<DevicePlan> Plan(uint32_t id) const;
+  absl::Status CheckNotDeaf() const;
+  absl::Status Start(Running& running, DevicePlan next);
+  void Describe(const DeviceInfo& info);
+  absl::Status StartChannel(Running& running, const ChannelSetup& setup);
+  void StartListedChannels(Running& running);
+  absl::Status StopChannels(Running& running, const DevicePlan& next);
+  void StopProducers();
+  void Tell(std::string_view problem);
+  void NoteDisplacement();
+  bool Anchor(Running& running);
+  int64_t Tick();
+
+  const Cann& cann_;
+  Collector& collector_;
+  std::mutex mutex_;
+  DeviceRequest request_;
+  std::map<uint32_t, Running> running_;
+  // What producers were told since the last STOP. It includes devices that have closed since.
+  DeviceSet commanded_ = 0;
+  uint64_t switches_ = 0;
+  uint64_t switches_hi_ = 0;
+  bool initialised_ = false;
+  absl::Status error_;
+  std::set<std::string> told_;
+  ChannelPoller poller_;
+  std::optional<Ticker> ticker_;
+};
+
+}  // namespace aclprof

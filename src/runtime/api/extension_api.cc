@@ -1,0 +1,58 @@
+// Extension calls about the library as a whole.
+#include <string>
+
+#include "acl/acl_prof_ext.h"
+#include "base/status_macros.h"
+#include "collector/loss_totals.h"
+#include "runtime/engine/errors.h"
+#include "runtime/process/lifecycle.h"
+#include "runtime/process/runtime.h"
+
+using namespace aclprof;
+
+const char* aclprofxGetVersion() { return ACLPROF_VERSION; }
+
+const char* aclprofxGetLastError() {
+  const LastError* error = PerThread<LastError>::Get();
+  return error != nullptr ? error->text : "out of memory";
+}
+
+aclError aclprofxGetDeviceCount(uint32_t* count) {
+  return AbiCall(__func__, [&]() -> absl::Status {
+    if (count == nullptr) return absl::InvalidArgumentError("count is null");
+    const absl::StatusOr<Cann*> cann = Runtime::Get().engine().Attach();
+    *count = 0;
+    while (cann.ok() && (*cann)->ToDriverId(*count).ok()) ++*count;  // Only the visible ones.
+    return absl::IsNotFound(cann.status()) ? absl::OkStatus() : cann.status();
+  });
+}
+
+aclError aclprofxSetOption(const char* name, const char* value) {
+  return AbiCall(__func__, [&]() -> absl::Status {
+    if (name == nullptr || value == nullptr)
+      return absl::InvalidArgumentError("an argument is null");
+    RETURN_IF_ERROR(Runtime::Get().engine().SetOption(name, value));
+    return ApplyProcessOptions();
+  });
+}
+
+const char* aclprofxGetCapturePath() {
+  thread_local std::string path;
+  AbiCall(__func__, [] {
+    path = Runtime::Get().engine().capture_path();
+    return absl::OkStatus();
+  });
+  return path.c_str();
+}
+
+size_t aclprofxGetLosses(aclprofxLoss* losses, size_t capacity) {
+  AbiCall(__func__, [] {
+    Runtime::Get().engine().collector().Drain([] {});
+    return absl::OkStatus();
+  });
+  const LossCounts totals = g_loss_totals.Read();
+  for (size_t i = 0; losses != nullptr && i < std::min(capacity, kLossCount); ++i) {
+    losses[i] = {kLossCauses[i].key.data(), kLossCauses[i].meaning.data(), totals.counts[i]};
+  }
+  return kLossCount;
+}

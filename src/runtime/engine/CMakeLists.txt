@@ -1,0 +1,1 @@
+aclprof_module(engine aclprof_options aclprof_join aclprof_hal)

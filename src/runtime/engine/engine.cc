@@ -1,0 +1,241 @@
+#include "runtime/engine/engine.h"
+
+#include "acl/acl_prof.h"
+#include "base/status_macros.h"
+#include "base/warn.h"
+#include "hal/ascend/report_hooks.h"
+#include "runtime/engine/errors.h"
+#include "runtime/engine/vendor_settings.h"
+#include "runtime/process/lifecycle.h"
+
+namespace aclprof {
+namespace {
+
+constexpr char kLoadedLate[] =
+    "libaclprof.so was loaded after CANN had started, so some operator names may be missing; link "
+    "it into the program, or preload it with LD_PRELOAD";
+
+int32_t OnProducersTypeName(uint16_t level, uint32_t type, const char* name, size_t length) {
+  OnTypeNamed(level, type);
+  return GetReportHooks().type_name(level, type, name, length);
+}
+
+}  // namespace
+
+absl::StatusOr<Cann*> Engine::Attach() {
+  const std::lock_guard lock(mutex_);
+  return AttachLocked();
+}
+
+absl::StatusOr<Cann*> Engine::AttachLocked() {
+  ReportHooks hooks = GetReportHooks();
+  hooks.type_name = OnProducersTypeName;
+  ASSIGN_OR_RETURN(Cann * cann, Cann::Attach(hooks));
+  cann->SetDeviceListener(OnDevicesChanged);
+  return cann;
+}
+
+absl::Status Engine::RenewHooks(const DeviceRequest& request) {
+  if (request.devices == 0) return absl::OkStatus();
+  const absl::StatusOr<Cann*> cann = AttachLocked();
+  return cann.ok() ? (*cann)->RenewHooks() : absl::OkStatus();  // Reconfigure judges the failure.
+}
+
+BackendKind Engine::backend() {
+  const absl::StatusOr<Cann*> cann = Attach();
+  return cann.ok() ? (*cann)->symbols().backend : BackendKind::kNone;
+}
+
+Options Engine::options() {
+  const std::lock_guard lock(mutex_);
+  return options_;
+}
+
+absl::Status Engine::SetOption(absl::string_view name, absl::string_view value) {
+  const std::lock_guard lock(mutex_);
+  return options_.Set(name, value);
+}
+
+absl::StatusOr<DeviceRequest> Engine::RequestFor(const Options& options, uint64_t flags) {
+  DeviceRequest request{.flags = ServedMask(EffectiveMask(flags))};
+  if (has_parents_devices_) return request;
+  if (options.devices.empty()) request.devices = kEveryDevice;
+  for (const uint32_t user_id : options.devices) {
+    ASSIGN_OR_RETURN(const Cann* cann, Attach());
+    ASSIGN_OR_RETURN(const uint32_t id, cann->ToDriverId(user_id));
+    request.devices |= DeviceBit(id);
+  }
+  if ((request.flags & ACL_PROF_AICORE_METRICS) != 0) {
+    request.metrics = {.name = options.aic_metrics,
+                       .sample_period_ms = options.aic_sampled ? 1000 / options.aic_hz : 0};
+  }
+  return request;
+}
+
+std::filesystem::path Engine::capture_path() {
+  const std::lock_guard lock(mutex_);
+  return capture_path_;
+}
+
+void Engine::set_capture_path(std::filesystem::path path) {
+  const std::lock_guard lock(mutex_);
+  capture_path_ = std::move(path);
+}
+
+// The rings get half of the limit. The rest covers chunks on their way to disk, and threads' state.
+PagePool::Options Engine::PoolOptionsLocked() const {
+  return {.bytes = options_.memory_limit / 2, .lossless = options_.lossless};
+}
+
+absl::StatusOr<PoolRef> Engine::MakeFilePool(const std::filesystem::path& path) {
+  const std::lock_guard lock(mutex_);
+  return PagePool::InFile(PoolOptionsLocked(), path);
+}
+
+absl::StatusOr<PoolRef> Engine::MakeMemoryPool() {
+  const std::lock_guard lock(mutex_);
+  return PagePool::InMemory(PoolOptionsLocked());
+}
+
+absl::Status Engine::Add(Consumer& consumer, const DeviceRequest& request, PoolRef pool) {
+  const std::lock_guard lock(mutex_);
+  const bool brings_pool = static_cast<bool>(pool);
+  if (brings_pool && pool_owner_ != nullptr) {
+    return AclError(ACL_ERROR_PROF_ALREADY_RUN, "another capture is running");
+  }
+  RETURN_IF_ERROR(RenewHooks(request));
+  // Work that has finished belongs to those who were there for its launch.
+  if (devices_ != nullptr) RETURN_IF_ERROR(devices_->Flush());
+  if (requests_.empty()) {
+    if (!pool) {
+      ASSIGN_OR_RETURN(pool, PagePool::InMemory(PoolOptionsLocked()));
+    }
+    collector_.Start(std::move(pool), AttachLocked().value_or(nullptr));
+    ArmExitHandler();
+  } else if (brings_pool) {
+    SwitchPool(std::move(pool));
+  }
+  if (brings_pool) pool_owner_ = &consumer;
+
+  requests_[&consumer] = request;
+  collector_.Add(consumer);
+  absl::Status status = Reconfigure();
+  if (!status.ok()) Leave(consumer).IgnoreError();
+  return status;
+}
+
+absl::Status Engine::Change(Consumer& consumer, const DeviceRequest& request) {
+  const std::lock_guard lock(mutex_);
+  RETURN_IF_ERROR(RenewHooks(request));
+  const DeviceRequest before = std::exchange(requests_.at(&consumer), request);
+  absl::Status status = Reconfigure();
+  if (!status.ok()) {
+    requests_[&consumer] = before;
+    Reconfigure().IgnoreError();
+  }
+  return status;
+}
+
+absl::Status Engine::Remove(Consumer& consumer) {
+  const std::lock_guard lock(mutex_);
+  absl::Status status = devices_ != nullptr ? devices_->TakeError() : absl::OkStatus();
+  status.Update(Leave(consumer));
+  return status;
+}
+
+absl::Status Engine::Leave(Consumer& consumer) {
+  requests_.erase(&consumer);
+  absl::Status status = Reconfigure();
+  if (devices_ != nullptr) status.Update(devices_->Flush());
+  const bool owns_pool = pool_owner_ == &consumer;
+
+  if (requests_.empty()) {
+    devices_.reset();
+    collector_.Remove(consumer);
+    const PoolRef pool = collector_.Stop();
+    if (!owns_pool) pool->Retire();
+  } else if (owns_pool) {
+    // It must see the last of its own pool, and nothing of the next.
+    const absl::StatusOr<PoolRef> pool = PagePool::InMemory(PoolOptionsLocked());
+    status.Update(pool.status());
+    SwitchPool(pool.value_or(PoolRef()), &consumer);
+  } else {
+    collector_.Remove(consumer);
+  }
+  if (owns_pool) pool_owner_ = nullptr;
+  PagePool::Reap();
+  return status;
+}
+
+// Between two reads of the driver, so that no batch of device records falls into the old pool late.
+void Engine::SwitchPool(PoolRef pool, Consumer* leaving) {
+  const auto switch_pool = [&] {
+    const PoolRef old = collector_.SwitchPool(std::move(pool), leaving);
+    if (old && leaving == nullptr) old->Retire();
+  };
+  devices_ != nullptr ? devices_->BetweenReads(switch_pool) : switch_pool();
+}
+
+absl::Status Engine::Flush(absl::FunctionRef<void()> then) {
+  const std::lock_guard lock(mutex_);
+  absl::Status status = devices_ != nullptr ? devices_->Flush() : absl::OkStatus();
+  collector_.Drain(then);
+  return status;
+}
+
+void Engine::PauseStamps(bool paused) {
+  const std::lock_guard lock(mutex_);
+  stamps_paused_ = paused;
+  collector_.SetStampsOpen(stamps_ && !paused);
+}
+
+void Engine::FollowDevices() {
+  const std::lock_guard lock(mutex_);
+  if (devices_ == nullptr) return;
+  devices_->FollowDevices();
+  if (devices_->has_commanded()) OnProducersStarted();
+}
+
+absl::StatusOr<DeviceRequest> Engine::Union() const {
+  DeviceRequest all;
+  for (const auto& [consumer, request] : requests_) {
+    all.devices |= request.devices;
+    all.flags |= request.flags;
+    if (!request.metrics) continue;
+    if (all.metrics && all.metrics != request.metrics) {
+      return AclError(ACL_ERROR_INVALID_PROFILING_CONFIG,
+                      "the AI Core counters are in use with another group or period");
+    }
+    all.metrics = request.metrics;
+  }
+  return all;
+}
+
+absl::Status Engine::Reconfigure() {
+  ASSIGN_OR_RETURN(const DeviceRequest all, Union());
+  if ((all.flags & ACL_PROF_MSPROFTX) == 0) {
+    stamps_.reset();
+  } else if (!stamps_) {
+    stamps_.emplace();
+  }
+  collector_.SetStampsOpen(stamps_ && !stamps_paused_);
+
+  if (devices_ == nullptr) {
+    if (all.devices == 0) return absl::OkStatus();
+    const absl::StatusOr<Cann*> cann = AttachLocked();
+    // On a machine without devices, every device is none.
+    if (absl::IsNotFound(cann.status()) && all.devices == kEveryDevice) return absl::OkStatus();
+    RETURN_IF_ERROR(cann.status());
+    RETURN_IF_ERROR(Cann::CheckNoOtherProfiler());
+    if ((*cann)->missed_names()) {
+      if (!std::exchange(warned_late_, true)) Warn(kLoadedLate);
+      collector_.Publish([](RecordSink& sink) { sink.OnNote(kLoadedLate); });
+    }
+    devices_ = std::make_unique<DeviceCollection>(**cann, collector_);
+  }
+  absl::Status status = devices_->Apply(all);
+  if (devices_->has_commanded()) OnProducersStarted();
+  return status;
+}
+
+}  // namespace aclprof

@@ -1,0 +1,6 @@
+aclprof_module(features aclprof_engine aclprof_control_socket
+               FOLDERS call_stacks capture control counters flight statistics subscriptions)
+target_include_directories(aclprof_features SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
+
+# Apart, because the command links it without the rest.
+add_subdirectory(control/socket)

@@ -1,0 +1,91 @@
+#include "runtime/features/capture/step_bounds.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/clock.h"
+
+namespace aclprof {
+namespace {
+
+// After the last step: for its counters to be read, and for a better kind of step to show up.
+constexpr int64_t kLingerNs = 200 * kMillisecond;
+// A device that has ended no task for this long has none left of that step.
+constexpr int64_t kQuietNs = kSecond;
+constexpr int64_t kMaxLingerNs = 10 * kSecond;
+
+}  // namespace
+
+StepBounds::StepBounds(const CaptureInfo& info, uint64_t skip, uint64_t record,
+                       std::function<void()> on_skipped)
+    : skip_(skip),
+      last_(record == 0 || record > UINT64_MAX - skip ? UINT64_MAX : skip + record),
+      on_skipped_(std::move(on_skipped)) {
+  Add(analysis_);
+  analysis_.OnCapture(info);
+}
+
+void StepBounds::OnDevice(const DeviceInfo& device) {
+  has_device_ = true;
+  ForwardingSink::OnDevice(device);
+}
+
+void StepBounds::Events::OnTask(const Task& task) {
+  bounds.task_seen_ns_ = bounds.now_ns_;
+  bounds.latest_launch_ns_ = std::max(bounds.latest_launch_ns_, task.launch.host_ns);
+}
+
+// The window's edges lie halfway between starts, because a reader maps clocks a little differently.
+void StepBounds::Count(const Step& step) {
+  if (step.source != source_) {
+    source_ = step.source;
+    lanes_.clear();
+    reached_ns_.reset();
+  }
+  Lane& lane = lanes_[step.device];
+  const uint64_t before = lane.count++;
+  const int64_t between = std::midpoint(lane.last_start_ns, step.start_ns);
+  lane.last_start_ns = step.start_ns;
+  if (lane.count == skip_) on_skipped_();
+  if (before == skip_ && skip_ != 0) lane.window.from_ns = between;
+  if (before == last_) lane.window.to_ns = between;
+  if (lane.count == last_) {
+    lane.window.to_ns = std::midpoint(step.start_ns, step.end_ns);
+    reached_ns_ = reached_ns_.value_or(now_ns_);
+    last_end_ns_ = step.end_ns;
+  }
+}
+
+bool StepBounds::WorkIsIn() const {
+  if (source_ >= Step::Source::kModelMarks) {
+    return std::all_of(lanes_.begin(), lanes_.end(),
+                       [&](const auto& lane) { return lane.second.count >= last_; });
+  }
+  return !has_device_ || latest_launch_ns_ > last_end_ns_ ||
+         now_ns_ - std::max(task_seen_ns_, *reached_ns_) >= kQuietNs;
+}
+
+void StepBounds::OnProgress(int64_t host_ns) {
+  now_ns_ = host_ns;
+  ForwardingSink::OnProgress(host_ns);
+  if (!reached_ns_) return;
+  const int64_t waited = now_ns_ - *reached_ns_;
+  if (waited >= kMaxLingerNs || (waited >= kLingerNs && WorkIsIn())) {
+    done_.store(true, std::memory_order_relaxed);
+  }
+}
+
+std::optional<StepWindow> StepBounds::Finish() {
+  analysis_.Flush();
+  std::optional<StepWindow> all;
+  for (const auto& [device, lane] : lanes_) {
+    if (lane.count <= skip_) continue;
+    if (!all) all = lane.window;
+    all->from_ns = std::min(all->from_ns, lane.window.from_ns);
+    all->to_ns = std::max(all->to_ns, lane.window.to_ns);
+    all->skipped = skip_;
+  }
+  return all;
+}
+
+}  // namespace aclprof

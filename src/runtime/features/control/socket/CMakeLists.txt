@@ -1,0 +1,1 @@
+aclprof_module(control_socket NEUTRAL aclprof_base)

@@ -1,0 +1,82 @@
+#include "runtime/features/counters/counter_session.h"
+
+#include "acl/acl_prof.h"
+#include "base/status_macros.h"
+#include "runtime/engine/errors.h"
+#include "runtime/process/runtime.h"
+
+namespace aclprof {
+
+// Before any lock: a forked child has an engine of its own, and the parent's can be held for ever.
+absl::Status CounterSession::CheckNotForked() const {
+  if (&engine_ == &Runtime::Get().engine()) return absl::OkStatus();
+  return AclError(ACL_ERROR_PROF_NOT_RUN, "these counters belong to the parent process");
+}
+
+absl::Status CounterSession::Start(DeviceSet devices) {
+  RETURN_IF_ERROR(CheckNotForked());
+  const std::lock_guard lock(mutex_);
+  if (running_) return AclError(ACL_ERROR_PROF_ALREADY_RUN, "these counters are running");
+  return StartLocked(devices);
+}
+
+absl::Status CounterSession::StartLocked(DeviceSet devices) {
+  request_.devices = devices;
+  auto totals = std::make_unique<CounterTotals>();
+  RETURN_IF_ERROR(engine_.Add(*totals, request_));
+  totals_ = std::move(totals);
+  running_ = true;
+  return absl::OkStatus();
+}
+
+absl::Status CounterSession::Include(DeviceSet devices) {
+  RETURN_IF_ERROR(CheckNotForked());
+  const std::lock_guard lock(mutex_);
+  if (!running_) return StartLocked(devices);
+  if ((devices & ~request_.devices) == 0) return absl::OkStatus();
+  DeviceRequest wider = request_;
+  wider.devices |= devices;
+  RETURN_IF_ERROR(engine_.Change(*totals_, wider));
+  request_.devices = wider.devices;
+  return absl::OkStatus();
+}
+
+absl::Status CounterSession::Settled(absl::FunctionRef<void()> action) {
+  RETURN_IF_ERROR(CheckNotForked());
+  const std::lock_guard lock(mutex_);
+  if (!running_) {
+    action();
+    return absl::OkStatus();
+  }
+  // A task's counters come on another channel than its end. They are all there only if a whole
+  // flush has passed since; while tasks keep ending, the analysis must go on at its own pace.
+  std::optional<uint64_t> logs;
+  if (metrics().sample_period_ms == 0) {
+    RETURN_IF_ERROR(engine_.Flush([&] { logs = totals_->logs(); }));
+  }
+  return engine_.Flush([&] {
+    if (!logs || logs == totals_->logs()) totals_->Flush();
+    action();
+  });
+}
+
+absl::Status CounterSession::Read(std::span<const CounterChoice> choices, double* values) {
+  return Settled([&] {
+    for (const CounterChoice& choice : choices) *values++ = totals_->Value(choice);
+  });
+}
+
+absl::Status CounterSession::Reset() {
+  return Settled([&] { totals_->Reset(); });
+}
+
+absl::Status CounterSession::Stop() {
+  RETURN_IF_ERROR(CheckNotForked());
+  const std::lock_guard lock(mutex_);
+  if (!std::exchange(running_, false)) return absl::OkStatus();
+  absl::Status status = engine_.Remove(*totals_);
+  totals_->Finish();
+  return status;
+}
+
+}  // namespace aclprof

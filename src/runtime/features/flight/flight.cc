@@ -1,0 +1,148 @@
+#include "runtime/features/flight/flight.h"
+
+#include "absl/strings/str_cat.h"
+#include "absl/time/time.h"
+#include "acl/acl_prof.h"
+#include "base/status_macros.h"
+#include "base/warn.h"
+#include "collector/capture_directory.h"
+#include "runtime/engine/errors.h"
+#include "runtime/engine/vendor_settings.h"
+
+namespace aclprof {
+namespace {
+
+// Without counters, which only one consumer at a time can choose.
+constexpr uint64_t kFlightFlags = ACL_PROF_ACL_API | ACL_PROF_TASK_TIME | ACL_PROF_MSPROFTX;
+// After something slow, for the device to finish what that launched.
+constexpr int64_t kAftermathNs = 250 * kMillisecond;
+constexpr int64_t kSavePatienceNs = 30 * kSecond;
+constexpr int64_t kStretchesInWindow = 10;
+
+std::string SpellTime(int64_t ns) { return absl::FormatDuration(absl::Nanoseconds(ns)); }
+
+}  // namespace
+
+Flight::Flight(Engine& engine, const Options& options)
+    : engine_(engine),
+      options_(options),
+      parent_(options.flight_output.empty() ? std::filesystem::current_path()
+                                            : options.flight_output),
+      flags_(options.flags.value_or(kFlightFlags)),
+      history_(engine.collector(), options.flight_size,
+               std::min(kSecond, options.flight_window_ns / kStretchesInWindow)) {
+  if (options.flight_threshold_ns == 0) return;
+  watch_.emplace(options, [this](SlowEvent event) { OnSlow(std::move(event)); });
+  saver_.emplace("aclprof-flight", [this] { return SaveIfOwed(HostNs()); });
+  history_.Add(watch_->input());
+}
+
+absl::StatusOr<std::unique_ptr<Flight>> Flight::Start(Engine& engine, const Options& options) {
+  std::unique_ptr<Flight> flight(new Flight(engine, options));
+  ASSIGN_OR_RETURN(const DeviceRequest request, engine.RequestFor(options, flight->flags_));
+  RETURN_IF_ERROR(engine.Add(flight->history_, request));
+  engine.collector().Drain([&] { flight->history_.Begin(); });
+  return flight;
+}
+
+absl::Status Flight::Stop() {
+  absl::Status status = engine_.Remove(history_);
+  if (watch_) engine_.collector().Drain([&] { watch_->input().Flush(); });
+  saver_.reset();
+  SaveIfOwed(INT64_MAX);
+  return status;
+}
+
+// The rate limit. Needs the lock.
+bool Flight::TakeTurn() {
+  const int64_t now = HostNs();
+  if (now < next_turn_ns_) return false;
+  next_turn_ns_ = now + options_.flight_interval_ns;
+  return true;
+}
+
+void Flight::OnSlow(SlowEvent event) {
+  const std::lock_guard lock(mutex_);
+  if (owed_ || !history_.has_begun() || !TakeTurn()) return;
+  owed_ = std::move(event);
+  owed_at_ns_ = HostNs() + kAftermathNs;
+  saver_->Wake();
+}
+
+// Returns how soon to call again.
+int64_t Flight::SaveIfOwed(int64_t now_ns) {
+  std::unique_lock lock(mutex_);
+  if (!owed_) return Ticker::kUntilWoken;
+  if (now_ns < owed_at_ns_) return owed_at_ns_ - now_ns;
+  const SlowEvent slow = *std::exchange(owed_, std::nullopt);
+  lock.unlock();
+  const auto saved = Write(
+      slow.start_ns, absl::StrCat(slow.what, " took ", SpellTime(slow.end_ns - slow.start_ns)));
+  if (!saved.ok()) Warn(absl::StrCat("the flight recorder: ", saved.status().message()));
+  return Ticker::kUntilWoken;
+}
+
+absl::StatusOr<std::filesystem::path> Flight::Save() {
+  if (const std::lock_guard lock(mutex_); !TakeTurn()) {
+    return AclError(ACL_ERROR_PROF_API_CONFLICT,
+                    absl::StrCat("the last save was less than FLIGHT_INTERVAL (",
+                                 SpellTime(options_.flight_interval_ns), ") ago"));
+  }
+  return Write(HostNs(), "it was asked to");
+}
+
+// On a thread of its own, which a frozen disk can keep and a file size limit cannot kill.
+absl::StatusOr<std::filesystem::path> Flight::Write(int64_t about_ns, const std::string& why) {
+  FlightWindow window;
+  const int64_t from_ns = std::min(about_ns, HostNs()) - options_.flight_window_ns;
+  engine_.Flush([&] { window = history_.Since(from_ns); }).IgnoreError();
+  window.notes.push_back("the flight recorder saved this because " + why);
+  CaptureInfo info = DescribeProcess(engine_.backend(), EffectiveMask(flags_));
+  info.step_range = options_.step_range;
+
+  const auto saved = std::make_shared<absl::StatusOr<std::filesystem::path>>();
+  Thread writer("aclprof-save",
+                [saved, window, info, parent = parent_] { *saved = window.Write(parent, info); });
+  if (!writer.Join(kSavePatienceNs)) return absl::DeadlineExceededError("the disk does not answer");
+  if (!saved->ok()) return AclError(ACL_ERROR_INVALID_FILE, saved->status().message());
+  Keep(**saved);
+  return *saved;
+}
+
+// Removes only the one file that it wrote, so a save that somebody has exported into loses no more.
+void Flight::Keep(const std::filesystem::path& directory) {
+  std::unique_lock lock(mutex_);
+  saves_.push_back(directory);
+  if (saves_.size() <= options_.flight_keep) return;
+  const std::filesystem::path oldest = std::move(saves_.front());
+  saves_.pop_front();
+  lock.unlock();
+  std::error_code ignored;
+  std::filesystem::remove(oldest / SegmentName(0), ignored);
+  std::filesystem::remove(oldest, ignored);
+}
+
+absl::Status FlightRecorder::Start(const Options& options) {
+  const std::lock_guard lock(mutex_);
+  if (flight_ != nullptr) {
+    return AclError(ACL_ERROR_PROF_ALREADY_RUN, "the flight recorder is on already");
+  }
+  ASSIGN_OR_RETURN(flight_, Flight::Start(engine_, options));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::filesystem::path> FlightRecorder::Save() {
+  const std::lock_guard lock(mutex_);
+  if (flight_ != nullptr) return flight_->Save();
+  return AclError(
+      ACL_ERROR_PROF_NOT_RUN,
+      "the flight recorder is off; set ACLPROF_FLIGHT_OUTPUT, or call aclprofxStartFlightRecorder");
+}
+
+absl::Status FlightRecorder::Stop() {
+  const std::lock_guard lock(mutex_);
+  const std::unique_ptr<Flight> flight = std::move(flight_);
+  return flight != nullptr ? flight->Stop() : absl::OkStatus();
+}
+
+}  // namespace aclprof

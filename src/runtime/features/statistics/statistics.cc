@@ -1,0 +1,62 @@
+#include "runtime/features/statistics/statistics.h"
+
+#include "acl/acl_prof.h"
+#include "base/status_macros.h"
+#include "base/text.h"
+#include "base/warn.h"
+#include "runtime/engine/errors.h"
+#include "runtime/features/statistics/prometheus.h"
+
+namespace aclprof {
+
+absl::Status Statistics::Start(const Options& options) {
+  const std::lock_guard lock(mutex_);
+  if (feed_ != nullptr) return AclError(ACL_ERROR_PROF_ALREADY_RUN, "statistics are on already");
+  // Whatever FLAGS says: it needs no more, and leaves the counters to captures.
+  ASSIGN_OR_RETURN(const DeviceRequest request,
+                   engine_.RequestFor(options, ACL_PROF_TASK_TIME | ACL_PROF_MSPROFTX));
+  auto feed = std::make_unique<StatsFeed>(options.step_range);
+  RETURN_IF_ERROR(engine_.Add(*feed, request));
+  feed_ = std::move(feed);
+  file_ = options.stats_file;
+  if (file_.empty()) return absl::OkStatus();
+  writer_.emplace("aclprof-stats", [this, interval_ns = options.stats_interval_ns] {
+    WriteFile(ReadFeed());
+    return interval_ns;
+  });
+  return absl::OkStatus();
+}
+
+absl::Status Statistics::Stop() {
+  const std::lock_guard lock(mutex_);
+  if (feed_ == nullptr) return absl::OkStatus();
+  writer_.reset();
+  absl::Status status = engine_.Remove(*feed_);
+  feed_->Flush();
+  final_ = feed_->Read();
+  feed_.reset();
+  if (!file_.empty()) WriteFile(*final_);
+  return status;
+}
+
+absl::StatusOr<std::vector<LiveStat>> Statistics::Read() {
+  const std::lock_guard lock(mutex_);
+  if (feed_ != nullptr) return ReadFeed();
+  if (final_) return *final_;
+  return AclError(ACL_ERROR_PROF_NOT_RUN,
+                  "statistics are off; set ACLPROF_STATS=on, or call aclprofxStartStats");
+}
+
+std::vector<LiveStat> Statistics::ReadFeed() {
+  std::vector<LiveStat> stats;
+  engine_.Flush([&] { stats = feed_->Read(); }).IgnoreError();
+  return stats;
+}
+
+// One line for a run of failures.
+void Statistics::WriteFile(const std::vector<LiveStat>& stats) {
+  const absl::Status status = WritePrometheusFile(file_, stats);
+  if (!std::exchange(file_fails_, !status.ok()) && file_fails_) Warn(Std(status.message()));
+}
+
+}  // namespace aclprof

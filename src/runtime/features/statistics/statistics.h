@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "runtime/engine/engine.h"
+#include "runtime/features/statistics/stats_feed.h"
+
+namespace aclprof {
+
+// Live statistics, and the file that they are written to. Any thread.
+class Statistics {
+ public:
+  explicit Statistics(Engine& engine) : engine_(engine) {}
+
+  absl::Status Start(const Options& options);
+  absl::Status Stop();
+  // After Stop, gives what they were then.
+  absl::StatusOr<std::vector<LiveStat>> Read();
+
+ private:
+  std::vector<LiveStat> ReadFeed();
+  void WriteFile(const std::vector<LiveStat>& stats);
+
+  Engine& engine_;
+  std::mutex mutex_;
+  std::optional<std::vector<LiveStat>> final_;
+  // The writer uses these without the lock: they change only while there is none.
+  std::unique_ptr<StatsFeed> feed_;
+  std::filesystem::path file_;
+  bool file_fails_ = false;
+  std::optional<Ticker> writer_;
+};
+
+}  // namespace aclprof

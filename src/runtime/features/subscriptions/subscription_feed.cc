@@ -1,0 +1,159 @@
+#include "runtime/features/subscriptions/subscription_feed.h"
+
+#include <cmath>
+
+#include "absl/algorithm/container.h"
+#include "ascend/join/join.h"
+#include "collector/loss_totals.h"
+#include "records/names.h"
+
+namespace aclprof {
+namespace {
+
+// The analysis holds a task briefly for the rest of its records, so passes stay frequent a while.
+constexpr int64_t kAlertNs = 4 * kMillisecond;
+constexpr int64_t kAlertDelay = 250 * kMicrosecond;
+
+OpRecord Timed(uint32_t model, uint32_t thread, int64_t start_ns, double duration_ns) {
+  const auto start = static_cast<uint64_t>(start_ns);
+  const auto duration = static_cast<uint64_t>(std::llround(duration_ns));
+  return {.model = model,
+          .thread = thread,
+          .duration_ns = duration,
+          .start_ns = start,
+          .end_ns = start + duration};
+}
+
+uint64_t KeyFor(OpDescription description) {
+  return uint64_t{OpCatalog::Get().Add(std::move(description))} << OpRecord::kSequenceBits;
+}
+
+}  // namespace
+
+SubscriptionFeed::SubscriptionFeed()
+    : analysis_(events_, MakeAscendJoin, {.api_ranges = false, .user_ranges = false}) {
+  Add(analysis_);
+}
+
+void SubscriptionFeed::Route(const Topic& topic, PipeWriter& pipe) {
+  outlets_[&pipe].topics.push_back(topic);
+}
+
+void SubscriptionFeed::Unroute(const Topic& topic) {
+  analysis_.Flush();
+  Send();
+  for (auto& [pipe, outlet] : outlets_) std::erase(outlet.topics, topic);
+  std::erase_if(outlets_, [](const auto& entry) { return entry.second.topics.empty(); });
+}
+
+void SubscriptionFeed::Finish() {
+  analysis_.Finish();
+  Send();
+}
+
+void SubscriptionFeed::OnDevice(const DeviceInfo& device) {
+  evaluators_[device.id] = OpCatalog::Get().EvaluatorFor(device);
+  user_ids_[device.id] = device.user_id.value_or(device.id);
+  Consumer::OnDevice(device);
+}
+
+void SubscriptionFeed::OnReport(reporter::Call call, bool persistent, Bytes record) {
+  if (call == reporter::Call::kAdditional &&
+      reporter::Is<reporter::GraphIdMap>(Load<reporter::Head>(record.data()))) [[unlikely]] {
+    const auto map = LoadPadded<reporter::GraphIdMap>(record.subspan(sizeof(reporter::InfoHead)));
+    graph_of_model_[uint32_t{map.model}] = map.graph;
+  }
+  analysis_.OnReport(call, persistent, record);
+}
+
+void SubscriptionFeed::OnChannel(uint32_t device, driver::Channel channel, Bytes records) {
+  heard_device_ = true;
+  analysis_.OnChannel(device, channel, records);
+}
+
+int64_t SubscriptionFeed::OnPass(int64_t now_ns) {
+  Send();
+  if (std::exchange(heard_device_, false)) heard_ns_ = now_ns;
+  return now_ns - heard_ns_ < kAlertNs ? kAlertDelay : kUnhurried;
+}
+
+void SubscriptionFeed::Events::OnTask(const Task& task) {
+  if (task.op == nullptr || !task.collective_type.empty()) return;
+  OpRecord record = Timed(task.model, task.launch.thread, task.start_ns, task.duration_ns);
+  if (task.op->kind == OperatorKind::kFftsPlus) record.flag = OpRecord::kSubgraph;
+  feed.Offer(task.device, record, [&] { return feed.KeyOf(task); });
+}
+
+void SubscriptionFeed::Events::OnCollective(const Collective& collective) {
+  const auto duration = static_cast<double>(collective.end_ns - collective.start_ns);
+  feed.Offer(collective.device,
+             Timed(collective.model, collective.launch.thread, collective.start_ns, duration), [&] {
+               return KeyFor({.name = std::string(collective.name),
+                              .type = std::string(collective.type),
+                              .core = std::string(NodeKindName(OperatorKind::kHccl)),
+                              .stream = kUnset});
+             });
+}
+
+// The vendor's name and type for one run of a model.
+void SubscriptionFeed::Events::OnIteration(const Iteration& iteration) {
+  if (iteration.model == kNoModel) return;
+  const auto duration = static_cast<double>(iteration.end_ns - iteration.start_ns);
+  feed.Offer(iteration.device, Timed(iteration.model, 0, iteration.start_ns, duration), [&] {
+    return KeyFor({.name = "keypoint_op", .type = "na", .stream = iteration.stream});
+  });
+}
+
+void SubscriptionFeed::Offer(uint32_t device, OpRecord record,
+                             absl::FunctionRef<uint64_t()> describe) {
+  const uint32_t model = record.model;
+  const auto mapped = graph_of_model_.find(model);
+  const uint32_t graph = mapped == graph_of_model_.end() ? kNoModel : mapped->second;
+  const auto wants = [&](const Topic& topic) {
+    const uint32_t id = topic.kind == Topic::Kind::kModel   ? model
+                        : topic.kind == Topic::Kind::kGraph ? graph
+                                                            : device;
+    return topic.id == id && (topic.thread == 0 || topic.thread == record.thread);
+  };
+  for (auto& [pipe, outlet] : outlets_) {
+    if (!absl::c_any_of(outlet.topics, wants)) continue;
+    if (record.key == 0) {
+      record.key = describe();
+      if (graph != kNoModel) record.model = graph;
+      record.device = user_ids_[device];
+      record.signature = SignatureOf(&record);
+    }
+    if (record.description() == 0) return g_loss_totals.Add(Loss::kNamesDropped, 1);
+    outlet.records.push_back(record);
+  }
+}
+
+uint64_t SubscriptionFeed::KeyOf(const Task& task) {
+  const Operator& op = *task.op;
+  uint32_t& description = descriptions_[{op.id, task.stream}];
+  if (description == 0) {
+    description = OpCatalog::Get().Add({std::string(op.name), std::string(op.type),
+                                        std::string(NodeKindName(op.kind)), task.stream, op.blocks,
+                                        op.mix_blocks, op.tensors});
+  }
+  const uint64_t sequence =
+      task.counters ? OpCatalog::Get().AddCounters({*task.counters, evaluators_[task.device]}) : 0;
+  return uint64_t{description} << OpRecord::kSequenceBits | sequence;
+}
+
+void SubscriptionFeed::Send() {
+  for (auto& [pipe, outlet] : outlets_) {
+    if (outlet.records.empty()) continue;
+    pipe->Write(outlet.records);
+    outlet.records.clear();
+  }
+  for (size_t i = 0; i < kLossCount; ++i) {
+    if (kLossCauses[i].stage != LossStage::kAnalysis) continue;  // The collector counts those.
+    const uint64_t total = analysis_.losses().counts[i];
+    if (total <= counted_.counts[i]) continue;
+    g_loss_totals.Add(static_cast<Loss>(i), total - counted_.counts[i]);
+    counted_.counts[i] = total;
+  }
+}
+
+}  // namespace aclprof

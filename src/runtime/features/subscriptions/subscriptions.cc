@@ -1,0 +1,82 @@
+#include "runtime/features/subscriptions/subscriptions.h"
+
+#include "absl/strings/str_cat.h"
+#include "acl/acl_prof.h"
+#include "base/status_macros.h"
+#include "base/warn.h"
+#include "runtime/engine/errors.h"
+#include "runtime/engine/vendor_settings.h"
+
+namespace aclprof {
+
+absl::Status Subscriptions::Add(const Topic& topic, const SubscribeConfig& config) {
+  if (!config.task_time && config.metrics == ACL_AICORE_NONE) {
+    return absl::InvalidArgumentError("the config asks for neither times nor metrics");
+  }
+  if (Has(topic)) return AclError(ACL_ERROR_PROF_REPEAT_SUBSCRIBE, "it is subscribed already");
+  Entry entry{config, *config.fd};
+  for (const auto& [other_topic, other] : entries_) {
+    if (other.config.task_time != config.task_time || other.config.metrics != config.metrics) {
+      return AclError(ACL_ERROR_INVALID_PROFILING_CONFIG,
+                      "the time switch and the metrics must be those of the other subscriptions");
+    }
+    if (other.descriptor == entry.descriptor) entry.pipe = other.pipe;
+  }
+  if (entry.pipe == nullptr) entry.pipe = std::make_shared<PipeWriter>(entry.descriptor);
+
+  entries_.emplace(topic, entry);
+  if (const absl::Status status = Connect(); !status.ok()) {
+    entries_.erase(topic);
+    return AclError(ACL_ERROR_PROFILING_FAILURE, status.message());
+  }
+  engine_.collector().Drain([&] { feed_->Route(topic, *entry.pipe); });
+  return absl::OkStatus();
+}
+
+absl::Status Subscriptions::Connect() {
+  if (feed_ != nullptr) return engine_.Change(*feed_, Request());
+  RETURN_IF_ERROR(engine_.Attach().status());
+  auto feed = std::make_unique<SubscriptionFeed>();
+  RETURN_IF_ERROR(engine_.Add(*feed, Request()));
+  feed_ = std::move(feed);
+  return absl::OkStatus();
+}
+
+Subscriptions::Farewell Subscriptions::Remove(const Topic& topic) {
+  Entry entry = std::move(entries_.extract(topic).mapped());
+  Farewell farewell;
+  if (empty()) {
+    farewell.status = engine_.Remove(*feed_);
+    feed_->Finish();
+    feed_.reset();
+  } else {
+    farewell.status = engine_.Flush([&] { feed_->Unroute(topic); });
+    farewell.status.Update(engine_.Change(*feed_, Request()));
+  }
+  if (entry.pipe.use_count() == 1) {
+    farewell.pipe = std::move(entry.pipe);
+    farewell.fd = entry.config.fd;
+  }
+  return farewell;
+}
+
+DeviceRequest Subscriptions::Request() const {
+  DeviceRequest request{.flags = EffectiveMask(ACL_PROF_TASK_TIME)};
+  for (const auto& [topic, entry] : entries_) {
+    // Nothing tells us a model's device ahead of its tasks.
+    request.devices |= topic.kind == Topic::Kind::kDevice ? DeviceBit(topic.id) : kEveryDevice;
+    if (entry.config.metrics != ACL_AICORE_NONE) request.metrics = {.value = entry.config.metrics};
+  }
+  return request;
+}
+
+absl::Status Subscriptions::Farewell::Complete() const {
+  if (pipe == nullptr) return status;
+  if (const uint64_t lost = pipe->Close(); lost != 0) {
+    Warn(absl::StrCat(lost, " operator records were lost, because their descriptor was not read"));
+  }
+  *fd = -1;
+  return status;
+}
+
+}  // namespace aclprof

@@ -1,0 +1,67 @@
+#include "runtime/process/extensions.h"
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_cat.h"
+#include "base/warn.h"
+#include "runtime/process/lifecycle.h"
+
+namespace aclprof {
+namespace {
+
+void WarnUnlessOk(const char* what, const absl::Status& status) {
+  if (!status.ok()) Warn(absl::StrCat(what, ": ", status.message()));
+}
+
+bool WantsStats(const Options& options) { return options.stats || !options.stats_file.empty(); }
+
+}  // namespace
+
+Extensions::Extensions(Engine& engine, int64_t loaded_ns)
+    : engine_(engine),
+      environment_(engine.options()),
+      loaded_ns_(loaded_ns),
+      capture_(engine),
+      statistics_(engine),
+      flight_(engine),
+      control_(engine, capture_, flight_, statistics_) {
+  armed_ = commands_capture() || WantsStats(environment_) || !environment_.flight_output.empty() ||
+           environment_.control;
+  if (armed_) stamps_.emplace();
+}
+
+// The environment says what to start, and the options, which the program may have set since, how.
+void Extensions::Awaken() {
+  if (!is_armed()) return;
+  const std::lock_guard lock(mutex_);
+  if (!is_armed()) return;
+  const absl::Cleanup disarm = [&] { armed_.store(false, std::memory_order_release); };
+  ArmExitHandler();
+  const Options options = engine_.options();
+  if (commands_capture()) StartCaptureWhenDue(options);
+  if (WantsStats(environment_)) WarnUnlessOk("no statistics", statistics_.Start(options));
+  if (!environment_.flight_output.empty())
+    WarnUnlessOk("no flight recorder", flight_.Start(options));
+  if (environment_.control) WarnUnlessOk("no control", control_.Start());
+}
+
+void Extensions::StartCaptureWhenDue(const Options& options) {
+  const auto start_if_due = [this, options] {
+    const int64_t early_ns = loaded_ns_ + options.delay_ns - HostNs();
+    if (early_ns > 0) return early_ns;
+    WarnUnlessOk("no capture", capture_.Start(options).status());
+    return Ticker::kUntilWoken;
+  };
+  if (start_if_due() != Ticker::kUntilWoken) delay_.emplace("aclprof-delay", start_if_due);
+}
+
+void Extensions::Shutdown() {
+  const std::lock_guard lock(mutex_);
+  armed_ = false;
+  delay_.reset();
+  control_.Stop();
+  WarnUnlessOk("at exit", capture_.Stop().status());
+  WarnUnlessOk("at exit", flight_.Stop());
+  WarnUnlessOk("at exit", statistics_.Stop());
+}
+
+}  // namespace aclprof

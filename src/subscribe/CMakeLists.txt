@@ -1,1 +1,0 @@
-aclprof_module(subscribe aclprof_join aclprof_collector)
