@@ -136,7 +136,6 @@ class Database final : public Exporter {
   struct Metrics {
     TableMetrics evaluator;
     std::vector<int64_t> names;
-    names.reserve(columns.size());
   };
 
   int64_t Time(int64_t host_ns) {
