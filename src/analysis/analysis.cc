@@ -74,7 +74,7 @@ void Analysis::Finish() {
 
 void Analysis::AddStep(const Step& step) {
   const Steps::Key key{.source = step.source, .device = step.device, .index = step.index};
-  state_->steps.Begin(key, step.start_ns, step.index);
+  state_->steps.Begin(key, step.start_ns, &step);
   state_->steps.End(key, step.end_ns);
 }
 

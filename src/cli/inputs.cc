@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "base/text.h"
@@ -14,33 +13,25 @@
 namespace aclprof {
 namespace {
 
-absl::StatusOr<std::vector<Input>> FindInputs(const std::vector<std::string>& paths) {
-  std::vector<Input> inputs;
+absl::StatusOr<std::vector<FoundRun>> FindAll(const std::vector<std::string>& paths) {
+  std::vector<FoundRun> all;
   std::set<std::filesystem::path> seen;
   for (const std::string& path : paths) {
     ASSIGN_OR_RETURN(const std::vector<FoundRun> runs, FindRuns(path));
     for (const FoundRun& run : runs) {
-      if (seen.insert(run.path).second) inputs.push_back({run});
+      if (seen.insert(run.path).second) all.push_back(run);
     }
   }
-  return inputs;
+  return all;
 }
 
-// Drops the inputs that fail, and fails as the last one did if that leaves none.
-absl::Status KeepUsable(std::vector<Input>& inputs,
-                        absl::FunctionRef<absl::Status(Input&)> prepare) {
-  std::vector<Input> usable;
-  for (Input& input : inputs) {
-    const absl::Status status = prepare(input);
-    if (status.ok()) {
-      usable.push_back(std::move(input));
-    } else if (usable.empty() && &input == &inputs.back()) {
-      return absl::DataLossError(status.message());
-    } else {
-      Complain(Std(status.message()));
-    }
+// Warns of each input that was left out, but fails as the last did if none is left.
+absl::Status CheckSomeLeft(const std::vector<Input>& left,
+                           const std::vector<absl::Status>& failures) {
+  for (const absl::Status& failure : failures) {
+    if (left.empty() && &failure == &failures.back()) return absl::DataLossError(failure.message());
+    Complain(Std(failure.message()));
   }
-  inputs = std::move(usable);
   return absl::OkStatus();
 }
 
@@ -52,27 +43,28 @@ absl::Status Input::Analyze(const AnalysisOptions& options, EventSink& sink) con
 
 absl::StatusOr<Inputs> OpenInputs(const std::vector<std::string>& paths, const WindowFlags& flags) {
   ASSIGN_OR_RETURN(const Window window, flags.Read());
-  Inputs inputs;
-  ASSIGN_OR_RETURN(inputs.usable, FindInputs(paths));
+  ASSIGN_OR_RETURN(const std::vector<FoundRun> runs, FindAll(paths));
+  std::vector<OpenedRun> opened = OpenRuns(runs);
   int64_t origin_ns = INT64_MAX;
-  const auto open = [&](Input& input) -> absl::Status {
-    auto source = OpenRun(input.run);
-    if (!source.ok()) return inputs.unreadable.emplace_back(input.name(), source.status()).second;
-    input.source = *std::move(source);
-    origin_ns = std::min(origin_ns, UnixNs(input.source->info(), input.source->info().start_ns));
-    return absl::OkStatus();
-  };
-  const auto select = [&](Input& input) {
-    const auto selection =
-        window.Select(*input.source, origin_ns, Progress(input.name()).Reading());
-    if (!selection.ok()) {
-      return absl::NotFoundError(absl::StrCat(input.name(), ": ", selection.status().message()));
+  for (const auto& [run, source] : opened) {
+    if (source.ok())
+      origin_ns = std::min(origin_ns, UnixNs((*source)->info(), (*source)->info().start_ns));
+  }
+  Inputs inputs;
+  std::vector<absl::Status> failures;
+  for (auto& [run, source] : opened) {
+    if (!source.ok()) {
+      failures.push_back(inputs.unreadable.emplace_back(run.name(), source.status()).second);
+    } else if (const auto selection =
+                   window.Select(**source, origin_ns, Progress(run.name()).Reading());
+               selection.ok()) {
+      inputs.usable.push_back({run, *std::move(source), *selection});
+    } else {
+      failures.push_back(
+          absl::NotFoundError(absl::StrCat(run.name(), ": ", selection.status().message())));
     }
-    input.selection = *selection;
-    return absl::OkStatus();
-  };
-  RETURN_IF_ERROR(KeepUsable(inputs.usable, open));
-  RETURN_IF_ERROR(KeepUsable(inputs.usable, select));
+  }
+  RETURN_IF_ERROR(CheckSomeLeft(inputs.usable, failures));
   return inputs;
 }
 

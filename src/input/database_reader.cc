@@ -47,15 +47,23 @@ class DatabaseReader {
       strings_[cells.Integer("id")] = &out_.operators.Keep(cells.Text("value"));
     });
     ReadDescription();
+    ReadSteps();
     ReadCalls();
     ReadOperators();
     ReadMetrics();
     ReadCollectives();
     ReadTasks();
     ReadRanges();
-    if (impossible_ == 0) return;
-    out_.notes.push_back(
-        absl::StrCat("left out ", impossible_, " row(s) with impossible times or device ids"));
+    if (!out_.rows.empty() && !out_.has_operators())
+      out_.notes.emplace_back("the database names no operator");
+  }
+
+  // The host's ranges around the steps of the PyTorch profiler.
+  void ReadSteps() {
+    file_.ForEachRow("STEP_TIME", [&](const Cells& cells) {
+      Step step{.source = Step::Source::kUserRange, .index = IdIn(cells, "id")};
+      if (ReadSpan(cells, step)) out_.steps.push_back(step);
+    });
   }
 
  private:
@@ -90,8 +98,9 @@ class DatabaseReader {
     event.start_ns = TimeIn(cells, "startNs");
     event.end_ns = TimeIn(cells, "endNs");
     const int64_t ns = event.end_ns - event.start_ns;
-    const bool possible = ns >= 0 && ns <= Results::kMaxDurationNs && device < kMaxDevices;
-    impossible_ += !possible;
+    const bool possible =
+        event.start_ns != 0 && ns >= 0 && ns <= Results::kMaxDurationNs && device < kMaxDevices;
+    out_.impossible_rows += !possible;
     return possible;
   }
 
@@ -115,11 +124,6 @@ class DatabaseReader {
       const uint32_t device = IdIn(cells, "deviceId");
       if (device >= kMaxDevices) return;
       out_.frequencies.push_back({device, TimeIn(cells, "timestampNs"), IdIn(cells, "freq")});
-    });
-    // The host's ranges around the steps of the PyTorch profiler.
-    file_.ForEachRow("STEP_TIME", [&](const Cells& cells) {
-      Step step{.source = Step::Source::kUserRange, .index = IdIn(cells, "id")};
-      if (ReadSpan(cells, step)) out_.steps.push_back(step);
     });
   }
 
@@ -245,7 +249,7 @@ class DatabaseReader {
     std::vector<std::pair<Results::Row, Details*>> tasks;
     file_.ForEachRow("TASK", [&](const Cells& cells) {
       Results::Row row{.type = String(cells, "taskType"),
-                       .device = IdIn(cells, "deviceId"),
+                       .device = static_cast<uint32_t>(cells.Integer("deviceId", only_device_)),
                        .stream = IdIn(cells, "streamId"),
                        .id = IdIn(cells, "taskId"),
                        .context = IdIn(cells, "contextId"),
@@ -331,8 +335,7 @@ class DatabaseReader {
   absl::flat_hash_map<int64_t, const std::string*> strings_;
   absl::flat_hash_map<int64_t, const Launch*> launches_;  // By connection id.
   absl::flat_hash_map<int64_t, Details> details_;
-  uint32_t only_device_ = 0;  // Older schemas do not give a collective's device.
-  uint64_t impossible_ = 0;
+  uint32_t only_device_ = 0;  // Older schemas do not always give the device.
 };
 
 }  // namespace
@@ -349,6 +352,13 @@ absl::StatusOr<std::unique_ptr<Results>> ReadDatabase(const std::filesystem::pat
       file.status().ok()
           ? "not a profiler's database: it has no rows in TASK, CANN_API or MSTX_EVENTS"
           : file.status().message()));
+}
+
+std::vector<Step> ReadDatabaseSteps(const std::filesystem::path& path) {
+  Results results(Source::Form::kDatabase);
+  SqliteReader file(path);
+  DatabaseReader(file, results).ReadSteps();
+  return results.steps;
 }
 
 }  // namespace aclprof

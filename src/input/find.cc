@@ -1,8 +1,11 @@
 #include "input/find.h"
 
 #include <algorithm>
+#include <map>
+#include <optional>
 #include <set>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -16,8 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kTorchOutputFolder = "ASCEND_PROFILER_OUTPUT";
-
 bool IsOutputFolder(const fs::path& path) {
   return path.filename() == kTorchOutputFolder || path.filename() == kVendorOutputFolder;
 }
@@ -28,7 +29,7 @@ std::string LowerName(const fs::path& path) {
   return absl::AsciiStrToLower(path.filename().native());
 }
 
-// In order of name, so of two exports the later comes last. A folder that cannot be read is empty.
+// In order of name. A folder that cannot be read is empty.
 std::vector<fs::path> List(const fs::path& folder, fs::file_type type) {
   std::vector<fs::path> paths;
   std::error_code error, ignored;
@@ -39,49 +40,92 @@ std::vector<fs::path> List(const fs::path& folder, fs::file_type type) {
   return paths;
 }
 
-// Of "op_summary_20260716092000.csv" or "op_summary_slice_3_20260716092000.csv": the slices of one
-// export share it.
-std::string ExportOf(const fs::path& summary) {
-  std::vector<std::string> words = absl::StrSplit(summary.stem().native(), '_');
-  const bool slice = std::erase(words, "slice") != 0;
-  return slice ? words.back() : absl::StrCat(words.back(), " ", summary.stem().native());
+// A file of results, such as "op_summary_slice_3_20260716092000.csv".
+struct ResultFile {
+  // Of two databases or two tables, the later kind is the richer.
+  enum class Kind : uint8_t { kMsprofDatabase, kTorchDatabase, kOpSummary, kKernelDetails };
+
+  fs::path path;
+  Kind kind;
+  std::string stamp;  // When it was exported.
+  std::string slice;
+  std::string label;  // The rest of its name, which tells the runs in one folder apart.
+};
+
+std::optional<ResultFile> ParseResultFile(const fs::path& path) {
+  static constexpr std::pair<const char*, const char*> kNames[] = {
+      // By ResultFile::Kind.
+      {"msprof_", ".db"},
+      {"ascend_pytorch_profiler", ".db"},
+      {"op_summary", ".csv"},
+      {"kernel_details", ".csv"}};
+  constexpr size_t kStampDigits = 14;
+  const std::string name = LowerName(path);
+  for (size_t kind = 0; kind < std::size(kNames); ++kind) {
+    absl::string_view rest = name;
+    if (!absl::ConsumePrefix(&rest, kNames[kind].first) ||
+        !absl::ConsumeSuffix(&rest, kNames[kind].second))
+      continue;
+    ResultFile file{path, static_cast<ResultFile::Kind>(kind)};
+    absl::string_view previous;
+    for (const absl::string_view word : absl::StrSplit(rest, '_', absl::SkipEmpty())) {
+      if (std::exchange(previous, word) == "slice") {
+        file.slice = std::string(word);
+      } else if (word.size() == kStampDigits && absl::c_all_of(word, absl::ascii_isdigit)) {
+        file.stamp = std::string(word);
+      } else if (word != "slice") {
+        absl::StrAppend(&file.label, "_", word);
+      }
+    }
+    return file;
+  }
+  return std::nullopt;
 }
 
-// Adds the latest results that lie directly in `folder`, unless `run` has some of that form.
-void AddResultsIn(const fs::path& folder, FoundRun& run) {
-  fs::path database, details;
-  std::vector<fs::path> summaries;
-  for (const fs::path& file : List(folder, fs::file_type::regular)) {
-    const std::string name = LowerName(file);
-    const auto is = [&](const char* prefix, const char* extension) {
-      return name.starts_with(prefix) && name.ends_with(extension);
-    };
-    if (is("ascend_pytorch_profiler", ".db") ||
-        (is("msprof_", ".db") && !LowerName(database).starts_with("ascend"))) {
-      database = file;
-    } else if (name == "kernel_details.csv") {
-      details = file;
-    } else if (is("op_summary", ".csv")) {
-      summaries.push_back(file);
-    } else if (is("profiler_info_", ".json")) {
-      const absl::string_view rank =
-          absl::StripSuffix(absl::StripPrefix(name, "profiler_info_"), ".json");
-      if (!absl::SimpleAtoi(rank, &run.rank)) run.rank = -1;
+// Takes the richest and latest of one run's files, unless `run` has some of that form.
+void TakeBest(std::vector<ResultFile> files, FoundRun& run) {
+  absl::c_sort(files, [](const ResultFile& a, const ResultFile& b) {
+    return std::tie(a.kind, a.stamp) > std::tie(b.kind, b.stamp);
+  });
+  const bool needs_table = run.table.empty();
+  std::set<std::string> slices;
+  for (const ResultFile& file : files) {
+    if (file.kind < ResultFile::Kind::kOpSummary) {
+      if (run.database.empty()) run.database = file.path;
+    } else if (needs_table &&
+               (run.table.empty() || (!slices.contains("") && !file.slice.empty())) &&
+               slices.insert(file.slice).second) {
+      run.table.push_back(file.path);
     }
   }
-  std::string latest;
-  for (const fs::path& summary : summaries) latest = std::max(latest, ExportOf(summary));
-  std::erase_if(summaries, [&](const fs::path& summary) { return ExportOf(summary) != latest; });
-  if (run.database.empty()) run.database = database;
-  // Only kernel_details has steps.
-  if (run.table.empty()) run.table = details.empty() ? summaries : std::vector{details};
 }
 
-void AddResults(const fs::path& folder, FoundRun& run) {
-  for (const fs::path& place :
-       {folder / kTorchOutputFolder, folder, folder / kVendorOutputFolder}) {
-    AddResultsIn(place, run);
+// Adds the results that lie directly in `folder` to `run`, and gives those of other runs there.
+std::vector<FoundRun> AddResultsIn(const fs::path& folder, FoundRun& run) {
+  std::vector<ResultFile> files;
+  for (const fs::path& path : List(folder, fs::file_type::regular)) {
+    const std::string name = LowerName(path);
+    if (absl::string_view rank = name;
+        absl::ConsumePrefix(&rank, "profiler_info_") &&
+        !absl::SimpleAtoi(absl::StripSuffix(rank, ".json"), &run.rank)) {
+      run.rank = -1;
+    }
+    if (auto file = ParseResultFile(path)) files.push_back(*std::move(file));
   }
+  // The PyTorch profiler puts the rank in its database's name, and in no other.
+  const auto of_torch = [](const ResultFile& file) {
+    return file.kind == ResultFile::Kind::kTorchDatabase;
+  };
+  if (absl::c_count_if(files, of_torch) == 1) absl::c_find_if(files, of_torch)->label.clear();
+
+  std::map<std::string, std::vector<ResultFile>> by_label;
+  for (const ResultFile& file : files) by_label[file.label].push_back(file);
+  TakeBest(by_label[""], run);
+  by_label.erase("");
+  std::vector<FoundRun> others;
+  for (const auto& [label, own] : by_label)
+    TakeBest(own, others.emplace_back(FoundRun{own.back().path}));
+  return others;
 }
 
 class RunSearch {
@@ -94,24 +138,24 @@ class RunSearch {
       pending_.pop_back();
       if (!error && seen_.insert(folder).second) Visit(folder);
     }
-    const auto is_raw = [](const FoundRun& run) { return run.raw; };
-    if (std::any_of(runs_.begin(), runs_.end(), is_raw)) std::erase_if(runs_, IsExport);
+    // Beside anything else, aclprof's own exports would count it twice.
+    if (!absl::c_all_of(runs_, IsOurExport)) std::erase_if(runs_, IsOurExport);
     std::sort(runs_.begin(), runs_.end(),
               [](const FoundRun& a, const FoundRun& b) { return a.path < b.path; });
     return std::move(runs_);
   }
 
  private:
-  // Beside raw data, these are taken for its exports, which would count it twice: results in a
-  // folder that no profiler made, and those that aclprof wrote.
-  static bool IsExport(const FoundRun& run) {
-    if (run.raw) return false;
-    std::error_code ignored;
-    const fs::path folder = (run.table.empty() ? run.database : run.table[0]).parent_path();
-    const bool of_profiler =
-        IsOutputFolder(folder) || folder.filename().native().starts_with("PROF_");
-    return !of_profiler || fs::exists(folder / "aclprof_notes.txt", ignored) ||
-           fs::exists(folder / kVendorOutputFolder / "aclprof_notes.txt", ignored);
+  static bool IsOurExport(const FoundRun& run) {
+    return !run.raw && !ExportNotesOf(run.table.empty() ? run.database : run.table[0]).empty();
+  }
+
+  void AddResults(const fs::path& folder, FoundRun& run) {
+    for (const fs::path& place :
+         {folder / kTorchOutputFolder, folder, folder / kVendorOutputFolder}) {
+      const std::vector<FoundRun> others = AddResultsIn(place, run);
+      if (!run.raw) runs_.insert(runs_.end(), others.begin(), others.end());
+    }
   }
 
   void Visit(const fs::path& folder) {
@@ -143,8 +187,8 @@ class RunSearch {
     if (!seen_.insert(folder).second) {
       std::erase_if(runs_, [&](const FoundRun& other) { return other.path == folder; });
     }
-    AddResults(folder, run);
     run.raw = IsRaw(folder);
+    AddResults(folder, run);
     if (run.raw) run.path = folder;
   }
 
@@ -156,7 +200,23 @@ class RunSearch {
 }  // namespace
 
 std::string FoundRun::name() const {
-  return (IsOutputFolder(path) ? path.parent_path() : path).filename();
+  if (IsOutputFolder(path)) return path.parent_path().filename();
+  return IsOutputFolder(path.parent_path()) ? FoundRun{path.parent_path()}.name()
+                                            : path.filename().native();
+}
+
+bool FoundRun::is_profilers_folder() const {
+  return raw || IsOutputFolder(path) || LowerName(path).starts_with("prof_") ||
+         LowerName(path).ends_with("ascend_pt");
+}
+
+fs::path ExportNotesOf(const fs::path& results) {
+  for (const fs::path& folder :
+       {results.parent_path(), results.parent_path() / kVendorOutputFolder}) {
+    if (std::error_code ignored; fs::exists(folder / "aclprof_notes.txt", ignored))
+      return folder / "aclprof_notes.txt";
+  }
+  return {};
 }
 
 absl::StatusOr<std::vector<FoundRun>> FindRuns(const fs::path& path) {
@@ -180,7 +240,7 @@ absl::StatusOr<std::vector<FoundRun>> FindRuns(const fs::path& path) {
   return absl::NotFoundError(absl::StrCat(
       "no capture in ", path.native(),
       ": looked at every depth for PROF_* directories with raw data, ascend_pytorch_profiler*.db, "
-      "msprof_*.db, kernel_details.csv and op_summary*.csv"));
+      "msprof_*.db, kernel_details*.csv and op_summary*.csv"));
 }
 
 }  // namespace aclprof

@@ -1,5 +1,6 @@
 #include "input/open.h"
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "ascend/chips.h"
@@ -16,7 +17,13 @@ namespace {
 
 class RawSource final : public Source {
  public:
-  explicit RawSource(std::unique_ptr<RecordSource> records) : records_(std::move(records)) {
+  // `steps` are in Unix time.
+  RawSource(std::unique_ptr<RecordSource> records, std::vector<Step> steps)
+      : records_(std::move(records)), steps_(std::move(steps)) {
+    for (Step& step : steps_) {
+      step.start_ns = Results::SinceEpoch(step.start_ns, records_->info().epoch_ns);
+      step.end_ns = Results::SinceEpoch(step.end_ns, records_->info().epoch_ns);
+    }
     for (const DeviceInfo& device : records_->devices()) devices_.push_back(WithChipFacts(device));
   }
 
@@ -28,6 +35,7 @@ class RawSource final : public Source {
   absl::Status Analyze(EventSink& sink, const AnalysisOptions& options,
                        const ReadOptions& read) override {
     Analysis analysis(sink, MakeAscendJoin, options);
+    for (const Step& step : steps_) analysis.AddStep(step);
     RETURN_IF_ERROR(records_->Read(analysis, read));
     analysis.Finish();
     return absl::OkStatus();
@@ -36,12 +44,25 @@ class RawSource final : public Source {
  private:
   std::unique_ptr<RecordSource> records_;
   std::vector<DeviceInfo> devices_;
+  std::vector<Step> steps_;
 };
 
-absl::StatusOr<std::unique_ptr<Source>> OpenRaw(const std::filesystem::path& folder) {
+// The PyTorch profiler's steps are not in the raw data, but in the results beside it.
+std::vector<Step> TorchSteps(const FoundRun& run) {
+  const auto of_torch = [](const std::filesystem::path& file) {
+    return file.parent_path().filename() == kTorchOutputFolder;
+  };
+  std::vector<Step> steps;
+  if (of_torch(run.database)) steps = ReadDatabaseSteps(run.database);
+  if (steps.empty() && !run.table.empty() && of_torch(run.table[0]))
+    steps = ReadTableSteps(run.table);
+  return steps;
+}
+
+absl::StatusOr<std::unique_ptr<Source>> OpenRaw(const FoundRun& run) {
   ASSIGN_OR_RETURN(auto records,
-                   IsCapture(folder) ? OpenCapture(folder) : OpenProfDirectory(folder));
-  return std::make_unique<RawSource>(std::move(records));
+                   IsCapture(run.path) ? OpenCapture(run.path) : OpenProfDirectory(run.path));
+  return std::make_unique<RawSource>(std::move(records), TorchSteps(run));
 }
 
 // People delete the raw files to save room, and a chip can be one that only the vendor decodes.
@@ -60,39 +81,39 @@ bool HasDeviceRecords(const std::filesystem::path& folder, const Source& raw) {
 }
 
 // Our own tables have no place for these, so a file beside them does.
-void ReadExportNotes(const std::filesystem::path& folder, Results& results) {
-  for (const auto& place : {folder, folder / kVendorOutputFolder}) {
-    const auto file = MappedFile::Open(place / "aclprof_notes.txt");
-    if (!file.ok()) continue;
-    for (const absl::string_view line : absl::StrSplit(Absl(file->text()), '\n')) {
-      if (Std(line).starts_with("The device is simulated"))
-        results.capture.backend = BackendKind::kSimulator;
-      if (Std(line).starts_with("Lost: "))
-        results.notes.push_back(absl::StrCat("its export says: ", line));
-    }
-    return;
+void ReadExportNotes(const std::filesystem::path& path, Results& results) {
+  const auto file = MappedFile::Open(ExportNotesOf(path));
+  if (!file.ok()) return;
+  for (const absl::string_view line : absl::StrSplit(Absl(file->text()), '\n')) {
+    if (Std(line).starts_with("The device is simulated"))
+      results.capture.backend = BackendKind::kSimulator;
+    if (Std(line).starts_with("Lost: "))
+      results.notes.push_back(absl::StrCat("aclprof's export to this folder said: ", line));
   }
 }
 
 absl::StatusOr<std::unique_ptr<Results>> OpenRichestResults(const FoundRun& run) {
   if (run.database.empty()) return ReadTable(run.table);
   absl::StatusOr<std::unique_ptr<Results>> database = ReadDatabase(run.database);
-  if (run.table.empty() || (database.ok() && !(*database)->steps.empty())) return database;
+  if (run.table.empty()) return database;
+  if (database.ok() && (*database)->has_operators()) {
+    // Only the PyTorch profiler's databases have steps of their own.
+    if ((*database)->steps.empty()) (*database)->steps = ReadTableSteps(run.table);
+    return database;
+  }
   absl::StatusOr<std::unique_ptr<Results>> table = ReadTable(run.table);
   if (!table.ok()) return database;
-  if (!database.ok()) {
-    (*table)->notes.push_back(
-        absl::StrCat("read the table instead of ", database.status().message()));
-    return table;
-  }
-  (*database)->steps = (*table)->steps;  // Only the PyTorch profiler's databases have their own.
-  return database;
+  (*table)->notes.push_back(
+      database.ok() ? absl::StrCat("read the table, because ", run.database.filename().native(),
+                                   " has no operators")
+                    : absl::StrCat("read the table instead of ", database.status().message()));
+  return table;
 }
 
 absl::StatusOr<std::unique_ptr<Source>> OpenResults(const FoundRun& run) {
   ASSIGN_OR_RETURN(std::unique_ptr<Results> results, OpenRichestResults(run));
   const bool is_table = results->form() == Source::Form::kTable;
-  ReadExportNotes((is_table ? run.table[0] : run.database).parent_path(), *results);
+  ReadExportNotes(is_table ? run.table[0] : run.database, *results);
   if (results->capture.rank < 0) results->capture.rank = run.rank;
   if (run.raw)
     results->notes.emplace_back(
@@ -101,16 +122,79 @@ absl::StatusOr<std::unique_ptr<Source>> OpenResults(const FoundRun& run) {
   return results;
 }
 
-}  // namespace
-
 absl::StatusOr<std::unique_ptr<Source>> OpenRun(const FoundRun& run) {
   if (!run.raw) return OpenResults(run);
-  absl::StatusOr<std::unique_ptr<Source>> raw = OpenRaw(run.path);
+  absl::StatusOr<std::unique_ptr<Source>> raw = OpenRaw(run);
   if (!run.has_results() || (raw.ok() && HasDeviceRecords(run.path, **raw))) return raw;
   absl::StatusOr<std::unique_ptr<Source>> results = OpenResults(run);
   // Of a run without devices, the raw data is still the richer.
   const bool has_more = results.ok() && (!raw.ok() || !(*results)->devices().empty());
   return has_more ? std::move(results) : std::move(raw);
+}
+
+bool HasDevicesOf(const Source& whole, const Source& part) {
+  return absl::c_all_of(part.devices(), [&](const DeviceInfo& device) {
+    return absl::c_any_of(whole.devices(),
+                          [&](const DeviceInfo& other) { return other.id == device.id; });
+  });
+}
+
+// Exports are left beside what they came from, or beside the `*_ascend_pt` folder around that.
+bool LiesBeside(const FoundRun& copy, const FoundRun& original) {
+  std::filesystem::path folder = original.path.parent_path();
+  if (FoundRun{folder}.is_profilers_folder() && copy.path.parent_path() != folder)
+    folder = folder.parent_path();
+  return copy.path == folder || copy.path.parent_path() == folder;
+}
+
+// Whether the results of `copy` are of the run that `original` holds.
+bool IsCopyOf(const OpenedRun& copy, const OpenedRun& original) {
+  if (copy.run.raw) return false;
+  if (copy.run.database.empty() ? copy.run.table == original.run.table
+                                : copy.run.database == original.run.database)
+    return true;
+  if (!copy.source.ok() || !original.source.ok()) return false;
+  const Source& source = **original.source;
+  const auto& results = static_cast<const Results&>(**copy.source);
+  const std::optional<int64_t> first_ns = results.FirstOperatorUnixNs();
+  if (!first_ns || source.form() == results.form() || !LiesBeside(copy.run, original.run) ||
+      !HasDevicesOf(source, results))
+    return false;
+  // Other ranks run at the same time, but have folders of their own.
+  if (copy.run.is_profilers_folder() && copy.run.path.filename() != kVendorOutputFolder)
+    return false;
+  if (source.form() != Source::Form::kRaw) {
+    constexpr int64_t kRoundingNs = 1000;
+    const auto other_ns = static_cast<const Results&>(source).FirstOperatorUnixNs();
+    return other_ns && std::abs(*other_ns - *first_ns) < kRoundingNs;
+  }
+  const std::optional<CollectionSpan>& span = source.info().collected;
+  const int64_t ns = Results::SinceEpoch(*first_ns, source.info().epoch_ns);
+  return span && ns + kSecond >= span->start_ns && ns - kSecond <= span->end_ns.value_or(ns);
+}
+
+}  // namespace
+
+std::vector<OpenedRun> OpenRuns(const std::vector<FoundRun>& runs) {
+  std::vector<OpenedRun> opened;
+  opened.reserve(runs.size());
+  for (const FoundRun& run : runs) opened.push_back({run, OpenRun(run)});
+  const auto rank = [](const OpenedRun& run) {
+    return std::tuple(!run.source.ok(), run.source.ok() ? (*run.source)->form() : Source::Form(),
+                      !run.run.raw, &run);
+  };
+  std::vector<bool> is_copy;
+  is_copy.reserve(opened.size());
+  for (const OpenedRun& run : opened) {
+    is_copy.push_back(absl::c_any_of(opened, [&](const OpenedRun& other) {
+      return rank(other) < rank(run) && IsCopyOf(run, other);
+    }));
+  }
+  std::vector<OpenedRun> kept;
+  for (size_t i = 0; i < opened.size(); ++i) {
+    if (!is_copy[i]) kept.push_back(std::move(opened[i]));
+  }
+  return kept;
 }
 
 }  // namespace aclprof

@@ -98,7 +98,9 @@ const Operator& OperatorTexts::Intern(const Cells& cells) {
               .blocks = cells.blocks,
               .mix_blocks = cells.mix_blocks,
               .hf32 = absl::EqualsIgnoreCase(Absl(cells.hf32), "YES"),
-              .is_static = absl::EqualsIgnoreCase(Absl(cells.state), "static")};
+              .is_static = absl::EqualsIgnoreCase(Absl(cells.state), "static"),
+              .has_hf32 = !cells.hf32.empty(),
+              .has_state = !cells.state.empty()};
   AddTensors(std::span(cells.tensors).first<3>(), false, op);
   AddTensors(std::span(cells.tensors).last<3>(), true, op);
   known = &operators_.emplace_back(std::move(op));

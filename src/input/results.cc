@@ -4,6 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include "absl/strings/str_cat.h"
+
 namespace aclprof {
 namespace {
 
@@ -63,8 +65,43 @@ void Results::ForEachTime(Visit visit) {
   }
 }
 
+int64_t Results::SinceEpoch(int64_t unix_ns, int64_t epoch_ns) {
+  constexpr int64_t kFurthestNs = kMaxTimeNs / 8;
+  return static_cast<int64_t>(
+      std::clamp<__int128>(__int128{unix_ns} - epoch_ns, -kFurthestNs, kFurthestNs));
+}
+
+bool Results::has_operators() const {
+  return !collectives.empty() ||
+         std::any_of(rows.begin(), rows.end(), [](const Row& row) { return row.op != nullptr; });
+}
+
+std::optional<int64_t> Results::FirstOperatorUnixNs() const {
+  const auto first =
+      std::find_if(rows.begin(), rows.end(), [](const Row& row) { return row.op != nullptr; });
+  return first == rows.end() ? std::nullopt : std::optional(first->start_ns + capture.epoch_ns);
+}
+
+// The vendor writes a time that it does not know as 0, which would make the run last since 1970.
+void Results::DropStrayTimes() {
+  if (rows.empty()) return;
+  const int64_t middle_ns = rows[rows.size() / 2].start_ns;
+  const auto is_stray = [=](const auto& item) {
+    return std::abs(item.start_ns - middle_ns) > 365 * kMaxDurationNs;
+  };
+  impossible_rows += std::erase_if(rows, is_stray) + std::erase_if(collectives, is_stray) +
+                     std::erase_if(calls, is_stray) + std::erase_if(ranges, is_stray);
+  std::erase_if(steps, is_stray);
+  if (is_stray(capture)) capture.start_ns = 0;
+}
+
 void Results::Seal() {
   SortBy(rows, &Row::start_ns);
+  DropStrayTimes();
+  if (impossible_rows != 0) {
+    notes.push_back(
+        absl::StrCat("left out ", impossible_rows, " row(s) with impossible times or device ids"));
+  }
   SortBy(collectives, &Collective::start_ns);
   SortBy(steps, &Step::start_ns);
   SortBy(calls, &ApiRange::end_ns);
@@ -76,9 +113,7 @@ void Results::Seal() {
                                 collectives.empty() ? kMaxTimeNs : collectives[0].start_ns);
   }
   capture.epoch_ns = std::exchange(capture.start_ns, 0);
-  constexpr int64_t kFurthestNs = kMaxTimeNs / 8;
-  ForEachTime(
-      [&](int64_t& ns) { ns = std::clamp(ns - capture.epoch_ns, -kFurthestNs, kFurthestNs); });
+  ForEachTime([&](int64_t& ns) { ns = SinceEpoch(ns, capture.epoch_ns); });
 
   metrics_ = MetricEvaluator::ForTable(metric_columns);
   std::set<uint32_t> ids;
@@ -100,6 +135,7 @@ Task Results::TaskOf(const Row& row) const {
             .end_ns = row.end_ns,
             .duration_ns = static_cast<double>(row.end_ns - row.start_ns),
             .op = row.op};
+  if (row.op != nullptr) task.kernel = row.op->name;  // Results do not name the compiled kernel.
   if (row.type != nullptr) task.host_type = *row.type;
   if (row.collective_type != nullptr) task.collective_type = *row.collective_type;
   task.communicates =

@@ -42,6 +42,13 @@ class Results final : public Source {
 
   explicit Results(Form form) : form_(form) {}
 
+  // A Unix time as a host time, which the analysis has room for.
+  static int64_t SinceEpoch(int64_t unix_ns, int64_t epoch_ns);
+
+  bool has_operators() const;
+  // After Seal.
+  std::optional<int64_t> FirstOperatorUnixNs() const;
+
   // Call it once, when the lists are full.
   void Seal();
 
@@ -54,6 +61,7 @@ class Results final : public Source {
   CaptureInfo capture;  // A start of 0 stands for that of the first work.
   std::string chip;
   std::vector<std::string> notes;
+  uint64_t impossible_rows = 0;  // Left out, for their times or their device ids.
   OperatorTexts operators;
   std::vector<std::string> metric_columns;
   std::vector<std::vector<double>> metric_values;  // By row, then by column; NaN for none.
@@ -70,6 +78,7 @@ class Results final : public Source {
  private:
   template <typename Visit>
   void ForEachTime(Visit visit);
+  void DropStrayTimes();
   Task TaskOf(const Row& row) const;
 
   Form form_;
@@ -80,5 +89,9 @@ class Results final : public Source {
 // Both fail with DataLoss, and name the file.
 absl::StatusOr<std::unique_ptr<Results>> ReadTable(std::span<const std::filesystem::path> slices);
 absl::StatusOr<std::unique_ptr<Results>> ReadDatabase(const std::filesystem::path& path);
+
+// Only the steps, in Unix time. There are none if the file cannot be read.
+std::vector<Step> ReadTableSteps(std::span<const std::filesystem::path> slices);
+std::vector<Step> ReadDatabaseSteps(const std::filesystem::path& path);
 
 }  // namespace aclprof

@@ -120,8 +120,12 @@ class TableReader {
                      .index = index,
                      .device = row.device,
                      .start_ns = row.start_ns,
-                     .end_ns = row.end_ns};
+                     .end_ns = row.end_ns,
+                     .from_rows = true};
     Step& step = steps_.try_emplace({row.device, index}, first).first->second;
+    // As in Results::DropStrayTimes, a start of 0 among Unix times is an unknown one.
+    if (row.start_ns - step.end_ns > Results::kMaxDurationNs) step = first;
+    if (step.start_ns - row.end_ns > Results::kMaxDurationNs) return;
     step.start_ns = std::min(step.start_ns, row.start_ns);
     step.end_ns = std::max(step.end_ns, row.end_ns);
   }
@@ -145,6 +149,17 @@ absl::StatusOr<std::unique_ptr<Results>> ReadTable(std::span<const std::filesyst
   }
   reader.Finish();
   return results;
+}
+
+std::vector<Step> ReadTableSteps(std::span<const std::filesystem::path> slices) {
+  // Without the column, a table is not worth reading through.
+  constexpr size_t kHeaderBytes = 4096;
+  const auto file = MappedFile::Open(slices.front());
+  if (!file.ok() ||
+      !absl::StrContains(OperatorCsv::KeyOf(file->text().substr(0, kHeaderBytes)), "stepid"))
+    return {};
+  const auto results = ReadTable(slices);
+  return results.ok() ? (*results)->steps : std::vector<Step>();
 }
 
 }  // namespace aclprof

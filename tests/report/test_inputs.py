@@ -247,6 +247,39 @@ def test_the_latest_export_is_read_with_all_its_slices(as_json, tmp_path):
     assert (operator["name"], operator["count"]) == ("N/A", 11)
 
 
+def test_runs_side_by_side_are_all_read_and_none_twice(aclprof, as_json, real, tmp_path):
+    def names(*paths):
+        return sorted(capture["name"] for capture in as_json("report", *paths)["captures"])
+
+    for rank in (0, 1):
+        write_table(tmp_path / f"loose/op_summary_rank{rank}.csv", ("add", 1, 1))
+    assert names(tmp_path / "loose") == ["op_summary_rank0.csv", "op_summary_rank1.csv"]
+    aclprof("export", tmp_path / "loose", "-o", tmp_path / "loose/out")
+    copy(real / "910b-ascendc", tmp_path / "with_export")
+    copy(real / "qwen/expected/kernel_details.csv", tmp_path / "other/kernel_details.csv")
+    raw = only(tmp_path / "with_export", "PROF_*").name
+    assert names(tmp_path) == [raw, "op_summary_rank0.csv", "op_summary_rank1.csv", "other"]
+    assert len(names(real / "qwen")) == 1
+    results = tmp_path / "with_export/expected"
+    assert len(names(only(results, "op_summary_*"), only(results, "*.db"), results)) == 1
+
+
+def test_a_row_that_starts_at_zero_costs_only_itself(as_json, tmp_path):
+    unix_us = 1_700_000_000_000_000
+    rows = ("add", unix_us, 2), ("add", 0, 2), ("add", unix_us + 8, 2)
+    report = as_json("report", write_table(tmp_path / "a.csv", *rows))
+    assert (report["devices"][0]["total_ns"], report["operators"][0]["count"]) == (10 * US, 2)
+    assert "left out 1 row" in report["captures"][0]["notes"][0]
+
+
+@pytest.mark.parametrize("missing", ["TASK", "COMPUTE_TASK_INFO"])
+def test_a_database_without_operators_hides_no_table(as_json, real, tmp_path, missing):
+    copy(real / "qwen/expected", tmp_path)
+    with closing(sqlite3.connect(tmp_path / "ascend_pytorch_profiler.db")) as db, db:
+        db.execute(f"DROP TABLE {missing}")
+    assert forms(as_json("report", tmp_path)) == ["table"]
+
+
 def test_an_export_never_replaces_the_results_that_it_reads(aclprof, as_json, tmp_path):
     path = write_table(tmp_path / "kernel_details.csv", ("'=sum", 1, 1))
     before = path.read_bytes()
@@ -268,8 +301,12 @@ def test_windows_apply_to_tables(aclprof, as_json, tmp_path):
     assert report["steps"]["count"] == 5 and {op["count"] for op in report["operators"]} == {5}
 
 
-def test_the_pytorch_profilers_steps_own_what_they_launch(as_json, real, tmp_path):
-    path = copy(real / "qwen/expected/ascend_pytorch_profiler.db", tmp_path / "a.db")
+@pytest.mark.parametrize("form", ["raw", "database"])
+def test_the_pytorch_profilers_steps_own_what_they_launch(as_json, real, tmp_path, form):
+    if form == "raw":
+        copy(only(real / "qwen", "host_*"), tmp_path)
+    path = tmp_path / "ASCEND_PROFILER_OUTPUT/ascend_pytorch_profiler_0.db"
+    copy(real / "qwen/expected/ascend_pytorch_profiler.db", path)
     with closing(sqlite3.connect(path)) as db, db:
         launches = [
             ns
@@ -283,13 +320,15 @@ def test_the_pytorch_profilers_steps_own_what_they_launch(as_json, real, tmp_pat
             db.execute(
                 "INSERT INTO STEP_TIME VALUES (?, ?, ?)", (step, launches[first], launches[last])
             )
-    assert as_json("report", path)["steps"]["count"] == 3
-    assert sum(op["count"] for op in as_json("report", path, "--steps", "12")["operators"]) == 1500
+    report = as_json("report", tmp_path)
+    assert (forms(report), report["steps"]["count"]) == ([form], 3)
+    operators = as_json("report", tmp_path, "--steps", "12")["operators"]
+    assert sum(op["count"] for op in operators) == 1500
 
 
 def test_what_is_not_found_or_not_a_profile_is_named(aclprof, real, tmp_path):
     said = aclprof("report", tmp_path, status=1).stderr
-    assert all(name in said for name in ("PROF_*", "msprof_*.db", "kernel_details.csv"))
+    assert all(name in said for name in ("PROF_*", "msprof_*.db", "kernel_details*"))
     said = aclprof("report", real / "qwen/expected/analysis.db", status=1).stderr
     assert "analysis.db: not a profiler's database" in said
 

@@ -5,7 +5,6 @@
 #include "base/status_macros.h"
 #include "export/exporter.h"
 #include "export/wording.h"
-#include "input/open.h"
 #include "input/selection.h"
 #include "records/names.h"
 
@@ -144,11 +143,10 @@ class Tabulator final : public EventSink {
 
 }  // namespace
 
-absl::Status ReadTables(const FoundRun& run, CaptureTables& tables) {
-  ASSIGN_OR_RETURN(const auto source, OpenRun(run));
-  ASSIGN_OR_RETURN(const Selection selection, SelectRecorded(*source));
-  Tabulator tabulator(*source, tables);
-  return Analyze(*source, selection, {.ordered = true}, tabulator);
+absl::Status ReadTables(Source& source, CaptureTables& tables) {
+  ASSIGN_OR_RETURN(const Selection selection, SelectRecorded(source));
+  Tabulator tabulator(source, tables);
+  return Analyze(source, selection, {.ordered = true}, tabulator);
 }
 
 }  // namespace aclprof::python

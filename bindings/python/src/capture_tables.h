@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "input/find.h"
+#include "input/source.h"
 #include "records/record_sink.h"
 #include "table.h"
 
@@ -22,6 +22,6 @@ struct CaptureTables {
   LossCounts losses;
 };
 
-absl::Status ReadTables(const FoundRun& run, CaptureTables& tables);
+absl::Status ReadTables(Source& source, CaptureTables& tables);
 
 }  // namespace aclprof::python

@@ -7,8 +7,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "acl/acl_prof.hpp"
+#include "base/status_macros.h"
 #include "base/text.h"
 #include "capture_tables.h"
+#include "input/open.h"
 #include "records/names.h"
 #include "text.h"
 
@@ -173,15 +175,16 @@ nb::list ToList(const Strings& strings) {
 }
 
 // The fields of aclprof.Capture.
-FoundRun FindOneRun(const std::filesystem::path& path) {
-  const auto runs = [&] {
+OpenedRun OpenOneRun(const std::filesystem::path& path) {
+  auto runs = [&]() -> absl::StatusOr<std::vector<OpenedRun>> {
     const nb::gil_scoped_release unlocked;
-    return FindRuns(path);
+    ASSIGN_OR_RETURN(const std::vector<FoundRun> found, FindRuns(path));
+    return OpenRuns(found);
   }();
-  if (runs.ok() && runs->size() == 1) return runs->front();
+  if (runs.ok() && runs->size() == 1) return std::move(runs->front());
   const std::string message =
       runs.ok() ? absl::StrCat(path.native(), " has ", runs->size(),
-                               " captures; name one, such as ", runs->back().path.native())
+                               " captures; name one, such as ", runs->back().run.path.native())
                 : std::string(runs.status().message());
   const nb::object error = runs.ok() ? nb::handle(PyExc_ValueError)(ToStr(message))
                                      : nb::handle(PyExc_FileNotFoundError)(ENOENT, ToStr(message));
@@ -190,11 +193,11 @@ FoundRun FindOneRun(const std::filesystem::path& path) {
 }
 
 nb::dict LoadCapture(const std::filesystem::path& path) {
-  const FoundRun run = FindOneRun(path);
+  const auto opened = OpenOneRun(path);
   CaptureTables tables;
   const absl::Status status = [&] {
     const nb::gil_scoped_release unlocked;
-    return ReadTables(run, tables);
+    return opened.source.ok() ? ReadTables(**opened.source, tables) : opened.source.status();
   }();
   if (!status.ok()) {
     SetError(Std(status.message()), ACL_ERROR_INVALID_FILE);
@@ -207,7 +210,7 @@ nb::dict LoadCapture(const std::filesystem::path& path) {
     if (tables.losses.counts[i] != 0) losses[ToStr(kLossCauses[i].key)] = tables.losses.counts[i];
   }
   nb::dict fields;
-  fields["path"] = run.path;
+  fields["path"] = opened.run.path;
   fields["simulated"] = tables.info.backend == BackendKind::kSimulator;
   fields["epoch_ns"] = tables.info.epoch_ns;
   fields["operators"] = ToColumns(tables.operators, texts);

@@ -7,7 +7,7 @@ bool IsMarked(Step::Source source) { return source >= Step::Source::kModelMarks;
 
 }  // namespace
 
-void Steps::Begin(const Key& key, int64_t host_ns, std::optional<uint64_t> number) {
+void Steps::Begin(const Key& key, int64_t host_ns, const Step* given) {
   if (key.source < source_) return;
   if (key.source > source_) {
     source_ = key.source;
@@ -16,16 +16,18 @@ void Steps::Begin(const Key& key, int64_t host_ns, std::optional<uint64_t> numbe
   }
   const StepWindow wanted = context_.capture.step_window.value_or(StepWindow());
   if (host_ns < wanted.from_ns || host_ns > wanted.to_ns) return;
-  if (!number) number = IsMarked(key.source) ? key.index : wanted.skipped + next_index_++;
+  const uint64_t index =
+      given != nullptr || IsMarked(key.source) ? key.index : wanted.skipped + next_index_++;
   Windows& windows = windows_[key.device];
   windows.Push(Window{key,
                       {.source = key.source,
                        .id = next_id_++,
-                       .index = *number,
+                       .index = index,
                        .device = key.device,
                        .model = key.model,
                        .start_ns = host_ns,
-                       .end_ns = Context::kEndOfTime}});
+                       .end_ns = Context::kEndOfTime,
+                       .from_rows = given != nullptr && given->from_rows}});
   windows.Sort();
   if (windows.size() > (context_.options.ordered ? kMaxPending : 16 * kMaxConcurrent)) {
     ReleaseFirst(windows);

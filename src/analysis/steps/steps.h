@@ -36,8 +36,8 @@ class Steps {
 
   explicit Steps(Context& context) : context_(context) {}
 
-  // Without a `number`, a host step is counted.
-  void Begin(const Key& key, int64_t host_ns, std::optional<uint64_t> number = {});
+  // A step that is `given` brings its own number. Other host steps are counted.
+  void Begin(const Key& key, int64_t host_ns, const Step* given = nullptr);
   void End(const Key& key, int64_t host_ns);
 
   // In order of start on each device.
