@@ -1,1 +1,1 @@
-aclprof_module(collector aclprof_capture aclprof_hal)
+aclprof_module(collector NEUTRAL aclprof_capture)

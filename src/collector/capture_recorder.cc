@@ -44,8 +44,18 @@ void CaptureRecorder::OnAnchor(const ClockAnchor& anchor) {
   Consumer::OnAnchor(anchor);
 }
 
+void CaptureRecorder::OnFinishedTask(const FinishedTask& task) {
+  if (stalled_) return CountNotWritten();
+  Consumer::OnFinishedTask(task);
+  gathered_bytes_ += sizeof(task) + task.tensors.size_bytes();
+  if (gathered_bytes_ >= kChunkPages * rings::kPageBytes) Cut();
+}
+
 void CaptureRecorder::OnHostSample(const HostSample& sample) {
-  if (!stalled_) return Consumer::OnHostSample(sample);
+  stalled_ ? CountNotWritten() : Consumer::OnHostSample(sample);
+}
+
+void CaptureRecorder::CountNotWritten() {
   OnLoss(Loss::kRecordsNotWritten, 1);
   pool_->CountLoss(Loss::kRecordsNotWritten, 1);
   g_loss_totals.Add(Loss::kRecordsNotWritten, 1);

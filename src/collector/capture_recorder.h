@@ -23,9 +23,10 @@ class CaptureRecorder : public Consumer {
   void OnDevice(const DeviceInfo& device) override;
   void OnNote(std::string_view note) override;
 
-  // These three would pile up for as long as the disk is full or frozen, so they are held back
+  // These would pile up for as long as the disk is full or frozen, so they are held back
   // then.
   void OnAnchor(const ClockAnchor& anchor) override;
+  void OnFinishedTask(const FinishedTask& task) override;
   void OnHostSample(const HostSample& sample) override;
   void OnLoss(Loss cause, uint64_t count) override { untold_[cause] += count; }
 
@@ -44,6 +45,7 @@ class CaptureRecorder : public Consumer {
   absl::Status Close();
 
  private:
+  void CountNotWritten();
   void KeepBack(EncodedChunks& chunks);
 
   const CaptureInfo info_;

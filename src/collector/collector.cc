@@ -40,11 +40,11 @@ void Collector::Context::OnLoss(Loss cause, uint64_t count) {
   ForwardingSink::OnLoss(cause, count);
 }
 
-void Collector::Start(PoolRef pool, const Cann* cann) {
+void Collector::Start(PoolRef pool, ReportSource reports) {
   const std::lock_guard lock(mutex_);
   pool_ = std::move(pool);
-  reports_in_ticks_ = cann != nullptr && cann->ReportsInTicks();
-  if (cann != nullptr) name_recovery_.emplace(*cann, context_);
+  reports_ = std::move(reports);
+  if (reports_.filter != nullptr) reports_.filter->Add(context_);
   context_ = {};
   schedule_ = {};
   pace_ns_ = kBusyDelay / 4;
@@ -190,7 +190,7 @@ size_t Collector::ReadPages() {
 
 void Collector::AnchorHostClocks(int64_t now_ns) {
   context_.OnAnchor((StampsUseCpuCounter() ? AnchorCpuCounter : AnchorHostTime)(kStampClock));
-  context_.OnAnchor((reports_in_ticks_ ? AnchorCpuCounter : AnchorHostTime)(kReporterClock));
+  context_.OnAnchor((reports_.in_ticks ? AnchorCpuCounter : AnchorHostTime)(kReporterClock));
   schedule_.Taken(now_ns);
 }
 

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <deque>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -15,17 +16,21 @@
 #include "collector/anchoring.h"
 #include "collector/consumer.h"
 #include "collector/page_pool.h"
-#include "hal/ascend/cann.h"
-#include "hal/ascend/name_recovery.h"
 
 namespace aclprof {
+
+// What the collector must know about a backend's reports.
+struct ReportSource {
+  bool in_ticks = false;  // Their times are ticks of the CPU's counter, not host nanoseconds.
+  std::unique_ptr<ForwardingSink> filter;  // If set, all that is read passes through it first.
+};
 
 // Empties the rings into its consumers, on a thread of its own. Producers make no system calls, so
 // it polls. Any thread may call it.
 class Collector {
  public:
-  // The thread runs from Start to Stop, which must not overlap. `cann` is null without a backend.
-  void Start(PoolRef pool, const Cann* cann);
+  // The thread runs from Start to Stop, which must not overlap.
+  void Start(PoolRef pool, ReportSource reports = {});
   // After the last consumer has left. Returns the pool.
   PoolRef Stop();
 
@@ -75,9 +80,7 @@ class Collector {
     bool sealed = false;
   };
 
-  RecordSink& input() {
-    return name_recovery_ ? static_cast<RecordSink&>(*name_recovery_) : context_;
-  }
+  RecordSink& input() { return reports_.filter != nullptr ? *reports_.filter : context_; }
 
   // These need the lock. Pass returns how soon the next is wanted.
   int64_t Pass();
@@ -91,10 +94,9 @@ class Collector {
   std::mutex mutex_;
   PoolRef pool_;
   bool stamps_open_ = false;
-  bool reports_in_ticks_ = false;
+  ReportSource reports_;
   std::vector<Consumer*> consumers_;
   Context context_;
-  std::optional<NameRecovery> name_recovery_;
   std::vector<OpenPage> pages_;  // In the order they were opened, which is each thread's own.
   size_t dictionary_position_ = 0;
   LossCounts forwarded_;

@@ -16,4 +16,8 @@ struct alignas(64) Gates {
 
 inline constinit Gates g_gates{};
 
+// If set, the backend calls it after each eager launch, with the id of its operator's name.
+// Relaxed: it is code.
+inline constinit std::atomic<void (*)(uint64_t name)> g_launch_observer = nullptr;
+
 }  // namespace aclprof

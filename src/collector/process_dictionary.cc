@@ -9,43 +9,6 @@ namespace {
 
 constexpr size_t kEntryOverhead = 96;
 
-// An operator with many tensors reports them in several records, and two of those can be equal.
-// Chaining their keys tells such twins apart, while a repeat of the whole operator still matches.
-uint64_t ReportKey(reporter::Call call, Bytes record) {
-  thread_local struct {
-    uint64_t time;
-    uint64_t key;
-  } previous{};
-  const auto head = Load<reporter::InfoHead>(record.data());
-  const bool tensors =
-      call == reporter::Call::kAdditional && reporter::Is<reporter::TensorInfo>(head.head);
-  const uint64_t seed = tensors && previous.time == head.time ? previous.key : 0;
-  const uint64_t key =
-      XXH3_64bits_withSeed(record.data(), record.size(), seed + static_cast<uint8_t>(call));
-  previous = {head.time, tensors ? key : 0};
-  return key;
-}
-
-// Whether the record changes which graphs there are.
-bool ChangesGraphs(Bytes record) {
-  using namespace reporter;
-  const auto head = Load<Head>(record.data());
-  return Is<TaskTrack>(head) ||
-         (Is<CapturedStream>(head) &&
-          LoadPadded<CapturedStream>(record.subspan(sizeof(InfoHead))).destroyed == 1);
-}
-
-// What the runtime says about a captured graph at every START, each time with a new head. Empty for
-// any other record.
-Bytes RestatedPayload(Bytes record) {
-  using namespace reporter;
-  const auto head = Load<Head>(record.data());
-  const Bytes payload = record.subspan(sizeof(InfoHead));
-  if (Is<CapturedOperator>(head)) return payload;
-  if (!Is<CapturedStream>(head) || ChangesGraphs(record)) return {};
-  return payload.first(std::min(payload.size(), sizeof(CapturedStream)));
-}
-
 }  // namespace
 
 ProcessDictionary& ProcessDictionary::Get() {
@@ -77,17 +40,13 @@ void ProcessDictionary::AddTypeName(uint16_t level, uint32_t type, std::string_v
   Insert(key, name.size(), [&] { return TypeName{level, type, std::string(name)}; });
 }
 
-void ProcessDictionary::AddReport(reporter::Call call, Bytes record) noexcept {
-  // Ids are reused, so the same words are news again once the graphs have changed.
-  const Bytes restated = RestatedPayload(record);
-  const uint64_t key = restated.empty()
-                           ? ReportKey(call, record)
-                           : XXH3_64bits_withSeed(restated.data(), restated.size(),
-                                                  graph_changes_.load(std::memory_order_relaxed));
+bool ProcessDictionary::AddReport(uint64_t key, ReportKind kind, Bytes record) noexcept {
+  bool added = false;
   Insert(key, record.size(), [&] {
-    if (ChangesGraphs(record)) graph_changes_.fetch_add(1, std::memory_order_relaxed);
-    return Report{call, std::string(AsText(record))};
+    added = true;
+    return Report{kind, std::string(AsText(record))};
   });
+  return added;
 }
 
 void ProcessDictionary::AddCallStack(CallStack stack) noexcept {
@@ -122,7 +81,7 @@ size_t ProcessDictionary::Replay(size_t position, size_t end, RecordSink& sink) 
     } else if (const auto* type = std::get_if<TypeName>(entry)) {
       sink.OnTypeName(type->level, type->type, type->name);
     } else if (const auto* report = std::get_if<Report>(entry)) {
-      sink.OnReport(report->call, true, AsBytes(report->record));
+      sink.OnReport(report->kind, true, AsBytes(report->record));
     } else {
       sink.OnCallStack(std::get<CallStack>(*entry));
     }

@@ -9,7 +9,6 @@
 #include <variant>
 
 #include "absl/container/flat_hash_map.h"
-#include "ascend/layout/reporter.h"
 #include "records/record_sink.h"
 
 namespace aclprof {
@@ -31,7 +30,8 @@ class ProcessDictionary {
   }
   void AddString(uint64_t id, std::string_view text) noexcept;
   void AddTypeName(uint16_t level, uint32_t type, std::string_view name) noexcept;
-  void AddReport(reporter::Call call, Bytes record) noexcept;
+  // Reports with equal keys are kept once. Returns whether this one is new.
+  bool AddReport(uint64_t key, ReportKind kind, Bytes record) noexcept;
   void AddCallStack(CallStack stack) noexcept;
 
   bool Has(uint64_t id) const;
@@ -57,7 +57,7 @@ class ProcessDictionary {
     std::string name;
   };
   struct Report {
-    reporter::Call call;
+    ReportKind kind;
     std::string record;
   };
   using Entry = std::variant<String, TypeName, Report, CallStack>;
@@ -72,8 +72,7 @@ class ProcessDictionary {
   std::deque<Entry> entries_;  // Only ever appended to, so entries can be read without the lock.
   absl::flat_hash_map<uint64_t, const Entry*> by_key_;
   size_t bytes_ = 0;
-  std::atomic<uint64_t> refused_ = 0;        // Relaxed: a bare count.
-  std::atomic<uint64_t> graph_changes_ = 0;  // Likewise.
+  std::atomic<uint64_t> refused_ = 0;  // Relaxed: a bare count.
   std::array<std::atomic<uint64_t>, 1 << 14> recent_{};
 };
 

@@ -85,11 +85,11 @@ bool ThreadRing::Pop() {
   return PopUnrecorded();
 }
 
-void ThreadRing::Report(reporter::Call call, const void* record, size_t bytes) {
+void ThreadRing::Report(ReportKind kind, const void* record, size_t bytes) {
   const auto size =
       static_cast<uint16_t>(std::min<size_t>(bytes, RingWriter::kMaxRecord - sizeof(rings::Head)));
   if (MakeRoom(g_gates.reports, rings::RecordSize(size), Loss::kReportsDropped)) {
-    writer_.Write({rings::Kind::kReport, static_cast<uint8_t>(call), size, 0}, record);
+    writer_.Write({rings::Kind::kReport, static_cast<uint8_t>(kind), size, 0}, record);
   }
 }
 

@@ -9,13 +9,20 @@
 #include "collector/gates.h"
 #include "collector/ring_writer.h"
 #include "collector/stamp_label.h"
-#include "hal/ascend/graph_filter.h"
 
 namespace aclprof {
 
 // If set, gives the id of the caller's stack for a message that should have one, else 0. It is
 // asked only about a label that the page lacks, which such a one always does. Relaxed: it is code.
 inline constinit std::atomic<uint64_t (*)(std::string_view message)> g_label_stack = nullptr;
+
+// Whether a thread is describing a graph. Such reports come only once, so the backend, which keeps
+// this up to date, sends them to the dictionary instead of the ring.
+struct GraphState {
+  uint64_t task_time = 0;      // Of the graph's last task, while its launch may still be reported.
+  bool in_model_load = false;  // Between the two events that enclose a model's description.
+  bool idle = true;            // Neither of those is set.
+};
 
 // Everything that one of the host's threads records. Each Try* method is the common case, and does
 // nothing if it returns false; the method of the same name without Try handles every case.
@@ -59,10 +66,10 @@ class ThreadRing {
     return true;
   }
 
-  bool TryReport(const PagePool* pool, reporter::Call call, const void* record, uint16_t bytes) {
+  bool TryReport(const PagePool* pool, ReportKind kind, const void* record, uint16_t bytes) {
     if (!writer_.Fits(pool, rings::RecordSize(bytes))) [[unlikely]]
       return false;
-    writer_.Write({rings::Kind::kReport, static_cast<uint8_t>(call), bytes, 0}, record);
+    writer_.Write({rings::Kind::kReport, static_cast<uint8_t>(kind), bytes, 0}, record);
     return true;
   }
 
@@ -87,7 +94,7 @@ class ThreadRing {
   bool Begin(StampKind kind, uint32_t id, const StampLabel& label);
   // A pop, or the stop of a range.
   void End(StampKind kind, uint32_t id);
-  void Report(reporter::Call call, const void* record, size_t bytes);
+  void Report(ReportKind kind, const void* record, size_t bytes);
   // For the launch that was reported last.
   void LaunchStack(uint64_t stack);
 
@@ -95,7 +102,7 @@ class ThreadRing {
   void JoinSession(uint32_t session);
   uint32_t session() const { return session_; }
 
-  GraphFilter graph_filter;
+  GraphState graph;
 
  private:
   static constexpr uint32_t kDepthMask = 0xFFFF;

@@ -1,1 +1,3 @@
-aclprof_module(hal aclprof_capture aclprof_collector ${CMAKE_DL_LIBS} FOLDERS ascend)
+aclprof_module(hal NEUTRAL aclprof_collector aclprof_analysis)
+set_source_files_properties(device_plan.cc PROPERTIES HEADER_FILE_ONLY ON)
+add_subdirectory(ascend)

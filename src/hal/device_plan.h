@@ -7,17 +7,9 @@
 
 #include "absl/status/statusor.h"
 #include "hal/ascend/driver_device.h"
+#include "hal/request.h"
 
 namespace aclprof {
-
-struct MetricRequest {
-  uint32_t value = 0;  // As aclprofAicoreMetrics; used if `name` is empty.
-  std::string name;
-  uint32_t sample_period_ms = 0;  // 0: per task.
-
-  // However the group is spelt.
-  bool operator==(const MetricRequest& other) const;
-};
 
 // Fills in what the counter slots will hold. Fails if the chip lacks the group.
 absl::Status SetMetrics(const MetricRequest& request, DeviceInfo& info);

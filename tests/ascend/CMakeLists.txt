@@ -1,4 +1,4 @@
-aclprof_test(ascend_test aclprof_collector aclprof_join)
+aclprof_test(ascend_test aclprof_ascend_backend)
 
 # The programs that the Python tests here drive.
 function(ascend_client name)

@@ -1,1 +1,1 @@
-aclprof_test(collector_test aclprof_collector)
+aclprof_test(collector_test aclprof_ascend_backend)

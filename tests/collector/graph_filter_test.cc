@@ -33,10 +33,10 @@ class GraphFilterTest : public testing::Test {
  private:
   // As the hooks ask.
   bool Keeps(Call call, uint32_t flag, Bytes record) {
-    return !(flag != 0 && filter_.idle()) && filter_.Keeps(call, flag == 0, record);
+    return !(flag != 0 && thread_.idle) && DescribesGraph(thread_, call, flag == 0, record);
   }
 
-  GraphFilter filter_;
+  GraphState thread_;
 };
 
 // As on a device that is not being profiled.

@@ -46,7 +46,7 @@ class RingTest : public testing::Test {
  protected:
   void Start(PoolRef pool) {
     ChooseStampClock();
-    collector_.Start(std::move(pool), nullptr);
+    collector_.Start(std::move(pool));
     collector_.Add(log_);
     collector_.SetStampsOpen(true);
   }

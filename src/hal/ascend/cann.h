@@ -1,4 +1,4 @@
-// The host half of a backend: our hooks in CANN's switchboard, and commands to its producers.
+// The host's half of the backend: our hooks in CANN's switchboard, and commands to its producers.
 #pragma once
 
 #include <atomic>
@@ -8,13 +8,9 @@
 #include "absl/status/statusor.h"
 #include "ascend/layout/reporter.h"
 #include "hal/ascend/symbols.h"
+#include "hal/request.h"
 
 namespace aclprof {
-
-// A bit per driver id.
-using DeviceSet = uint64_t;
-
-constexpr DeviceSet DeviceBit(uint32_t device) { return DeviceSet{1} << device; }
 
 // Called on the producers' own threads. A `flag` of 0 marks a persistent record.
 struct ReportHooks {

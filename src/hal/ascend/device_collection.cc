@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/warn.h"
 #include "collector/process_dictionary.h"
+#include "hal/exit_handler.h"
 
 namespace aclprof {
 namespace {
@@ -16,6 +17,8 @@ namespace {
 using reporter::CommandType;
 
 constexpr int64_t kRelistNs = 100 * kMillisecond;
+
+std::atomic<bool> g_producers_started = false;  // Relaxed: it publishes nothing.
 
 std::vector<uint32_t> IdsIn(DeviceSet devices) {
   std::vector<uint32_t> ids;
@@ -25,25 +28,25 @@ std::vector<uint32_t> IdsIn(DeviceSet devices) {
 
 }  // namespace
 
-DeviceCollection::DeviceCollection(const Cann& cann, Collector& collector)
+AscendCollection::AscendCollection(const Cann& cann, Collector& collector)
     : cann_(cann), collector_(collector), poller_(cann.symbols(), collector) {
   ticker_.emplace("aclprof-anchor", [this] { return Tick(); });
 }
 
-DeviceCollection::~DeviceCollection() {
+AscendCollection::~AscendCollection() {
   ticker_.reset();
   Apply({}).IgnoreError();
   if (initialised_) cann_.Send(CommandType::kFinalize, 0, 0, 0).IgnoreError();
 }
 
-absl::Status DeviceCollection::Apply(const DeviceRequest& request) {
+absl::Status AscendCollection::Apply(const DeviceRequest& request) {
   const std::lock_guard lock(mutex_);
   request_ = request;
   RETURN_IF_ERROR(CheckNotDeaf());
   return Reconcile();
 }
 
-void DeviceCollection::FollowDevices() {
+void AscendCollection::FollowDevices() {
   const std::lock_guard lock(mutex_);
   const absl::Status status = Reconcile();
   if (status.ok()) return;
@@ -51,7 +54,7 @@ void DeviceCollection::FollowDevices() {
   Tell(Std(status.message()));
 }
 
-absl::Status DeviceCollection::TakeError() {
+absl::Status AscendCollection::TakeError() {
   const std::lock_guard lock(mutex_);
   // A device can have opened since the start, without a word to us.
   error_.Update(CheckNotDeaf());
@@ -59,12 +62,11 @@ absl::Status DeviceCollection::TakeError() {
   return std::exchange(error_, absl::OkStatus());
 }
 
-bool DeviceCollection::has_commanded() {
-  const std::lock_guard lock(mutex_);
-  return initialised_;
+bool AscendCollection::HasStartedProducers() {
+  return g_producers_started.load(std::memory_order_relaxed);
 }
 
-absl::Status DeviceCollection::Flush() {
+absl::Status AscendCollection::Flush() {
   const std::lock_guard lock(mutex_);
   for (auto& [id, running] : running_) {
     StartListedChannels(running);
@@ -73,7 +75,7 @@ absl::Status DeviceCollection::Flush() {
   return poller_.ReadAll();
 }
 
-absl::StatusOr<DevicePlan> DeviceCollection::Plan(uint32_t id) const {
+absl::StatusOr<DevicePlan> AscendCollection::Plan(uint32_t id) const {
   const DriverDevice device(cann_.symbols(), id);
   ASSIGN_OR_RETURN(DeviceInfo info, device.Describe());
   info.user_id = cann_.ToUserId(id);
@@ -83,7 +85,7 @@ absl::StatusOr<DevicePlan> DeviceCollection::Plan(uint32_t id) const {
 
 // CANN 8.5 tells a profiler that came after aclInit nothing at all. Only the driver can show that:
 // it lets a channel start just on a device that is open.
-absl::Status DeviceCollection::CheckNotDeaf() const {
+absl::Status AscendCollection::CheckNotDeaf() const {
   if (!cann_.may_be_deaf()) return absl::OkStatus();
   for (const uint32_t id : IdsIn(request_.devices & ~cann_.open_devices())) {
     const DriverDevice device(cann_.symbols(), id);
@@ -98,7 +100,7 @@ absl::Status DeviceCollection::CheckNotDeaf() const {
 }
 
 // Goes on past an error, so that one bad device does not take the others with it.
-absl::Status DeviceCollection::Reconcile() {
+absl::Status AscendCollection::Reconcile() {
   absl::Status status;
   std::map<uint32_t, DevicePlan> plans;
   const DeviceSet open = cann_.open_devices();
@@ -136,11 +138,15 @@ absl::Status DeviceCollection::Reconcile() {
     StopChannels(running, {}).IgnoreError();
     running_.erase(id);
   }
+  // Producers build their statics at their first INIT, and our STOP at exit needs those.
+  if (initialised_ && !g_producers_started.exchange(true, std::memory_order_relaxed)) {
+    RenewExitHandler();
+  }
   if (ticker_) ticker_->Wake();
   return status;
 }
 
-absl::Status DeviceCollection::Start(Running& running, DevicePlan next) {
+absl::Status AscendCollection::Start(Running& running, DevicePlan next) {
   const DevicePlan before = std::exchange(running.plan, std::move(next));
   const DevicePlan& plan = running.plan;
   // A description makes the analysis start over with the device, so none is sent without need.
@@ -167,7 +173,7 @@ absl::Status DeviceCollection::Start(Running& running, DevicePlan next) {
   return status;
 }
 
-void DeviceCollection::Describe(const DeviceInfo& info) {
+void AscendCollection::Describe(const DeviceInfo& info) {
   // Drained first: records of channels that have just stopped belong to the old description.
   collector_.Drain([] {});
   collector_.Publish([&](RecordSink& sink) {
@@ -178,7 +184,7 @@ void DeviceCollection::Describe(const DeviceInfo& info) {
   });
 }
 
-absl::Status DeviceCollection::StartChannel(Running& running, const ChannelSetup& setup) {
+absl::Status AscendCollection::StartChannel(Running& running, const ChannelSetup& setup) {
   if (absl::c_linear_search(running.started, setup)) return absl::OkStatus();
   RETURN_IF_ERROR(running.device.Start(setup));
   running.started.push_back(setup);
@@ -187,7 +193,7 @@ absl::Status DeviceCollection::StartChannel(Running& running, const ChannelSetup
   return poller_.Add(running.plan.info, setup.channel);
 }
 
-void DeviceCollection::StartListedChannels(Running& running) {
+void AscendCollection::StartListedChannels(Running& running) {
   if (!running.awaits_channels()) return;
   // This first runs before START. It is repeated because the AI CPU's process can come up late.
   if (absl::c_any_of(running.plan.optional, [](const ChannelSetup& setup) {
@@ -206,7 +212,7 @@ void DeviceCollection::StartListedChannels(Running& running) {
 }
 
 // Stops the channels that `next` does not have.
-absl::Status DeviceCollection::StopChannels(Running& running, const DevicePlan& next) {
+absl::Status AscendCollection::StopChannels(Running& running, const DevicePlan& next) {
   const auto leaving =
       std::stable_partition(running.started.begin(), running.started.end(), [&](const auto& setup) {
         return absl::c_linear_search(next.required, setup) ||
@@ -225,7 +231,7 @@ absl::Status DeviceCollection::StopChannels(Running& running, const DevicePlan& 
   return status;
 }
 
-void DeviceCollection::StopProducers() {
+void AscendCollection::StopProducers() {
   for (auto& [id, running] : running_) running.commanded = false;
   const DeviceSet devices = std::exchange(commanded_, 0);
   if (devices == 0) return;
@@ -236,13 +242,13 @@ void DeviceCollection::StopProducers() {
       .IgnoreError();
 }
 
-void DeviceCollection::Tell(std::string_view problem) {
+void AscendCollection::Tell(std::string_view problem) {
   if (!told_.emplace(problem).second) return;
   Warn(problem);
   collector_.Publish([&](RecordSink& sink) { sink.OnNote(problem); });
 }
 
-bool DeviceCollection::Anchor(Running& running) {
+bool AscendCollection::Anchor(Running& running) {
   const DeviceInfo& info = running.plan.info;
   const auto anchor =
       TakeAnchor(info.id, info.counter_hz, HostNs, [&] { return running.device.ReadCounter(); });
@@ -256,14 +262,14 @@ bool DeviceCollection::Anchor(Running& running) {
   return anchor.has_value();
 }
 
-void DeviceCollection::NoteDisplacement() {
+void AscendCollection::NoteDisplacement() {
   if (!cann_.displaced()) return;
   Tell(
       "mspti was started in this process and has taken CANN's records, so operators are missing "
       "or unnamed from then on");
 }
 
-int64_t DeviceCollection::Tick() {
+int64_t AscendCollection::Tick() {
   const std::lock_guard lock(mutex_);
   NoteDisplacement();
   int64_t delay = Ticker::kUntilWoken;

@@ -9,37 +9,28 @@
 
 #include "absl/status/status.h"
 #include "collector/anchoring.h"
-#include "collector/collector.h"
 #include "hal/ascend/cann.h"
 #include "hal/ascend/channel_poller.h"
+#include "hal/backend.h"
 #include "hal/device_plan.h"
 
 namespace aclprof {
 
-struct DeviceRequest {
-  DeviceSet devices = 0;  // Each collects while it is open.
-  uint64_t flags = 0;     // An effective ACL_PROF_* mask.
-  std::optional<MetricRequest> metrics;
-};
-
 // Keeps channels and producers in line with a request, as devices open and close. Any thread.
-class DeviceCollection {
+class AscendCollection final : public DeviceCollection {
  public:
-  DeviceCollection(const Cann& cann, Collector& collector);
-  DeviceCollection(const DeviceCollection&) = delete;
-  ~DeviceCollection();
+  AscendCollection(const Cann& cann, Collector& collector);
+  AscendCollection(const AscendCollection&) = delete;
+  ~AscendCollection() override;
 
-  // What has stopped is in the rings on return. After an error, apply a request that did work.
-  absl::Status Apply(const DeviceRequest& request);
-  // A device has opened or closed. An error is noted in the records, and kept for TakeError.
-  void FollowDevices();
-  absl::Status TakeError();
-  // Whether producers have been sent an INIT.
-  bool has_commanded();
+  // Whether this process has ever sent producers an INIT.
+  static bool HasStartedProducers();
 
-  // Returns once the records of all finished tasks are in the rings.
-  absl::Status Flush();
-  void BetweenReads(absl::FunctionRef<void()> action) { poller_.BetweenReads(action); }
+  absl::Status Apply(const DeviceRequest& request) override;
+  absl::Status Flush() override;
+  void FollowDevices() override;
+  absl::Status TakeError() override;
+  void BetweenReads(absl::FunctionRef<void()> action) override { poller_.BetweenReads(action); }
 
  private:
   struct Running {

@@ -12,7 +12,7 @@ namespace aclprof {
 // those to the next sink ahead of the records that use them.
 class NameRecovery : public ForwardingSink {
  public:
-  NameRecovery(const Cann& cann, RecordSink& next) : cann_(cann) { Add(next); }
+  explicit NameRecovery(const Cann& cann) : cann_(cann) {}
 
   void OnReport(reporter::Call call, bool persistent, Bytes record) override;
 

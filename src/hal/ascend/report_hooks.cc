@@ -6,6 +6,7 @@
 
 #include "collector/process_dictionary.h"
 #include "collector/thread_ring.h"
+#include "hal/ascend/graph_filter.h"
 
 namespace aclprof {
 namespace {
@@ -18,8 +19,8 @@ bool FileReport(Call call, uint32_t flag, const void* record, size_t bytes) {
   ThreadRing* ring = ThisThreadRing::Get();
   if (ring == nullptr) return false;
   const Bytes whole(static_cast<const uint8_t*>(record), bytes);
-  if (ring->graph_filter.Keeps(call, flag == 0, whole)) {
-    ProcessDictionary::Get().AddReport(call, whole);
+  if (DescribesGraph(ring->graph, call, flag == 0, whole)) {
+    KeepReport(call, whole);
     return true;
   }
   ring->Report(call, record, bytes);
@@ -34,9 +35,8 @@ bool FileReport(Call call, uint32_t flag, const void* record, size_t bytes) {
 int32_t Record(Call call, uint32_t flag, const void* record, size_t bytes) {
   const PagePool* pool = g_gates.reports.load(std::memory_order_relaxed);
   ThreadRing* ring = ThisThreadRing::Peek();
-  if (flag != 0 && ring != nullptr && ring->graph_filter.idle() &&
-      bytes <= reporter::kAdditionalBytes && ring->TryReport(pool, call, record, bytes))
-      [[likely]] {
+  if (flag != 0 && ring != nullptr && ring->graph.idle && bytes <= reporter::kAdditionalBytes &&
+      ring->TryReport(pool, call, record, bytes)) [[likely]] {
     return 0;
   }
   return RecordSlowly(call, flag, record, bytes);
@@ -71,7 +71,7 @@ int32_t Record(Call call, uint32_t flag, const void* record, size_t bytes) {
   auto head = Load<reporter::InfoHead>(record);
   head.head.thread = head.time = 0;  // Each Start repeats it, and one copy will do.
   Store(timeless, head);
-  ProcessDictionary::Get().AddReport(Call::kCompact, timeless);
+  KeepReport(Call::kCompact, timeless);
   return 0;
 }
 

@@ -112,7 +112,6 @@ aclprofStepInfo* aclprofCreateStepInfo() {
 
 aclError aclprofGetStepTimestamp(aclprofStepInfo* stepInfo, aclprofStepTag tag,
                                  aclrtStream stream) {
-  static_assert(ACL_STEP_START == reporter::kTagStart && ACL_STEP_END == reporter::kTagEnd);
   return AbiCall("aclprofGetStepTimestamp", [&]() -> absl::Status {
     const auto edge = Load<uint32_t>(&tag);
     if (stepInfo == nullptr) return absl::InvalidArgumentError("the step is null");
@@ -121,10 +120,11 @@ aclError aclprofGetStepTimestamp(aclprofStepInfo* stepInfo, aclprofStepTag tag,
       return absl::InvalidArgumentError("this step has that tag already; use one object per step");
     }
     // Without the engine's lock if possible: this is on the program's hot path.
-    const absl::StatusOr<Cann*> cann =
-        Cann::Attached() != nullptr ? Cann::Attached() : Runtime::Get().engine().Attach();
-    const absl::Status status =
-        cann.ok() ? (*cann)->MarkStream(stepInfo->index, edge, stream) : cann.status();
+    const Backend& backend = GetBackend();
+    absl::Status status;
+    if (backend.kind() == BackendKind::kNone) status = Runtime::Get().engine().Attach().status();
+    const StreamMark mark = edge == ACL_STEP_START ? StreamMark::kStepStart : StreamMark::kStepEnd;
+    if (status.ok()) status = backend.MarkStream(stepInfo->index, mark, stream);
     return status.ok() ? status : AclError(ACL_ERROR_GE_FAILURE, status.message());
   });
 }

@@ -2,7 +2,6 @@
 #include <set>
 
 #include "acl/acl_prof_counters.h"
-#include "ascend/metric_groups.h"
 #include "base/status_macros.h"
 #include "runtime/engine/errors.h"
 #include "runtime/features/counters/counter_session.h"
@@ -78,11 +77,11 @@ aclError aclprofxListCounterGroups(uint32_t deviceId, const char** groups, size_
                                    size_t* count) {
   return AbiCall(__func__, [&]() -> absl::Status {
     if (count == nullptr || (groups == nullptr && capacity != 0)) return NullCounterArgument();
-    ASSIGN_OR_RETURN(const DeviceInfo device, DescribeDevice(Runtime::Get().engine(), deviceId));
-    const std::vector<MetricGroup> all = MetricGroupsOf(device.chip);
+    ASSIGN_OR_RETURN(const uint32_t id, Runtime::Get().engine().ToDriverId(deviceId));
+    ASSIGN_OR_RETURN(const DeviceInfo device, GetBackend().Describe(id, nullptr));
+    const std::vector<std::string> all = GetBackend().MetricGroups(device);
     *count = all.size();
-    for (size_t i = 0; i < std::min(capacity, all.size()); ++i)
-      groups[i] = KeepForGood(all[i].name);
+    for (size_t i = 0; i < std::min(capacity, all.size()); ++i) groups[i] = KeepForGood(all[i]);
     return absl::OkStatus();
   });
 }

@@ -20,10 +20,10 @@ const char* aclprofxGetLastError() {
 aclError aclprofxGetDeviceCount(uint32_t* count) {
   return AbiCall(__func__, [&]() -> absl::Status {
     if (count == nullptr) return absl::InvalidArgumentError("count is null");
-    const absl::StatusOr<Cann*> cann = Runtime::Get().engine().Attach();
+    const absl::StatusOr<Backend*> backend = Runtime::Get().engine().Attach();
     *count = 0;
-    while (cann.ok() && (*cann)->ToDriverId(*count).ok()) ++*count;  // Only the visible ones.
-    return absl::IsNotFound(cann.status()) ? absl::OkStatus() : cann.status();
+    while (backend.ok() && (*backend)->ToDriverId(*count).ok()) ++*count;  // Only the visible ones.
+    return absl::IsNotFound(backend.status()) ? absl::OkStatus() : backend.status();
   });
 }
 

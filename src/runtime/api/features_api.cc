@@ -1,6 +1,7 @@
 // The feature list that torch_npu reads to decide which options to offer.
 #include <cstddef>
 
+#include "absl/algorithm/container.h"
 #include "acl/acl_prof_unlisted.h"
 #include "runtime/engine/errors.h"
 #include "runtime/process/runtime.h"
@@ -29,10 +30,9 @@ Feature g_features[] = {
 };
 
 bool HasMemoryAccess() {
-  const absl::StatusOr<Cann*> cann = Runtime::Get().engine().Attach();
-  if (!cann.ok()) return false;
-  const absl::StatusOr<DeviceInfo> device = DriverDevice((*cann)->symbols(), 0).Describe();
-  return device.ok() && device->chip == driver::Chip::k910B;
+  if (!Runtime::Get().engine().Attach().ok()) return false;
+  const absl::StatusOr<DeviceInfo> device = GetBackend().Describe(0, nullptr);
+  return device.ok() && absl::c_linear_search(GetBackend().MetricGroups(*device), "MemoryAccess");
 }
 
 aclError GiveFeatures(size_t* count, void** features, bool by_chip) {

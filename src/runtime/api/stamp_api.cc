@@ -5,7 +5,7 @@
 
 #include "acl/acl_prof.h"
 #include "collector/thread_ring.h"
-#include "hal/ascend/cann.h"
+#include "hal/backend.h"
 #include "runtime/api/open_ranges.h"
 #include "runtime/api/stamp.h"
 #include "runtime/engine/errors.h"
@@ -70,14 +70,14 @@ ThreadRing* RingInSession() {
   return ring;
 }
 
-aclError MarkStream(uint32_t id, uint16_t tag, aclrtStream stream) {
+aclError MarkStream(uint32_t id, StreamMark mark, aclrtStream stream) {
   if (stream == nullptr || g_gates.stamps.load(std::memory_order_relaxed) == nullptr) {
     return ACL_SUCCESS;
   }
   return AbiCall("marking a stream", [&] {
-    const Cann* cann = Cann::Attached();
-    if (cann == nullptr) return AclError(kStampFailure, "there is no device");
-    const absl::Status status = cann->MarkStream(id, tag, stream);
+    const Backend& backend = GetBackend();
+    if (backend.kind() == BackendKind::kNone) return AclError(kStampFailure, "there is no device");
+    const absl::Status status = backend.MarkStream(id, mark, stream);
     return status.ok() ? status : AclError(kStampFailure, status.message());
   });
 }
@@ -100,7 +100,7 @@ aclError MarkStream(uint32_t id, uint16_t tag, aclrtStream stream) {
   if (ring == nullptr) return StampsAreOff();
   const uint32_t id = stream != nullptr ? g_open_ranges.NextId() : 0;
   const StampKind kind = stream != nullptr ? StampKind::kStreamMark : StampKind::kMark;
-  return ring->Begin(kind, id, label) ? MarkStream(id, reporter::kTagMark, stream) : ACL_SUCCESS;
+  return ring->Begin(kind, id, label) ? MarkStream(id, StreamMark::kMark, stream) : ACL_SUCCESS;
 }
 
 // These two are for a label that the page lacks.
@@ -200,7 +200,7 @@ aclError Mark(const StampLabel& label) {
   id = g_open_ranges.Open();
   const bool recorded = ring->Begin(StampKind::kRangeStart, id, label);
   // A range whose stream refuses the mark is still a range on the host.
-  if (!recorded || MarkStream(id, reporter::kTagRangeEdge, stream) != ACL_SUCCESS) stream = nullptr;
+  if (!recorded || MarkStream(id, StreamMark::kRangeEdge, stream) != ACL_SUCCESS) stream = nullptr;
   g_open_ranges.Describe(id, {recorded, stream});
   return ACL_SUCCESS;
 }
@@ -211,7 +211,7 @@ aclError Mark(const StampLabel& label) {
   const auto range = g_open_ranges.Close(id);
   if (!range) return Fail(kStampFailure, "no range with this id is open");
   if (range->recorded) ring->End(StampKind::kRangeStop, id);
-  return MarkStream(id, reporter::kTagRangeEdge, range->stream);
+  return MarkStream(id, StreamMark::kRangeEdge, range->stream);
 }
 
 }  // namespace aclprof

@@ -22,8 +22,7 @@ absl::StatusOr<Topic> Resolve(Topic topic) {
   }
   if (topic.kind != Topic::Kind::kDevice) return topic;
   // Callers name a device by their own id.
-  ASSIGN_OR_RETURN(const Cann* cann, Runtime::Get().engine().Attach());
-  ASSIGN_OR_RETURN(topic.id, cann->ToDriverId(topic.id));
+  ASSIGN_OR_RETURN(topic.id, Runtime::Get().engine().ToDriverId(topic.id));
   return topic;
 }
 

@@ -1,1 +1,1 @@
-aclprof_module(engine aclprof_options aclprof_join aclprof_hal)
+aclprof_module(engine NEUTRAL aclprof_options aclprof_hal)

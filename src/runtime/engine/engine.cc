@@ -2,48 +2,26 @@
 
 #include "acl/acl_prof.h"
 #include "base/status_macros.h"
-#include "base/warn.h"
-#include "hal/ascend/report_hooks.h"
+#include "hal/exit_handler.h"
 #include "runtime/engine/errors.h"
 #include "runtime/engine/vendor_settings.h"
-#include "runtime/process/lifecycle.h"
 
 namespace aclprof {
-namespace {
 
-constexpr char kLoadedLate[] =
-    "libaclprof.so was loaded after CANN had started, so some operator names may be missing; link "
-    "it into the program, or preload it with LD_PRELOAD";
-
-int32_t OnProducersTypeName(uint16_t level, uint32_t type, const char* name, size_t length) {
-  OnTypeNamed(level, type);
-  return GetReportHooks().type_name(level, type, name, length);
-}
-
-}  // namespace
-
-absl::StatusOr<Cann*> Engine::Attach() {
+absl::StatusOr<Backend*> Engine::Attach() {
   const std::lock_guard lock(mutex_);
-  return AttachLocked();
+  RETURN_IF_ERROR(AttachLocked());
+  return &backend_;
 }
 
-absl::StatusOr<Cann*> Engine::AttachLocked() {
-  ReportHooks hooks = GetReportHooks();
-  hooks.type_name = OnProducersTypeName;
-  ASSIGN_OR_RETURN(Cann * cann, Cann::Attach(hooks));
-  cann->SetDeviceListener(OnDevicesChanged);
-  return cann;
+absl::StatusOr<uint32_t> Engine::ToDriverId(uint32_t user_id) {
+  RETURN_IF_ERROR(Attach().status());
+  return backend_.ToDriverId(user_id);
 }
 
-absl::Status Engine::RenewHooks(const DeviceRequest& request) {
-  if (request.devices == 0) return absl::OkStatus();
-  const absl::StatusOr<Cann*> cann = AttachLocked();
-  return cann.ok() ? (*cann)->RenewHooks() : absl::OkStatus();  // Reconfigure judges the failure.
-}
-
-BackendKind Engine::backend() {
-  const absl::StatusOr<Cann*> cann = Attach();
-  return cann.ok() ? (*cann)->symbols().backend : BackendKind::kNone;
+absl::Status Engine::Prepare(const DeviceRequest& request) {
+  // If attaching fails, Reconfigure decides whether that matters.
+  return request.devices != 0 && AttachLocked().ok() ? backend_.Prepare() : absl::OkStatus();
 }
 
 Options Engine::options() {
@@ -61,8 +39,7 @@ absl::StatusOr<DeviceRequest> Engine::RequestFor(const Options& options, uint64_
   if (has_parents_devices_) return request;
   if (options.devices.empty()) request.devices = kEveryDevice;
   for (const uint32_t user_id : options.devices) {
-    ASSIGN_OR_RETURN(const Cann* cann, Attach());
-    ASSIGN_OR_RETURN(const uint32_t id, cann->ToDriverId(user_id));
+    ASSIGN_OR_RETURN(const uint32_t id, ToDriverId(user_id));
     request.devices |= DeviceBit(id);
   }
   if ((request.flags & ACL_PROF_AICORE_METRICS) != 0) {
@@ -103,14 +80,14 @@ absl::Status Engine::Add(Consumer& consumer, const DeviceRequest& request, PoolR
   if (brings_pool && pool_owner_ != nullptr) {
     return AclError(ACL_ERROR_PROF_ALREADY_RUN, "another capture is running");
   }
-  RETURN_IF_ERROR(RenewHooks(request));
+  RETURN_IF_ERROR(Prepare(request));
   // Work that has finished belongs to those who were there for its launch.
   if (devices_ != nullptr) RETURN_IF_ERROR(devices_->Flush());
   if (requests_.empty()) {
     if (!pool) {
       ASSIGN_OR_RETURN(pool, PagePool::InMemory(PoolOptionsLocked()));
     }
-    collector_.Start(std::move(pool), AttachLocked().value_or(nullptr));
+    collector_.Start(std::move(pool), AttachLocked().ok() ? backend_.Reports() : ReportSource());
     ArmExitHandler();
   } else if (brings_pool) {
     SwitchPool(std::move(pool));
@@ -126,7 +103,7 @@ absl::Status Engine::Add(Consumer& consumer, const DeviceRequest& request, PoolR
 
 absl::Status Engine::Change(Consumer& consumer, const DeviceRequest& request) {
   const std::lock_guard lock(mutex_);
-  RETURN_IF_ERROR(RenewHooks(request));
+  RETURN_IF_ERROR(Prepare(request));
   const DeviceRequest before = std::exchange(requests_.at(&consumer), request);
   absl::Status status = Reconfigure();
   if (!status.ok()) {
@@ -191,9 +168,7 @@ void Engine::PauseStamps(bool paused) {
 
 void Engine::FollowDevices() {
   const std::lock_guard lock(mutex_);
-  if (devices_ == nullptr) return;
-  devices_->FollowDevices();
-  if (devices_->has_commanded()) OnProducersStarted();
+  if (devices_ != nullptr) devices_->FollowDevices();
 }
 
 absl::StatusOr<DeviceRequest> Engine::Union() const {
@@ -202,7 +177,7 @@ absl::StatusOr<DeviceRequest> Engine::Union() const {
     all.devices |= request.devices;
     all.flags |= request.flags;
     if (!request.metrics) continue;
-    if (all.metrics && all.metrics != request.metrics) {
+    if (all.metrics && !backend_.SameCounters(*all.metrics, *request.metrics)) {
       return AclError(ACL_ERROR_INVALID_PROFILING_CONFIG,
                       "the AI Core counters are in use with another group or period");
     }
@@ -222,20 +197,13 @@ absl::Status Engine::Reconfigure() {
 
   if (devices_ == nullptr) {
     if (all.devices == 0) return absl::OkStatus();
-    const absl::StatusOr<Cann*> cann = AttachLocked();
-    // On a machine without devices, every device is none.
-    if (absl::IsNotFound(cann.status()) && all.devices == kEveryDevice) return absl::OkStatus();
-    RETURN_IF_ERROR(cann.status());
-    RETURN_IF_ERROR(Cann::CheckNoOtherProfiler());
-    if ((*cann)->missed_names()) {
-      if (!std::exchange(warned_late_, true)) Warn(kLoadedLate);
-      collector_.Publish([](RecordSink& sink) { sink.OnNote(kLoadedLate); });
-    }
-    devices_ = std::make_unique<DeviceCollection>(**cann, collector_);
+    const absl::Status attached = AttachLocked();
+    // On a machine without devices, a request for all of them asks for nothing.
+    if (absl::IsNotFound(attached) && all.devices == kEveryDevice) return absl::OkStatus();
+    RETURN_IF_ERROR(attached);
+    ASSIGN_OR_RETURN(devices_, backend_.Collect(collector_));
   }
-  absl::Status status = devices_->Apply(all);
-  if (devices_->has_commanded()) OnProducersStarted();
-  return status;
+  return devices_->Apply(all);
 }
 
 }  // namespace aclprof

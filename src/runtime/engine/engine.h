@@ -8,23 +8,23 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "collector/collector.h"
-#include "hal/ascend/device_collection.h"
+#include "hal/backend.h"
 #include "runtime/engine/stamp_session.h"
 #include "runtime/options/options.h"
 
 namespace aclprof {
 
-inline constexpr DeviceSet kEveryDevice = ~DeviceSet{0};
-
 // Collects the union of what its consumers ask for, and gives each of them all of it. With no
 // consumer, it has no thread and no ring. Any thread.
 class Engine {
  public:
-  explicit Engine(bool has_parents_devices) : has_parents_devices_(has_parents_devices) {}
+  // `on_devices_changed` must come to call FollowDevices.
+  Engine(bool has_parents_devices, void (*on_devices_changed)())
+      : has_parents_devices_(has_parents_devices), on_devices_changed_(on_devices_changed) {}
 
-  // Binds the backend if that has not succeeded yet.
-  absl::StatusOr<Cann*> Attach();
-  BackendKind backend();
+  // Attaches the backend if that has not succeeded yet.
+  absl::StatusOr<Backend*> Attach();
+  absl::StatusOr<uint32_t> ToDriverId(uint32_t user_id);
 
   Options options();
   absl::Status SetOption(absl::string_view name, absl::string_view value);
@@ -56,8 +56,8 @@ class Engine {
   Collector& collector() { return collector_; }
 
  private:
-  absl::StatusOr<Cann*> AttachLocked();
-  absl::Status RenewHooks(const DeviceRequest& request);
+  absl::Status AttachLocked() { return backend_.Attach(on_devices_changed_); }
+  absl::Status Prepare(const DeviceRequest& request);
   PagePool::Options PoolOptionsLocked() const;
   absl::StatusOr<DeviceRequest> Union() const;
   absl::Status Reconfigure();
@@ -66,7 +66,9 @@ class Engine {
 
   std::mutex mutex_;
   Options options_ = Options::FromEnvironment();
+  Backend& backend_ = GetBackend();
   const bool has_parents_devices_;
+  void (*const on_devices_changed_)();
   std::filesystem::path capture_path_;
   Collector collector_;
   std::map<Consumer*, DeviceRequest> requests_;
@@ -74,7 +76,6 @@ class Engine {
   std::unique_ptr<DeviceCollection> devices_;
   std::optional<StampSession> stamps_;
   bool stamps_paused_ = false;
-  bool warned_late_ = false;
 };
 
 }  // namespace aclprof

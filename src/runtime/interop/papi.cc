@@ -101,11 +101,11 @@ absl::Status PublishEvents(Engine& engine, const Options& options) {
   if (options.aic_sampled) {
     ASSIGN_OR_RETURN(metrics.sample_period_ms, SamplingPeriodMs(0, 1000 / options.aic_hz));
   }
-  ASSIGN_OR_RETURN(const Cann* cann, engine.Attach());
+  RETURN_IF_ERROR(engine.Attach().status());
   ASSIGN_OR_RETURN(const SdeLibrary sde, OpenSde());
   static auto* const events = new PapiEvents(engine, metrics);
   void* handle = sde.init("aclprof");
-  for (uint32_t user_id = 0; user_id == 0 || cann->ToDriverId(user_id).ok(); ++user_id) {
+  for (uint32_t user_id = 0; user_id == 0 || engine.ToDriverId(user_id).ok(); ++user_id) {
     ASSIGN_OR_RETURN(CounterCatalog catalog, MakeCounterCatalog(engine, user_id, metrics));
     events->Publish(sde, handle, user_id, std::move(catalog));
   }

@@ -3,7 +3,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "base/warn.h"
-#include "runtime/process/lifecycle.h"
+#include "hal/exit_handler.h"
 
 namespace aclprof {
 namespace {

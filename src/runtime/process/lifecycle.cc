@@ -2,15 +2,13 @@
 
 #include <pthread.h>
 
-#include <array>
-#include <cstdlib>
-
 #include "base/loader.h"
 #include "base/thread.h"
 #include "collector/loss_totals.h"
 #include "collector/process_dictionary.h"
 #include "collector/stamp_clock.h"
 #include "collector/thread_ring.h"
+#include "hal/exit_handler.h"
 #include "runtime/api/op_getters.h"
 #include "runtime/api/stamp.h"
 #include "runtime/engine/errors.h"
@@ -30,11 +28,6 @@ constexpr int64_t kExitPatienceNs = 1500 * kMillisecond;
 std::atomic<Runtime*> g_runtime = nullptr;
 // Set when the library loads and in a forked child, both of which are single-threaded for us.
 Birth g_birth;
-// Why the exit handler has been registered. All relaxed: they publish nothing.
-std::atomic<bool> g_registered_at_recording = false;
-std::atomic<bool> g_registered_at_start = false;
-std::array<std::atomic<bool>, 251> g_registered_for_family{};
-std::atomic<bool> g_has_recorded = false;  // Relaxed: it only spares idle processes a thread.
 
 [[gnu::noinline]] Runtime& MakeRuntime() {
   auto made = std::make_unique<Runtime>(g_birth);
@@ -46,20 +39,13 @@ std::atomic<bool> g_has_recorded = false;  // Relaxed: it only spares idle proce
   return runtime;
 }
 
-void OnExit() {
-  if (!g_has_recorded.exchange(false, std::memory_order_relaxed)) return;
-  Cann* cann = g_registered_at_start.load(std::memory_order_relaxed) ? Cann::Attached() : nullptr;
-  // HCCL reports the collectives of graphs only during STOP.
-  if (cann != nullptr) cann->AllowCommands(Cann::Allowed::kOnlyStop);
+void ShutDownAtExit() {
+  GetBackend().BeginExit();
   AbiCall("exit", [] {
     Thread("aclprof-exit", [] { Runtime::Get().Shutdown(); }).Join(kExitPatienceNs);
     return absl::OkStatus();
   });
-  if (cann != nullptr) cann->AllowCommands(Cann::Allowed::kNone);
-}
-
-void RegisterExitHandlerOnce(std::atomic<bool>& registered) {
-  if (!registered.exchange(true, std::memory_order_relaxed)) std::atexit(OnExit);
+  GetBackend().EndExit();
 }
 
 // What a child keeps must not be in mid-change.
@@ -92,12 +78,11 @@ void AfterForkInChild() {
   PerThread<SpareStamps>::ForgetAll();
   PerThread<LastError>::ForgetAll();
   g_loss_totals.Clear();
-  g_has_recorded.store(false, std::memory_order_relaxed);
+  DisarmExitHandler();
   ControlServer::CloseInherited();
   if (const Runtime* parent = g_runtime.exchange(nullptr)) g_birth.parent = parent;
   g_birth.time_ns = HostNs();
-  g_birth.has_parents_devices =
-      Cann::Attached() != nullptr && Cann::Attached()->open_devices() != 0;
+  g_birth.has_parents_devices = GetBackend().open_devices() != 0;
 }
 
 // As early as possible: CANN hashes each string once, and 8.5 takes hooks only before aclInit.
@@ -111,13 +96,13 @@ void AfterForkInChild() {
     OpCatalog::Get();
     g_birth.time_ns = HostNs();
     Runtime& runtime = Runtime::Get();
+    SetExitAction(ShutDownAtExit);
     pthread_atfork(BeforeFork, AfterFork, AfterForkInChild);
     // Whoever needs a device gets this error again.
-    const absl::StatusOr<Cann*> cann = runtime.engine().Attach();
-    if (cann.ok() && !StampsUseCpuCounter()) (*cann)->AskForNanoseconds();
+    runtime.engine().Attach().IgnoreError();
     PublishToPapi(runtime.engine());
     // Loaded late. Not on this thread, which holds the loader's lock.
-    if (cann.ok() && (*cann)->open_devices() != 0 && runtime.extensions().is_armed()) {
+    if (GetBackend().open_devices() != 0 && runtime.extensions().is_armed()) {
       Thread("aclprof-start", OnDevicesChanged);
     }
     return ApplyProcessOptions();
@@ -161,19 +146,6 @@ void OnFirstStamp() noexcept {
     Runtime::Get().extensions().Awaken();
     return absl::OkStatus();
   });
-}
-
-void ArmExitHandler() {
-  g_has_recorded.store(true, std::memory_order_relaxed);
-  RegisterExitHandlerOnce(g_registered_at_recording);
-}
-
-void OnProducersStarted() { RegisterExitHandlerOnce(g_registered_at_start); }
-
-void OnTypeNamed(uint16_t level, uint32_t type) {
-  if (!g_has_recorded.load(std::memory_order_relaxed)) return;
-  const size_t family = size_t{level} + (type >> 16);
-  RegisterExitHandlerOnce(g_registered_for_family[family % g_registered_for_family.size()]);
 }
 
 }  // namespace aclprof

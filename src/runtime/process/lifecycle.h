@@ -20,13 +20,4 @@ void OnDevicesChanged() noexcept;
 // Before a thread's first stamp since stamps came on.
 void OnFirstStamp() noexcept;
 
-// Makes exit() close what is being recorded. Call it when recording starts: handlers run last in,
-// first out, so ours then runs while CANN is still whole.
-void ArmExitHandler();
-// Producers build their statics at their first INIT, and those would be destroyed before an older
-// handler runs. So it is registered again after the first START, and for each producer that comes
-// later, which shows itself by naming a new family of types.
-void OnProducersStarted();
-void OnTypeNamed(uint16_t level, uint32_t type);
-
 }  // namespace aclprof

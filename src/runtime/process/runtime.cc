@@ -25,7 +25,7 @@ absl::Status Runtime::CheckNotCommanded() const {
     return AclError(ACL_ERROR_PROF_ALREADY_RUN,
                     "profiling is on already, since ACLPROF_OUTPUT is set");
   }
-  const absl::Status status = Cann::CheckNoOtherProfiler();
+  const absl::Status status = GetBackend().CheckNoOtherProfiler();
   return status.ok() ? status : AclError(ACL_ERROR_PROF_ALREADY_RUN, status.message());
 }
 
@@ -90,9 +90,8 @@ absl::StatusOr<Config> Runtime::MakeConfig(std::span<const uint32_t> user_ids, u
     if ((flags & ACL_PROF_MSPROFTX) != 0) return config;
     return absl::InvalidArgumentError("without a device, the flags must have ACL_PROF_MSPROFTX");
   }
-  ASSIGN_OR_RETURN(const Cann* cann, engine_.Attach());
   for (const uint32_t user_id : user_ids) {
-    ASSIGN_OR_RETURN(const uint32_t id, cann->ToDriverId(user_id));
+    ASSIGN_OR_RETURN(const uint32_t id, engine_.ToDriverId(user_id));
     if ((config.devices & DeviceBit(id)) != 0) {
       return absl::InvalidArgumentError(absl::StrCat("device ", user_id, " is listed twice"));
     }
@@ -103,8 +102,8 @@ absl::StatusOr<Config> Runtime::MakeConfig(std::span<const uint32_t> user_ids, u
 
 DeviceRequest Runtime::RequestFor(const Config& config) const {
   DeviceRequest request{config.devices, ServedMask(config.mask)};
-  if (follow_new_devices_ && Cann::Attached() != nullptr) {
-    request.devices |= ~Cann::Attached()->open_devices();
+  if (follow_new_devices_ && GetBackend().kind() != BackendKind::kNone) {
+    request.devices |= ~GetBackend().open_devices();
   }
   if ((config.mask & ACL_PROF_AICORE_METRICS) != 0 && config.metrics != ACL_AICORE_NONE) {
     request.metrics = {.value = config.metrics};
@@ -116,8 +115,7 @@ absl::Status Runtime::Start(const Config* config) {
   const std::lock_guard lock(mutex_);
   Config defaults{.mask = kDefaultMask, .metrics = ACL_AICORE_PIPE_UTILIZATION};
   if (config == nullptr) {
-    const absl::StatusOr<Cann*> cann = engine_.Attach();
-    defaults.devices = cann.ok() ? (*cann)->open_devices() : 0;
+    defaults.devices = engine_.Attach().ok() ? GetBackend().open_devices() : 0;
     if (defaults.devices == 0) return absl::InvalidArgumentError("no config, and no open device");
     config = &defaults;
   }
@@ -188,9 +186,9 @@ void Runtime::FollowNewDevices() {
 
 absl::Status Runtime::CheckLoaded(const Topic& topic) {
   if (topic.kind != Topic::Kind::kModel) return absl::OkStatus();
-  const absl::StatusOr<Cann*> cann = engine_.Attach();
-  if (!cann.ok()) return AclError(ACL_ERROR_INVALID_MODEL_ID, cann.status().message());
-  if (IsModelLoaded((*cann)->symbols().backend, topic.id)) return absl::OkStatus();
+  const absl::StatusOr<Backend*> backend = engine_.Attach();
+  if (!backend.ok()) return AclError(ACL_ERROR_INVALID_MODEL_ID, backend.status().message());
+  if ((*backend)->HasModel(topic.id)) return absl::OkStatus();
   return AclError(ACL_ERROR_INVALID_MODEL_ID, absl::StrCat("model ", topic.id, " is not loaded"));
 }
 

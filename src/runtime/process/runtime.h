@@ -10,6 +10,7 @@
 #include "runtime/features/capture/capture.h"
 #include "runtime/features/subscriptions/subscriptions.h"
 #include "runtime/process/extensions.h"
+#include "runtime/process/lifecycle.h"
 
 namespace aclprof {
 
@@ -75,7 +76,7 @@ class Runtime {
 
   const Birth birth_;
   std::mutex mutex_;
-  Engine engine_{birth_.has_parents_devices};
+  Engine engine_{birth_.has_parents_devices, OnDevicesChanged};
   bool initialised_ = false;
   std::filesystem::path path_ = ".";
   Settings settings_;

@@ -15,7 +15,6 @@
 #include "collector/loss_totals.h"
 #include "collector/process_dictionary.h"
 #include "collector/thread_ring.h"
-#include "hal/ascend/report_hooks.h"
 #include "runtime/options/name_patterns.h"
 
 namespace aclprof {

@@ -45,6 +45,7 @@ absl::StatusOr<std::unique_ptr<Capture>> Capture::Start(Engine& engine, const Op
 }
 
 absl::Status Capture::Begin(const Options& options) {
+  engine_.Attach().IgnoreError();  // The capture names its backend, if there is one.
   absl::StatusOr<PoolRef> pool = engine_.MakeFilePool(directory_ / rings::kFileName);
   if (!pool.ok()) {
     spec_.notes.push_back(absl::StrCat("if this process is killed, its last second will be lost: ",
@@ -56,7 +57,7 @@ absl::Status Capture::Begin(const Options& options) {
   uint64_t limit = spec_.storage_limit != 0 ? spec_.storage_limit : options.storage_limit;
   limit -= std::min(limit, options.memory_limit) / 2;
 
-  info_ = DescribeProcess(engine_.backend(), spec_.mask);
+  info_ = DescribeProcess(GetBackend().kind(), spec_.mask);
   info_.step_range = options.step_range;
   losses_before_ = g_loss_totals.Read();
   recorder_.emplace(directory_, info_, limit, *pool, engine_.collector());

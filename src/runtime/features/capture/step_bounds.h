@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "analysis/analysis.h"
-#include "ascend/join/join.h"
+#include "hal/backend.h"
 #include "records/forwarding_sink.h"
 
 namespace aclprof {
@@ -49,7 +49,7 @@ class StepBounds : public ForwardingSink {
   const uint64_t last_;  // The count at the last step to record.
   const std::function<void()> on_skipped_;
   Events events_{*this};
-  Analysis analysis_{events_, MakeAscendJoin, {.api_ranges = false, .user_ranges = false}};
+  Analysis analysis_{events_, GetBackend().decoder(), {.api_ranges = false, .user_ranges = false}};
   Step::Source source_ = Step::Source::kUserRange;
   std::map<uint32_t, Lane> lanes_;
   int64_t now_ns_ = 0;

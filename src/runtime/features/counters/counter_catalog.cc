@@ -8,7 +8,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "ascend/metric_groups.h"
 #include "base/status_macros.h"
 
 namespace aclprof {
@@ -23,18 +22,12 @@ CounterMetric MetricOfColumn(const MetricColumn& column) {
 
 }  // namespace
 
-absl::StatusOr<DeviceInfo> DescribeDevice(Engine& engine, uint32_t user_id) {
-  ASSIGN_OR_RETURN(const Cann* cann, engine.Attach());
-  ASSIGN_OR_RETURN(const uint32_t id, cann->ToDriverId(user_id));
-  return DriverDevice(cann->symbols(), id).Describe();
-}
-
 absl::StatusOr<CounterCatalog> MakeCounterCatalog(Engine& engine, uint32_t user_id,
                                                   const MetricRequest& request) {
-  ASSIGN_OR_RETURN(DeviceInfo device, DescribeDevice(engine, user_id));
-  RETURN_IF_ERROR(SetMetrics(request, device));
-  CounterCatalog catalog{device, TotalMetricsOf(device)};
-  for (const MetricColumn& column : catalog.evaluator.columns()) {
+  ASSIGN_OR_RETURN(const uint32_t id, engine.ToDriverId(user_id));
+  CounterCatalog catalog;
+  ASSIGN_OR_RETURN(catalog.device, GetBackend().Describe(id, &request));
+  for (const MetricColumn& column : catalog.device.total_metrics.columns()) {
     catalog.metrics.push_back(MetricOfColumn(column));
   }
   catalog.metrics.push_back(

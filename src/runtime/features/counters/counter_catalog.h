@@ -20,8 +20,8 @@ struct CounterMetric {
 // One group on one device.
 struct CounterCatalog {
   DeviceInfo device;
-  MetricEvaluator evaluator;
-  std::vector<CounterMetric> metrics;  // The evaluator's columns, and then the count of losses.
+  std::vector<CounterMetric>
+      metrics;  // The columns of total_metrics, and then the count of losses.
 
   size_t losses() const { return metrics.size() - 1; }
 };
@@ -35,7 +35,6 @@ struct CounterChoice {
   const MetricColumn& column() const { return catalog->metrics[metric].column; }
 };
 
-absl::StatusOr<DeviceInfo> DescribeDevice(Engine& engine, uint32_t user_id);
 absl::StatusOr<CounterCatalog> MakeCounterCatalog(Engine& engine, uint32_t user_id,
                                                   const MetricRequest& request);
 

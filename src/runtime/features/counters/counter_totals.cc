@@ -46,9 +46,9 @@ double CounterTotals::Value(const CounterChoice& choice) const {
   const auto found = sums_.by_core.find({catalog.device.id, choice.core.value_or(kAllCores)});
   if (found == sums_.by_core.end()) return 0;
 
-  std::vector<double> values(catalog.evaluator.columns().size());
+  std::vector<double> values(catalog.device.total_metrics.columns().size());
   const auto evaluate = [&](const TaskCounters& counters) {
-    catalog.evaluator.Evaluate(counters, 0, values);
+    catalog.device.total_metrics.Evaluate(counters, 0, values);
     return values[choice.metric];
   };
   TaskCounters all;

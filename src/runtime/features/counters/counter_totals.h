@@ -3,8 +3,8 @@
 #include <map>
 
 #include "analysis/analysis.h"
-#include "ascend/join/join.h"
 #include "collector/consumer.h"
+#include "hal/backend.h"
 #include "runtime/features/counters/counter_catalog.h"
 
 namespace aclprof {
@@ -13,12 +13,13 @@ namespace aclprof {
 // lock.
 class CounterTotals : public Consumer {
  public:
-  CounterTotals() : analysis_(sums_, MakeAscendJoin, {.api_ranges = false, .user_ranges = false}) {
+  CounterTotals()
+      : analysis_(sums_, GetBackend().decoder(), {.api_ranges = false, .user_ranges = false}) {
     Add(analysis_);
   }
 
-  void OnChannel(uint32_t device, driver::Channel channel, Bytes records) override {
-    logs_ += channel == driver::Channel::kStarsLog || channel == driver::Channel::kHwtsLog ? 1 : 0;
+  void OnChannel(uint32_t device, ChannelId channel, Bytes records) override {
+    logs_ += GetBackend().LogsTasks(channel) ? 1 : 0;
     Consumer::OnChannel(device, channel, records);
   }
 

@@ -97,7 +97,7 @@ absl::StatusOr<std::filesystem::path> Flight::Write(int64_t about_ns, const std:
   const int64_t from_ns = std::min(about_ns, HostNs()) - options_.flight_window_ns;
   engine_.Flush([&] { window = history_.Since(from_ns); }).IgnoreError();
   window.notes.push_back("the flight recorder saved this because " + why);
-  CaptureInfo info = DescribeProcess(engine_.backend(), EffectiveMask(flags_));
+  CaptureInfo info = DescribeProcess(GetBackend().kind(), EffectiveMask(flags_));
   info.step_range = options_.step_range;
 
   const auto saved = std::make_shared<absl::StatusOr<std::filesystem::path>>();

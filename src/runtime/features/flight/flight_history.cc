@@ -65,8 +65,15 @@ void FlightHistory::OnDevice(const DeviceInfo& device) {
 
 void FlightHistory::OnNote(std::string_view note) { notes_.emplace_back(note); }
 
-void FlightHistory::OnPageRead(const PageMark& /*mark*/, size_t new_bytes) {
-  gathered_bytes_ += new_bytes;
+void FlightHistory::OnFinishedTask(const FinishedTask& task) {
+  Consumer::OnFinishedTask(task);
+  Gather(sizeof(task) + task.tensors.size_bytes());
+}
+
+void FlightHistory::OnPageRead(const PageMark& /*mark*/, size_t new_bytes) { Gather(new_bytes); }
+
+void FlightHistory::Gather(size_t bytes) {
+  gathered_bytes_ += bytes;
   if (has_begun() && gathered_bytes_ >= kStretchBytes) Cut();
 }
 

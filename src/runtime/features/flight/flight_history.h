@@ -49,11 +49,13 @@ class FlightHistory : public Consumer {
   FlightWindow Since(int64_t host_ns);
 
   void OnDevice(const DeviceInfo& device) override;
+  void OnFinishedTask(const FinishedTask& task) override;
   void OnNote(std::string_view note) override;
   void OnPageRead(const PageMark& mark, size_t new_bytes) override;
   int64_t OnPass(int64_t now_ns) override;
 
  private:
+  void Gather(size_t bytes);
   void DescribeContext(RecordSink& sink) const;
   void OpenStretch();
   void Cut();

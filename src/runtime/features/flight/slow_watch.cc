@@ -1,8 +1,8 @@
 #include "runtime/features/flight/slow_watch.h"
 
 #include "absl/strings/str_cat.h"
-#include "ascend/join/join.h"
 #include "base/text.h"
+#include "hal/backend.h"
 
 namespace aclprof {
 
@@ -10,7 +10,8 @@ SlowWatch::SlowWatch(const Options& options, std::function<void(SlowEvent)> on_s
     : threshold_ns_(options.flight_threshold_ns),
       ranges_(options.flight_ranges),
       on_slow_(std::move(on_slow)),
-      analysis_(*this, MakeAscendJoin, {.api_ranges = false, .user_ranges = !ranges_.empty()}) {
+      analysis_(*this, GetBackend().decoder(),
+                {.api_ranges = false, .user_ranges = !ranges_.empty()}) {
   analysis_.OnCapture({.step_range = options.step_range});
 }
 

@@ -6,8 +6,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "analysis/analysis.h"
 #include "analysis/histogram.h"
-#include "ascend/join/join.h"
 #include "collector/consumer.h"
+#include "hal/backend.h"
 
 namespace aclprof {
 
@@ -66,7 +66,7 @@ class StatsFeed : public Consumer {
   };
 
   Events events_;
-  Analysis analysis_{events_, MakeAscendJoin, {.api_ranges = false}};
+  Analysis analysis_{events_, GetBackend().decoder(), {.api_ranges = false}};
 };
 
 }  // namespace aclprof

@@ -4,7 +4,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "ascend/metric_groups.h"
 #include "runtime/features/subscriptions/op_record.h"
 
 namespace aclprof {
@@ -50,7 +49,7 @@ const MetricEvaluator* OpCatalog::EvaluatorFor(const DeviceInfo& device) {
       device.core_mhz, ";", device.metric_group, ";", absl::StrJoin(device.cube_events, ","));
   const std::lock_guard lock(mutex_);
   const MetricEvaluator*& evaluator = evaluators_[key];
-  if (evaluator == nullptr) evaluator = new MetricEvaluator(TaskMetricsOf(device));
+  if (evaluator == nullptr) evaluator = new MetricEvaluator(device.task_metrics);
   return evaluator;
 }
 

@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "ascend/layout/reporter.h"
 #include "records/record_sink.h"
 
 namespace aclprof {

@@ -3,8 +3,9 @@
 #include <cmath>
 
 #include "absl/algorithm/container.h"
-#include "ascend/join/join.h"
+#include "ascend/layout/reporter.h"
 #include "collector/loss_totals.h"
+#include "hal/backend.h"
 #include "records/names.h"
 
 namespace aclprof {
@@ -31,7 +32,7 @@ uint64_t KeyFor(OpDescription description) {
 }  // namespace
 
 SubscriptionFeed::SubscriptionFeed()
-    : analysis_(events_, MakeAscendJoin, {.api_ranges = false, .user_ranges = false}) {
+    : analysis_(events_, GetBackend().decoder(), {.api_ranges = false, .user_ranges = false}) {
   Add(analysis_);
 }
 
@@ -51,10 +52,9 @@ void SubscriptionFeed::Finish() {
   Send();
 }
 
-void SubscriptionFeed::OnDevice(const DeviceInfo& device) {
-  evaluators_[device.id] = OpCatalog::Get().EvaluatorFor(device);
-  user_ids_[device.id] = device.user_id.value_or(device.id);
-  Consumer::OnDevice(device);
+void SubscriptionFeed::Events::OnDevice(const DeviceInfo& device) {
+  feed.evaluators_[device.id] = OpCatalog::Get().EvaluatorFor(device);
+  feed.user_ids_[device.id] = device.user_id.value_or(device.id);
 }
 
 void SubscriptionFeed::OnReport(reporter::Call call, bool persistent, Bytes record) {
@@ -66,7 +66,7 @@ void SubscriptionFeed::OnReport(reporter::Call call, bool persistent, Bytes reco
   analysis_.OnReport(call, persistent, record);
 }
 
-void SubscriptionFeed::OnChannel(uint32_t device, driver::Channel channel, Bytes records) {
+void SubscriptionFeed::OnChannel(uint32_t device, ChannelId channel, Bytes records) {
   heard_device_ = true;
   analysis_.OnChannel(device, channel, records);
 }

@@ -8,7 +8,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "analysis/analysis.h"
-#include "ascend/layout/driver.h"
 #include "collector/consumer.h"
 #include "runtime/features/subscriptions/op_catalog.h"
 #include "runtime/features/subscriptions/pipe_writer.h"
@@ -37,9 +36,8 @@ class SubscriptionFeed : public Consumer {
   // Counts what never completed. The last call.
   void Finish();
 
-  void OnDevice(const DeviceInfo& device) override;
-  void OnReport(reporter::Call call, bool persistent, Bytes record) override;
-  void OnChannel(uint32_t device, driver::Channel channel, Bytes records) override;
+  void OnReport(ReportKind call, bool persistent, Bytes record) override;
+  void OnChannel(uint32_t device, ChannelId channel, Bytes records) override;
   int64_t OnPass(int64_t now_ns) override;
   bool is_urgent() const override { return true; }
 
@@ -51,6 +49,7 @@ class SubscriptionFeed : public Consumer {
 
   struct Events : EventSink {
     explicit Events(SubscriptionFeed& owner) : feed(owner) {}
+    void OnDevice(const DeviceInfo& device) override;
     void OnTask(const Task& task) override;
     void OnCollective(const Collective& collective) override;
     void OnIteration(const Iteration& iteration) override;

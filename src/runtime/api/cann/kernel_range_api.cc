@@ -7,6 +7,7 @@
 
 #include "acl/acl_prof.h"
 #include "collector/process_dictionary.h"
+#include "hal/ascend/graph_filter.h"
 #include "hal/ascend/report_hooks.h"
 #include "hal/ascend/stream_capture.h"
 #include "runtime/engine/errors.h"
@@ -36,7 +37,7 @@ uint64_t ReporterTime() {
 void ReportRecord(const KernelRange& range, reporter::Call call, Bytes record) {
   const ReportHooks& hooks = GetReportHooks();
   if (range.in_graph) {
-    ProcessDictionary::Get().AddReport(call, record);
+    KeepReport(call, record);
   } else if (call == reporter::Call::kApi) {
     const auto api = Load<reporter::Api>(record.data());
     hooks.api(kOneShot, &api);
