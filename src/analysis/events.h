@@ -13,6 +13,7 @@
 
 #include "records/metrics.h"
 #include "records/record_sink.h"
+#include "records/sample.h"
 
 namespace aclprof {
 
@@ -331,6 +332,7 @@ class EventSink {
   virtual void OnAllocation(const Allocation&) {}
   virtual void OnFrequency(const FrequencyChange&) {}
   virtual void OnCoreSample(const CoreSample&) {}
+  virtual void OnSample(const Sample&) {}  // In order of time for each instance of a series.
 
   // From Finish: one peak per device that had allocations, and last of all the losses, which are
   // the input's and the analysis's own.

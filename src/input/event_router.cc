@@ -97,6 +97,10 @@ void EventRouter::OnCoreSample(const CoreSample& sample) {
          sample);
 }
 
+void EventRouter::OnSample(const Sample& sample) {
+  PassIf(On(sample.device) && During(sample.host_ns, sample.host_ns), &EventSink::OnSample, sample);
+}
+
 void EventRouter::OnMemoryPeak(const MemoryPeak& peak) {
   PassIf(On(peak.device), &EventSink::OnMemoryPeak, peak);
 }

@@ -47,6 +47,7 @@ class EventRouter final : public EventSink {
   void OnAllocation(const Allocation& block) override;
   void OnFrequency(const FrequencyChange& change) override;
   void OnCoreSample(const CoreSample& sample) override;
+  void OnSample(const Sample& sample) override;
   void OnMemoryPeak(const MemoryPeak& peak) override;
   void OnFinish(const LossCounts& losses) override;
 

@@ -69,6 +69,7 @@ struct DeviceInfo {
   // What follows from the above, for those who know no chip. Captures do not store it.
   bool has_contexts = true;          // Its tasks can have subtasks, and its kernels can be mixed.
   bool has_frequency_curve = false;  // Its frequency is drawn even if it never changes.
+  bool pcie_is_cumulative = false;   // Each PCIe sample covers the whole collection so far.
   MetricEvaluator task_metrics;      // The metric columns of op_summary.
   // For counters summed over any samples, cores or tasks. Times are then core time, block counts
   // and the duration play no part, and the last column is the frequency.
