@@ -18,9 +18,35 @@
 namespace aclprof::sim {
 namespace {
 
-constexpr ChipModel k910B = {driver::Chip::k910B, "Ascend910B2", 50'000, 24, 48, 1800};
-constexpr ChipModel k310P = {driver::Chip::k310P, "Ascend310P3", 38'400, 8, 7, 1060};
-constexpr ChipModel k910A = {driver::Chip::k910A, "Ascend910A", 100'000, 32, 0, 1000};
+constexpr ChipModel k910B = {driver::Chip::k910B,
+                             "Ascend910B2",
+                             50'000,
+                             24,
+                             48,
+                             1800,
+                             {.hbm = true,
+                              .hbm_channel = true,
+                              .links = true,
+                              .nic = true,
+                              .roce = true,
+                              .qos = true,
+                              .pcie_is_cumulative = true,
+                              .llc_slices = 2}};
+constexpr ChipModel k310P = {driver::Chip::k310P,
+                             "Ascend310P3",
+                             38'400,
+                             8,
+                             7,
+                             1060,
+                             {.hbm_channel = true, .ddr = true, .links = true}};
+constexpr ChipModel k910A = {
+    driver::Chip::k910A,
+    "Ascend910A",
+    100'000,
+    32,
+    0,
+    1000,
+    {.hbm = true, .hbm_channel = true, .ddr = true, .links = true, .nic = true, .roce = true}};
 
 constexpr double kLeastFactor = 0.001;
 constexpr double kGreatestFactor = 1000;

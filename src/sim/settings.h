@@ -11,6 +11,20 @@
 
 namespace aclprof::sim {
 
+// What a chip samples of its memories and links, besides its cache and its memory in use.
+struct SystemModel {
+  bool hbm = false;  // Its memory is HBM, and not DDR.
+  bool hbm_channel = false;
+  bool ddr = false;
+  bool links = false;  // PCIe and HCCS.
+  bool nic = false;
+  bool roce = false;
+  bool qos = false;  // Listed, but it gives nothing.
+  bool pcie_is_cumulative = false;
+  uint32_t ddr_bytes = 32;  // To a count.
+  uint32_t llc_slices = 4;
+};
+
 struct ChipModel {
   driver::Chip id;
   const char* soc;
@@ -18,6 +32,7 @@ struct ChipModel {
   uint32_t cube_cores;
   uint32_t vector_cores;
   uint32_t mhz;
+  SystemModel system;
 
   // The others have an HWTS scheduler, no subtasks, and one kind of core that runs kernels.
   bool stars() const { return id == driver::Chip::k910B; }

@@ -79,6 +79,13 @@ constexpr uint64_t Share(uint64_t total, uint64_t parts, uint64_t index) {
   return total / parts + (index < total % parts ? 1 : 0);
 }
 
+// How much of `total` is done by `time`, if it is spread evenly from `start` to `end`.
+constexpr uint64_t ShareBy(uint64_t total, Nanos start, Nanos end, Nanos time) {
+  if (time >= end) return total;
+  if (time <= start) return 0;
+  return static_cast<uint64_t>(static_cast<__int128>(total) * (time - start) / (end - start));
+}
+
 struct Collective {
   enum class Mode {
     kSubtasks,  // One FFTS+ task, with a context for each part.
@@ -117,6 +124,7 @@ struct Task {
   uint64_t kernel_name = 0;
   std::vector<reporter::TensorInfo> tensors;
   std::vector<reporter::FusionInfo> fusion;
+  uint64_t input_bytes = 0;
   int64_t output_bytes = 0;
 
   Counts cube;

@@ -83,7 +83,8 @@ int prof_drv_start(unsigned device, unsigned channel, driver::StartParameters* p
   return OnDevice(device, valid, [&](Machine& machine) {
     if (parameters->config_bytes > kMaxConfigBytes) return kConfigTooLarge;
     const auto* config = static_cast<const uint8_t*>(parameters->config);
-    return machine.StartChannel(device, AsChannel(channel), {config, parameters->config_bytes});
+    return machine.StartChannel(device, AsChannel(channel), parameters->period_ms,
+                                {config, parameters->config_bytes});
   });
 }
 

@@ -277,6 +277,11 @@ bool Engine::RetireOne(Nanos now) {
     moments_.pop_back();
   } else {
     recorder.Begin(moment.span);
+    if (!recorder.system().probes().empty() || moment.span.part != Span::kWhole) {
+      SystemLoad::AddWork(moment.span, moment.device->id, [&](uint32_t id) -> SystemLoad& {
+        return devices_[id].recorder.system().load();
+      });
+    }
     moment.time = moment.span.end;
     // A collective ends on the tick of its last part, and must be logged after it.
     const Collective* plan = moment.span.launch.task->collective.get();

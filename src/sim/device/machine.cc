@@ -94,7 +94,8 @@ std::optional<int64_t> Machine::Ask(uint32_t device, driver::Query query) const 
 
 std::vector<driver::Channel> Machine::ChannelsOf(const Device& device) const {
   using driver::Channel;
-  std::vector<Channel> list = {Channel::kTrack, settings_.l2_channel};
+  std::vector<Channel> list = SystemSampler::ChannelsOf(settings_.chip);
+  list.insert(list.end(), {Channel::kTrack, settings_.l2_channel});
   if (settings_.chip.stars()) {
     list.insert(list.end(), {Channel::kStarsLog, Channel::kFftsPmu, Channel::kFftsSamples});
   } else {
@@ -113,7 +114,7 @@ std::vector<driver::Channel> Machine::ListChannels(uint32_t id) {
   return engine_.With(id, [&](Device& device) { return ChannelsOf(device); });
 }
 
-int Machine::StartChannel(uint32_t id, driver::Channel channel, Bytes config) {
+int Machine::StartChannel(uint32_t id, driver::Channel channel, uint32_t period_ms, Bytes config) {
   using driver::Channel;
   return engine_.With(id, [&](Device& device) {
     const std::vector<Channel> listed = ChannelsOf(device);
@@ -122,7 +123,7 @@ int Machine::StartChannel(uint32_t id, driver::Channel channel, Bytes config) {
     const bool task_log = channel == Channel::kStarsLog || channel == Channel::kHwtsLog;
     if (task_log && settings_.faults.held_channel) return driver::kChannelHeld;
     if (const int result = engine_.channels().Open({id, channel})) return result;
-    if (device.recorder.Start(channel, config, device.Now())) return driver::kOk;
+    if (device.recorder.Start(channel, period_ms, config, device.Now())) return driver::kOk;
     engine_.channels().Close({id, channel});
     return driver::kInvalidValue;
   });

@@ -21,7 +21,7 @@ class Machine {
   // For all of these, the device exists.
   std::optional<int64_t> Ask(uint32_t device, driver::Query query) const;
   std::vector<driver::Channel> ListChannels(uint32_t device);
-  int StartChannel(uint32_t device, driver::Channel channel, Bytes config);
+  int StartChannel(uint32_t device, driver::Channel channel, uint32_t period_ms, Bytes config);
   int FlushChannel(uint32_t device, driver::Channel channel, uint32_t* unread);
   int StopChannel(uint32_t device, driver::Channel channel);
 

@@ -20,7 +20,8 @@ std::array<Feed*, 7> Recorder::Feeds() {
   return {&log_, &pmu_, &samples_, &track_, &l2_, &frequency_, &aicpu_};
 }
 
-bool Recorder::Start(Channel channel, Bytes config, Nanos now) {
+bool Recorder::Start(Channel channel, uint32_t period_ms, Bytes config, Nanos now) {
+  if (SystemSampler::Has(channel)) return system_.Start(channel, period_ms, config, now);
   switch (channel) {
     case Channel::kStarsLog:
     case Channel::kHwtsLog: {
@@ -104,8 +105,13 @@ bool Recorder::StartAicorePmu(const driver::AicorePmuConfig& config, Nanos now) 
   return true;
 }
 
+void Recorder::Sample(Nanos due) {
+  if (sampler_ && sampler_->due() <= due) sampler_->Sample(due, encoder_.clock(), samples_);
+  system_.SampleDue(due);
+}
+
 void Recorder::Flush(Channel channel, Nanos now) {
-  if (samples_.on && samples_.channel == channel) Sample(now);
+  if (samples_.on && samples_.channel == channel) sampler_->Sample(now, encoder_.clock(), samples_);
   Send();
 }
 
@@ -118,6 +124,7 @@ void Recorder::Stop(Channel channel, Nanos now) {
     *feed = {};
   }
   if (!samples_.on) sampler_.reset();
+  if (std::optional<Feed> last = system_.Stop(channel, now)) Send(*last);
 }
 
 void Recorder::SetSwitches(uint64_t switches, uint64_t switches_hi) {
@@ -147,6 +154,7 @@ void Recorder::Send(Feed& feed) {
 void Recorder::Send() {
   if (settings_.faults.data_at_stop) return;
   for (Feed* feed : Feeds()) Send(*feed);
+  for (SystemProbe& probe : system_.probes()) Send(probe.feed);
 }
 
 void Recorder::Edge(const Span& span, bool end) {

@@ -9,6 +9,7 @@
 #include "sim/device/channels.h"
 #include "sim/device/encoder.h"
 #include "sim/device/sampler.h"
+#include "sim/device/system_sampler.h"
 
 namespace aclprof::sim {
 
@@ -19,7 +20,7 @@ class Recorder {
       : settings_(settings), device_(device), channels_(channels), encoder_(settings, device) {}
 
   // The channel is one that the chip has. Returns false if the configuration makes no sense.
-  bool Start(driver::Channel channel, Bytes config, Nanos now);
+  bool Start(driver::Channel channel, uint32_t period_ms, Bytes config, Nanos now);
   void Flush(driver::Channel channel, Nanos now);
   void Stop(driver::Channel channel, Nanos now);
 
@@ -36,8 +37,10 @@ class Recorder {
   void Begin(const Span& span);
   void End(const Span& span);
 
-  Nanos sample_due() const { return sampler_ ? sampler_->due() : kNever; }
-  void Sample(Nanos time) { sampler_->Sample(time, encoder_.clock(), samples_); }
+  SystemSampler& system() { return system_; }
+
+  Nanos sample_due() const { return std::min(sampler_ ? sampler_->due() : kNever, system_.due()); }
+  void Sample(Nanos due);
 
   // Passes what has been recorded to the host's rings.
   void Send();
@@ -74,6 +77,7 @@ class Recorder {
   uint32_t kernels_counted_ = 0;
   Events l2_events_;
   std::optional<Sampler> sampler_;
+  SystemSampler system_{settings_.chip, settings_.devices[device_].clock};
   std::set<uint64_t> aicpu_strings_;
 };
 

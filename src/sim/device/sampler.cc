@@ -6,10 +6,7 @@ namespace aclprof::sim {
 namespace {
 
 uint64_t CountedBy(uint64_t total, const Span& span, Nanos time) {
-  if (time <= span.start) return 0;
-  if (time >= span.end) return total;
-  return static_cast<uint64_t>(static_cast<__int128>(total) * (time - span.start) /
-                               (span.end - span.start));
+  return time <= span.start ? 0 : ShareBy(total, span.start, span.end, time);
 }
 
 }  // namespace

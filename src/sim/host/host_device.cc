@@ -28,4 +28,15 @@ void HostDevice::ReturnStreamId(uint16_t id) {
   returned_ids_.insert(id);
 }
 
+void HostDevice::Hold(Module module, int64_t bytes) const {
+  engine().With(id_, [&](Device& device) { device.recorder.system().load().Hold(module, bytes); });
+}
+
+void HostDevice::CountCopy(uint64_t bytes, uint16_t direction) const {
+  engine().With(id_, [&](Device& device) {
+    const Nanos now = device.Now();
+    device.recorder.system().load().Add(CopyTraffic(bytes, direction), now, now);
+  });
+}
+
 }  // namespace aclprof::sim

@@ -35,6 +35,10 @@ class HostDevice {
   // Returns the new total of the memory that operators hold.
   int64_t Allocate(int64_t bytes) { return allocated_ += bytes; }
 
+  // These two show in the device's system samples. A copy by a task is counted when that runs.
+  void Hold(Module module, int64_t bytes) const;
+  void CountCopy(uint64_t bytes, uint16_t direction) const;
+
  private:
   Machine& machine_;
   const uint32_t id_;

@@ -20,6 +20,15 @@ absl::Status NoSuchModel(uint32_t id) {
   return absl::NotFoundError(absl::StrCat("model ", id, " is not loaded"));
 }
 
+// A loaded model holds room for the outputs of all its operators.
+int64_t MemoryOf(const Model& model) {
+  uint64_t bytes = 0;
+  for (const auto& [task, lane] : model.program().tasks) {
+    if (task != nullptr) bytes += task->output_bytes;
+  }
+  return static_cast<int64_t>(bytes);
+}
+
 }  // namespace
 
 absl::StatusOr<Runtime*> Runtime::Get() {
@@ -272,6 +281,7 @@ uint32_t Runtime::AddModel(const std::shared_ptr<Model>& model) {
   models_[model->id()] = model;
   lock.unlock();
   switchboard::SetModelLoaded(model->id(), true);
+  model->device().Hold(Module::kGraphEngine, MemoryOf(*model));
   model->OnLoaded();
   return model->id();
 }
@@ -320,6 +330,7 @@ absl::Status Runtime::UnloadModel(uint32_t id) {
   if (entry.empty()) return NoSuchModel(id);
   switchboard::SetModelLoaded(id, false);
   entry.mapped()->Unload();
+  entry.mapped()->device().Hold(Module::kGraphEngine, -MemoryOf(*entry.mapped()));
   return absl::OkStatus();
 }
 

@@ -55,7 +55,8 @@ absl::StatusOr<uint64_t> AddTensors(const Tensors& tensors, bool outputs, Task& 
   return total;
 }
 
-void AddFusion(const pb::Fusion& fusion, uint64_t input_bytes, Task& task) {
+void AddFusion(const pb::Fusion& fusion, Task& task) {
+  const uint64_t input_bytes = task.input_bytes;
   const auto output_bytes = static_cast<uint64_t>(task.output_bytes);
   for (const std::string& original : fusion.original()) {
     if (task.fusion.empty() || task.fusion.back().count == 8) {
@@ -172,9 +173,9 @@ absl::StatusOr<Task> CompileKernel(const pb::Task& source, const pb::Kernel& ker
   if (task.mixed() || task.Is(task_type::kCube) || task.Is(task_type::kVector)) {
     AddCounts(kernel, settings.chip, slowdown, task);
   }
-  ASSIGN_OR_RETURN(const uint64_t input_bytes, AddTensors(kernel.input(), false, task));
+  ASSIGN_OR_RETURN(task.input_bytes, AddTensors(kernel.input(), false, task));
   ASSIGN_OR_RETURN(task.output_bytes, AddTensors(kernel.output(), true, task));
-  if (fusion != nullptr) AddFusion(*fusion, input_bytes, task);
+  if (fusion != nullptr) AddFusion(*fusion, task);
   return task;
 }
 

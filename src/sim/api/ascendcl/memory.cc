@@ -1,5 +1,7 @@
 // Memory, copies, and the buffers and datasets that refer to memory.
 #include <cstdlib>
+#include <map>
+#include <mutex>
 #include <new>
 
 #include "sim/api/ascendcl/call.h"
@@ -30,6 +32,32 @@ absl::Status FreeMemory(void* pointer) {
   return absl::OkStatus();
 }
 
+// The device that holds each block from aclrtMalloc. Any thread can free one.
+class DeviceBlocks {
+ public:
+  static DeviceBlocks& Get() {
+    static auto& blocks = *new DeviceBlocks;
+    return blocks;
+  }
+
+  void Add(void* block, const HostDevice& device, int64_t bytes) {
+    device.Hold(Module::kApplication, bytes);
+    const std::lock_guard lock(mutex_);
+    blocks_[block] = {&device, bytes};
+  }
+
+  void Remove(void* block) {
+    std::unique_lock lock(mutex_);
+    const auto entry = blocks_.extract(block);
+    lock.unlock();
+    if (entry) entry.mapped().first->Hold(Module::kApplication, -entry.mapped().second);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<void*, std::pair<const HostDevice*, int64_t>> blocks_;
+};
+
 // Returns the direction to report.
 absl::StatusOr<uint16_t> CopyMemory(void* to, size_t room, const void* from, size_t bytes,
                                     aclrtMemcpyKind kind) {
@@ -42,11 +70,20 @@ absl::StatusOr<uint16_t> CopyMemory(void* to, size_t room, const void* from, siz
 }  // namespace
 
 aclError aclrtMalloc(void** devPtr, size_t size, aclrtMemMallocPolicy /*policy*/) {
-  return AclCall(range_type::kMalloc, [&](Runtime&) { return AllocateMemory(devPtr, size); });
+  return AclCall(range_type::kMalloc, [&](Runtime& runtime) {
+    RETURN_IF_ERROR(AllocateMemory(devPtr, size));
+    if (const auto device = runtime.CurrentDevice(); device.ok()) {
+      DeviceBlocks::Get().Add(*devPtr, **device, static_cast<int64_t>(size));
+    }
+    return absl::OkStatus();
+  });
 }
 
 aclError aclrtFree(void* devPtr) {
-  return AclCall(range_type::kFree, [&](Runtime&) { return FreeMemory(devPtr); });
+  return AclCall(range_type::kFree, [&](Runtime&) {
+    DeviceBlocks::Get().Remove(devPtr);
+    return FreeMemory(devPtr);
+  });
 }
 
 aclError aclrtMallocHost(void** hostPtr, size_t size) {
@@ -64,6 +101,8 @@ aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count,
     Reporter reporter = runtime.reporter();
     const ScopedRange range(reporter, range_type::kRtCopy);
     ASSIGN_OR_RETURN(const uint16_t direction, CopyMemory(dst, destMax, src, count, kind));
+    if (const auto device = runtime.CurrentDevice(); device.ok())
+      (*device)->CountCopy(count, direction);
     if (reporter.Wants(kNeeds)) {
       reporter.Compact(kNeeds, reporter.Next(),
                        aclprof::reporter::MemcpyInfo{count, destMax, direction});
