@@ -1,3 +1,3 @@
-aclprof_module(ascend aclprof_records)
+aclprof_module(ascend aclprof_records FOLDERS samples)
 add_subdirectory(join)
 add_subdirectory(directory)

@@ -27,8 +27,11 @@ ChannelFramer::Signature SignatureOf(driver::Channel channel) {
 
 }  // namespace
 
-ChannelFramer::ChannelFramer(driver::Channel channel, const DeviceInfo& device)
+ChannelFramer::ChannelFramer(driver::Channel channel, const DeviceInfo& device,
+                             const SampleOrigin& origin)
     : ChannelFramer(RecordBytes(channel, device), SignatureOf(channel)) {
+  if (const SampleChannel* samples = FindSampleChannel(channel))
+    system_samples_.emplace(*samples, origin);
   has_samples_ = record_bytes_ == sizeof(wire::CoreSample);
 }
 
@@ -38,6 +41,7 @@ ChannelFramer::ChannelFramer(size_t record_bytes, Signature signature)
 }
 
 void ChannelFramer::Feed(Bytes bytes, Consumer consume) {
+  if (system_samples_) return system_samples_->Feed(bytes, consume);
   if (!has_samples_) return Cut(bytes, consume);
   bool ended = false;
   Cut(bytes, [&](Bytes records) {
@@ -65,8 +69,13 @@ void ChannelFramer::Cut(Bytes bytes, Consumer consume) {
 }
 
 void ChannelFramer::DropTail() {
+  if (system_samples_) system_samples_->DropTail();
   skipped_ += tail_.size();
   tail_.clear();
+}
+
+uint64_t ChannelFramer::TakeSkippedBytes() {
+  return system_samples_ ? system_samples_->TakeSkippedBytes() : std::exchange(skipped_, 0);
 }
 
 size_t ChannelFramer::Frame(Bytes bytes, Consumer consume) {

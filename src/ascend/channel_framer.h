@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "ascend/layout/driver.h"
+#include "ascend/samples/raw_samples.h"
 #include "base/bytes.h"
 #include "records/record_sink.h"
 
@@ -23,16 +25,17 @@ class ChannelFramer {
     uint32_t value = 0;
   };
 
-  ChannelFramer(driver::Channel channel, const DeviceInfo& device);
+  // The records that it gives for a channel of system samples are Readings.
+  ChannelFramer(driver::Channel channel, const DeviceInfo& device, const SampleOrigin& origin = {});
   ChannelFramer(size_t record_bytes, Signature signature);
 
-  // Gives `consume` views of `bytes` itself, except around the seam between two calls.
+  // Gives `consume` views of `bytes` itself, where it can.
   void Feed(Bytes bytes, Consumer consume);
 
   // The stream has ended or has a hole here: an unfinished record counts as skipped.
   void DropTail();
 
-  uint64_t TakeSkippedBytes() { return std::exchange(skipped_, 0); }
+  uint64_t TakeSkippedBytes();
   size_t record_bytes() const { return record_bytes_; }
 
  private:
@@ -45,6 +48,7 @@ class ChannelFramer {
   size_t record_bytes_;
   Signature signature_;
   bool has_samples_ = false;
+  std::optional<SampleFramer> system_samples_;
   std::vector<uint8_t> tail_;
   uint64_t skipped_ = 0;
 };

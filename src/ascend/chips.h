@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "ascend/layout/driver.h"
+#include "ascend/samples/sample_channel.h"
 #include "records/record_sink.h"
 
 namespace aclprof {
@@ -12,7 +13,10 @@ std::string_view ChipName(driver::Chip chip);  // "910B"
 // Fills in what follows from a device's chip and its events.
 DeviceInfo WithChipFacts(DeviceInfo device);
 
-constexpr size_t RecordBytes(driver::Channel channel, const DeviceInfo& device) {
+// What one count of the DDR channel stands for.
+uint32_t DdrBytesPerCount(driver::Chip chip);
+
+inline size_t RecordBytes(driver::Channel channel, const DeviceInfo& device) {
   using enum driver::Channel;
   switch (channel) {
     case kTrack:
@@ -36,7 +40,8 @@ constexpr size_t RecordBytes(driver::Channel channel, const DeviceInfo& device) 
     case kFrequency:
       return 888;
   }
-  return 0;
+  const SampleChannel* samples = FindSampleChannel(channel);
+  return samples != nullptr ? samples->reading_bytes() : 0;
 }
 
 }  // namespace aclprof

@@ -31,6 +31,16 @@ constexpr OptionFlag kOptionFlags[] = {
     {"--host-sys", "HOST_SYS", "LIST", "Sample the process's cpu and mem"},
     {"--host-sys-usage", "HOST_SYS_USAGE", "LIST", "Sample the machine's cpu and mem"},
     {"--host-sys-usage-freq", "HOST_SYS_USAGE_FREQ", "HZ", "Samples a second, 1 to 50 (50)"},
+    {"--sys-hardware-mem", "SYS_HARDWARE_MEM", "on|off",
+     "Sample device memory, HBM, DDR and LLC (off)"},
+    {"--sys-hardware-mem-freq", "SYS_HARDWARE_MEM_FREQ", "HZ", "Samples a second, 1 to 100 (50)"},
+    {"--llc-profiling", "LLC_PROFILING", "MODE", "What the LLC counts: read or write (read)"},
+    {"--sys-io-profiling", "SYS_IO_PROFILING", "on|off", "Sample the NIC and RoCE (off)"},
+    {"--sys-io-sampling-freq", "SYS_IO_SAMPLING_FREQ", "HZ", "Samples a second, 1 to 100 (100)"},
+    {"--sys-interconnection-profiling", "SYS_INTERCONNECTION_PROFILING", "on|off",
+     "Sample PCIe and HCCS (off)"},
+    {"--sys-interconnection-freq", "SYS_INTERCONNECTION_FREQ", "HZ",
+     "Samples a second, 1 to 50 (50)"},
 };
 
 // A flag that turns one of the option FLAGS on or off.

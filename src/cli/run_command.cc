@@ -33,9 +33,9 @@ The exit status is the program's.)";
 
 // The rest of msprof's flags. Scripts that give them still run.
 constexpr const char* kUnservedFlags[] = {
-    "--parse",          "--query",      "--analyze",         "--rule",       "--reports", "--clear",
-    "--summary-format", "--model-id",   "--iteration-id",    "--task-block", "--dynamic", "--pid",
-    "--sys-devices",    "--sys-period", "--sys-hardware-mem"};
+    "--parse",          "--query",     "--analyze",      "--rule",       "--reports", "--clear",
+    "--summary-format", "--model-id",  "--iteration-id", "--task-block", "--dynamic", "--pid",
+    "--sys-devices",    "--sys-period"};
 
 absl::StatusOr<std::filesystem::path> FindLibrary() {
   std::error_code error;

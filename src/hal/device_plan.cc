@@ -6,6 +6,7 @@
 #include "ascend/chips.h"
 #include "ascend/layout/reporter.h"
 #include "ascend/metric_groups.h"
+#include "ascend/samples/sample_channel.h"
 #include "base/status_macros.h"
 #include "records/metrics.h"
 
@@ -152,6 +153,27 @@ absl::StatusOr<DevicePlan> PlanDevice(DeviceInfo info, const DriverOffer& offer,
     plan.unserved = "this driver is too old for AI CPU details and collectives run by the AI CPU";
   }
   return plan;
+}
+
+void PlanSamples(const SampleRequest& request, const DriverOffer& offer, bool reports_in_ticks,
+                 DevicePlan& plan) {
+  for (const SampleGroup& group : SampleGroups()) {
+    if (request.*group.hz == 0) continue;
+    const SampleSettings settings{1000 / request.*group.hz, request.llc_writes, reports_in_ticks};
+    bool offered = false;
+    for (const SampleChannel* channel : SampleChannels()) {
+      if (channel->group != group.hz || !offer.lists(channel->id)) continue;
+      plan.optional.push_back({channel->id, true, settings.period_ms,
+                               channel->config != nullptr ? channel->config(settings) : ""});
+      offered = plan.has_system_samples = true;
+    }
+    if (!offered) {
+      absl::StrAppend(&plan.unserved, plan.unserved.empty() ? "" : "; ", "device ", plan.info.id,
+                      " offers no samples of ", group.name);
+    } else if (offer.lists(group.unserved_with)) {
+      plan.notes.push_back(absl::StrCat(group.unserved, " samples are not served"));
+    }
+  }
 }
 
 }  // namespace aclprof

@@ -24,6 +24,11 @@ struct DevicePlan {
   std::vector<ChannelSetup> optional;
   bool asks_for_aicpu = false;  // The user does, so trouble with its channels deserves a warning.
   std::string unserved;         // What the user should know is missing, if anything.
+  bool has_system_samples = false;
+  std::vector<std::string> notes;  // For the capture alone: what the vendor would also sample.
+
+  // Of any kind. They are timed by the device's monotonic clock.
+  bool has_samples() const { return has_system_samples || info.sample_period_ms != 0; }
 };
 
 // The channel of step marks and stream marks, which every chip has.
@@ -32,5 +37,9 @@ ChannelSetup MarkChannel(bool with_tasks);
 // `flags` is an effective ACL_PROF_* mask.
 absl::StatusOr<DevicePlan> PlanDevice(DeviceInfo info, const DriverOffer& offer, uint64_t flags,
                                       const std::optional<MetricRequest>& metrics);
+
+// Adds the sample channels that the request turns on and the device has.
+void PlanSamples(const SampleRequest& request, const DriverOffer& offer, bool reports_in_ticks,
+                 DevicePlan& plan);
 
 }  // namespace aclprof

@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "records/sample.h"
+
 namespace aclprof {
 
 // A bit for each device, by the driver's id.
@@ -26,6 +28,7 @@ struct DeviceRequest {
   DeviceSet devices = 0;  // Each collects while it is open.
   uint64_t flags = 0;     // An effective ACL_PROF_* mask.
   std::optional<MetricRequest> metrics;
+  SampleRequest samples;
 };
 
 }  // namespace aclprof

@@ -1,6 +1,7 @@
 // Periodic samples of a device's memory and links.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -15,7 +16,13 @@ struct SampleRequest {
   uint32_t interconnect_hz = 0;  // PCIe and HCCS.
   bool llc_writes = false;       // The cache counts either reads or writes.
 
-  bool operator==(const SampleRequest&) const = default;
+  // Widens this to serve `other` too.
+  void Include(const SampleRequest& other) {
+    memory_hz = std::max(memory_hz, other.memory_hz);
+    network_hz = std::max(network_hz, other.network_hz);
+    interconnect_hz = std::max(interconnect_hz, other.interconnect_hz);
+    llc_writes |= other.llc_writes && other.memory_hz != 0;
+  }
 };
 
 // Each says what tells its instances apart, and which of Sample's fields index its values.

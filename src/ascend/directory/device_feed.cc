@@ -22,6 +22,7 @@ uint64_t TicksAt(const uint8_t* record) {
 uint64_t AtOnce(const uint8_t*) { return 0; }
 
 TimedStream::TicksOf TicksFunction(Channel channel, const DeviceInfo& device) {
+  if (FindSampleChannel(channel) != nullptr) return TicksAt<offsetof(Reading, time)>;
   switch (channel) {
     case Channel::kTrack:
     case Channel::kHwtsLog:
@@ -55,11 +56,11 @@ bool IsTaskLog(Channel channel) {
 
 }  // namespace
 
-void DeviceFeed::Add(Channel channel, SliceReader slices) {
+void DeviceFeed::Add(Channel channel, SliceReader slices, const SampleOrigin& origin) {
   const size_t task_offset = UntimedTaskOffset(channel, device_);
   (task_offset != 0 ? untimed_ : timed_)
       .push_back({channel,
-                  TimedStream(std::move(slices), ChannelFramer(channel, device_),
+                  TimedStream(std::move(slices), ChannelFramer(channel, device_, origin),
                               TicksFunction(channel, device_)),
                   task_offset});
 }
@@ -71,11 +72,15 @@ uint64_t DeviceFeed::FirstTaskTicks() const {
   return 0;
 }
 
-void DeviceFeed::Start(const ClockAnchor& anchor, const std::optional<ClockAnchor>& sample_anchor) {
+void DeviceFeed::Start(const ClockAnchor& anchor, const std::optional<ClockAnchor>& sample_anchor,
+                       const ClockAnchor& host_anchor) {
   for (Stream& stream : timed_) {
-    const bool sampled = RecordBytes(stream.channel, device_) == sizeof(wire::CoreSample);
+    const SampleChannel* system = FindSampleChannel(stream.channel);
+    const bool sampled =
+        system != nullptr || RecordBytes(stream.channel, device_) == sizeof(wire::CoreSample);
     const ClockAnchor from_first{0, 0, stream.records.due_ticks(), anchor.host_ns, 1e9};
     stream.pace = Pace(sampled ? sample_anchor.value_or(from_first) : anchor);
+    if (system != nullptr && system->on_host_clock()) stream.pace = Pace(host_anchor);
   }
 }
 

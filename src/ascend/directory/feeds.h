@@ -58,9 +58,10 @@ class DeviceFeed {
  public:
   explicit DeviceFeed(DeviceInfo device) : device_(std::move(device)) {}
 
-  void Add(driver::Channel channel, SliceReader slices);
+  void Add(driver::Channel channel, SliceReader slices, const SampleOrigin& origin = {});
   uint64_t FirstTaskTicks() const;
-  void Start(const ClockAnchor& anchor, const std::optional<ClockAnchor>& sample_anchor);
+  void Start(const ClockAnchor& anchor, const std::optional<ClockAnchor>& sample_anchor,
+             const ClockAnchor& host_anchor);
 
   int64_t DueNs() const;
   void GiveUpTo(int64_t ns, bool skim, RecordSink& sink);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "ascend/samples/raw_samples.h"
 #include "records/record_sink.h"
 
 namespace aclprof::vendor {
@@ -16,7 +17,8 @@ struct DevicePart {
   DeviceInfo info;
   ClockAnchor anchor{};
   bool anchored = true;                      // If not, the anchor's ticks are unknown.
-  std::optional<ClockAnchor> sample_anchor;  // Of the clock that stamps sampled counters.
+  std::optional<ClockAnchor> sample_anchor;  // Of the clock that stamps samples.
+  SampleOrigin sample_origin;
 };
 
 // Each part has its own offset to Unix time. The anchors take up the differences, so that
@@ -35,6 +37,7 @@ Metadata ReadMetadata(const std::filesystem::path& root);
 struct AnchoredDevice {
   DeviceInfo info;
   ClockAnchor anchor{};
+  SampleChannel::Keys sample_keys;  // For sample.json.
 };
 
 // Writes the files of host/ and of each device. Host records must count in nanoseconds.

@@ -352,7 +352,10 @@ Metadata ReadMetadata(const fs::path& root) {
     const ClockAnchor anchor{device->id, 0, part.device_ticks.value_or(0),
                              AnchorNs(part, host_hz, metadata.capture), device->counter_hz};
     metadata.devices.push_back({part.directory, *device, anchor, part.device_ticks.has_value()});
-    if (device->sample_period_ms != 0 && part.device_ns != 0) {
+    metadata.devices.back().sample_origin = {
+        part.device_ns, static_cast<uint64_t>(anchor.host_ns) + metadata.capture.epoch_ns,
+        part.info.Text("/version") == "2.0"};
+    if (part.device_ns != 0) {
       metadata.devices.back().sample_anchor =
           ClockAnchor{MonotonicClock(device->id), 0, part.device_ns, anchor.host_ns, 1e9};
     }

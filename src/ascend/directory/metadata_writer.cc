@@ -84,7 +84,8 @@ std::string EventList(const std::vector<uint16_t>& events) {
   });
 }
 
-std::string SampleJson(const CaptureInfo& capture, const DeviceInfo& device, uint32_t part_id) {
+std::string SampleJson(const CaptureInfo& capture, const AnchoredDevice& part, uint32_t part_id) {
+  const DeviceInfo& device = part.info;
   const bool has_details = (capture.flags & reporter::kSwitchTaskTimeL1) != 0;
   const bool extended =
       device.chip == driver::Chip::k910B && device.metric_group == "PipeUtilization";
@@ -93,7 +94,9 @@ std::string SampleJson(const CaptureInfo& capture, const DeviceInfo& device, uin
   JsonLine sample;
   sample.Text("devices", part_id);
   sample.Text("profLevel", has_details ? "l1" : "l0");
-  sample.Text("llc_profiling", "");
+  SampleChannel::Keys keys = part.sample_keys;
+  keys.try_emplace("llc_profiling");  // The parser fails without it.
+  for (const auto& [key, value] : keys) sample.Text(key.c_str(), value);
   sample.Text("ai_core_profiling", device.cube_events.empty() ? "off" : "on");
   sample.Text("ai_core_profiling_mode", mode);
   sample.Text("ai_core_metrics", extended ? "PipeUtilizationExct" : device.metric_group);
@@ -129,7 +132,7 @@ absl::Status WritePart(const std::filesystem::path& root, const CaptureInfo& cap
   const int64_t anchor_ns = is_host ? capture.start_ns : device.anchor.host_ns;
   std::vector<std::pair<std::string, std::string>> files = {
       {"info.json" + suffix, InfoJson(capture, device.info, id)},
-      {"sample.json", SampleJson(capture, device.info, id)},
+      {"sample.json", SampleJson(capture, device, id)},
       {"start_info" + suffix, MomentJson("Begin", capture.start_ns, capture.epoch_ns)},
       {"end_info" + suffix, MomentJson("End", end_ns, capture.epoch_ns)},
       {"host_start.log" + suffix,

@@ -69,7 +69,7 @@ class Merge {
     anchor.clock = kStampClock;
     sink.OnAnchor(anchor);
     OpenHost(root / "host");
-    for (const DevicePart& part : metadata.devices) OpenDevice(part);
+    for (const DevicePart& part : metadata.devices) OpenDevice(part, metadata.host_anchor);
   }
 
   bool empty() const { return DueNs() == kNeverNs; }
@@ -128,7 +128,7 @@ class Merge {
     total_bytes_ += folder.Close();
   }
 
-  void OpenDevice(const DevicePart& part) {
+  void OpenDevice(const DevicePart& part, const ClockAnchor& host_anchor) {
     Folder folder(part.directory, sink_);
     DeviceFeed& feed = devices_.emplace_back(part.info);
     for (const DeviceFile& file : kDeviceFiles) {
@@ -137,15 +137,22 @@ class Merge {
         feed.Add(file.channel, *std::move(slices));
       }
     }
+    bool sampled = part.info.sample_period_ms != 0;
+    for (const SampleChannel* channel : SampleChannels()) {
+      if (auto slices = folder.Take(absl::StrCat(Absl(channel->file), ".", part.info.id))) {
+        feed.Add(channel->id, *std::move(slices), part.sample_origin);
+        sampled = true;
+      }
+    }
     ClockAnchor anchor = part.anchor;
     if (!part.anchored) {
       anchor.ticks = feed.FirstTaskTicks();
       anchor.host_ns = AddNs(host_.FirstLaunchNs().value_or(anchor.host_ns), kGuessedDelayNs);
     }
-    feed.Start(anchor, part.sample_anchor);
+    feed.Start(anchor, part.sample_anchor, host_anchor);
     sink_.OnDevice(part.info);
     sink_.OnAnchor(anchor);
-    if (part.sample_anchor) sink_.OnAnchor(*part.sample_anchor);
+    if (sampled && part.sample_anchor) sink_.OnAnchor(*part.sample_anchor);
     total_bytes_ += folder.Close();
   }
 

@@ -9,6 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "ascend/chips.h"
 #include "ascend/layout/wire.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -19,6 +20,8 @@ using driver::Channel;
 using vendor::UserRecord;
 
 constexpr size_t kSliceBytes = 2 << 20;
+// The parser keeps only the last slice of RoCE's text. This is about an hour of it.
+constexpr size_t kTextSliceBytes = 32 << 20;
 constexpr uint16_t kUserRecordTag = 120;
 
 struct TypeName {
@@ -55,6 +58,10 @@ const vendor::HostFile* FileFor(reporter::Call call, reporter::Head head) {
   return nullptr;
 }
 
+std::string DeviceStreamPath(uint32_t device, std::string_view name) {
+  return absl::StrCat("device_", device, "/data/", Absl(name), ".", device);
+}
+
 // The longest start of valid UTF-8 that fits, in whole characters.
 std::string_view Fit(std::string_view text, size_t bytes) {
   text = text.substr(0, bytes);
@@ -68,6 +75,7 @@ void ProfWriter::OnAnchor(const ClockAnchor& anchor) {
   if (anchor.clock < kReporterClock && clocks_[anchor.clock].empty()) {
     devices_[anchor.clock].anchor = anchor;
   }
+  if (clocks_[anchor.clock].empty()) first_anchors_[anchor.clock] = anchor;
   clocks_[anchor.clock].Add(anchor);
 }
 
@@ -105,18 +113,53 @@ void ProfWriter::OnReport(reporter::Call call, bool persistent, Bytes record) {
 }
 
 void ProfWriter::OnChannel(uint32_t device, Channel channel, Bytes records) {
+  if (device >= kMaxDevices) return;
+  if (const SampleChannel* samples = FindSampleChannel(channel))
+    return AppendSamples(device, *samples, records);
   if (channel == Channel::kAicpuCustom) channel = Channel::kAicpu;
   const auto* file =
       std::find_if(vendor::kDeviceFiles.begin(), vendor::kDeviceFiles.end(),
                    [&](const vendor::DeviceFile& f) { return f.channel == channel; });
-  if (file == vendor::kDeviceFiles.end() || device >= kMaxDevices) return;
-  const std::string path = absl::StrCat("device_", device, "/data/", Absl(file->name), ".", device);
+  if (file == vendor::kDeviceFiles.end()) return;
+  const std::string path = DeviceStreamPath(device, file->name);
   std::vector<uint8_t> copy(RecordBytes(channel, devices_[device].info));
   for (; records.size() >= copy.size(); records = records.subspan(copy.size())) {
     std::copy_n(records.begin(), copy.size(), copy.begin());
     FoldRecord(device, channel, copy);
     Append(path, copy);
   }
+}
+
+void ProfWriter::AppendSamples(uint32_t device, const SampleChannel& channel, Bytes readings) {
+  vendor::AnchoredDevice& part = devices_[device];
+  const std::string path = DeviceStreamPath(device, channel.file);
+  if (channel.is_text()) streams_[path].header = absl::StrCat(Absl(channel.v1.header), "\n");
+  const size_t size = channel.reading_bytes();
+  for (; readings.size() >= size; readings = readings.subspan(size)) {
+    const auto reading = LoadPadded<Reading>(readings.first(size));
+    const int64_t ns = SampleHostNs(device, channel, reading.time);
+    const bool since_start = channel.v1.clock == SampleClock::kMicrosecondsSinceStart;
+    if (!IsPlausible(channel.v1, reading) || (since_start && ns < part.anchor.host_ns)) continue;
+    end_ns_ = std::max(end_ns_, ns);
+    const auto time = static_cast<uint64_t>(ns);
+    Append(path, AsBytes(EncodeRaw(channel, reading,
+                                   since_start ? (time - part.anchor.host_ns) / 1000 : time)));
+    if (channel.describe != nullptr) channel.describe(reading, part.sample_keys);
+  }
+}
+
+int64_t ProfWriter::SampleHostNs(uint32_t device, const SampleChannel& channel, uint64_t time) {
+  const uint32_t clock = channel.on_host_clock() ? kReporterClock : MonotonicClock(device);
+  const int64_t start_ns = devices_[device].anchor.host_ns;
+  if (clock != kReporterClock && clocks_[clock].empty()) OnAnchor({clock, 0, time, start_ns, 1e9});
+  if (!channel.has_rates) return clocks_[clock].ToHostNs(time);
+  // Folding the drift in would alter the intervals, and so the rates. The first interval counts
+  // from the start, so a device's two first anchors count as one instant if they were taken
+  // together.
+  const ClockAnchor& first = first_anchors_[clock];
+  const uint64_t apart_ns = static_cast<uint64_t>(first.host_ns) - start_ns;
+  return static_cast<int64_t>(time - first.ticks +
+                              (apart_ns < kMillisecond ? start_ns : first.host_ns));
 }
 
 void ProfWriter::AddUserRecord(UserRecord record, std::string_view message) {
@@ -164,7 +207,9 @@ void ProfWriter::AppendHost(bool persistent, std::string_view name, Bytes record
 // The parser loses records that straddle slices.
 void ProfWriter::Append(const std::string& stream_path, Bytes record) {
   Stream& stream = streams_[stream_path];
-  if (stream.pending.size() + record.size() > kSliceBytes) WriteSlice(stream_path, stream);
+  const size_t limit = stream.header.empty() ? kSliceBytes : kTextSliceBytes;
+  if (stream.pending.size() + record.size() > limit) WriteSlice(stream_path, stream);
+  if (stream.pending.empty()) stream.pending = stream.header;
   stream.pending += AsText(record);
 }
 

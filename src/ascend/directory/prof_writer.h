@@ -40,8 +40,11 @@ class ProfWriter final : public RecordSink {
   struct Stream {
     std::string pending;
     uint32_t slices = 0;
+    std::string header;  // Of a stream of text. Each slice starts with it.
   };
 
+  void AppendSamples(uint32_t device, const SampleChannel& channel, Bytes readings);
+  int64_t SampleHostNs(uint32_t device, const SampleChannel& channel, uint64_t time);
   void AppendHost(bool persistent, std::string_view name, Bytes record);
   void Append(const std::string& stream_path, Bytes record);
   void WriteSlice(const std::string& stream_path, Stream& stream);
@@ -53,6 +56,7 @@ class ProfWriter final : public RecordSink {
   CaptureInfo capture_;
   std::map<uint32_t, vendor::AnchoredDevice> devices_;
   std::array<ClockMap, kClockCount> clocks_;
+  std::array<ClockAnchor, kClockCount> first_anchors_{};
   std::map<std::string, Stream> streams_;
   std::map<std::pair<uint16_t, uint32_t>, std::string> type_names_;
   absl::flat_hash_set<uint64_t> string_ids_;

@@ -11,6 +11,7 @@
 #include "ascend/chips.h"
 #include "ascend/join/capture_edges.h"
 #include "ascend/join/device/channel_reader.h"
+#include "ascend/join/device/sample_reader.h"
 #include "ascend/join/device_join.h"
 #include "ascend/join/host/report_reader.h"
 
@@ -32,6 +33,7 @@ class AscendJoin final : public Decoder {
   }
 
   void OnAnchor(const ClockAnchor& anchor) override {
+    samples_.OnAnchor(anchor);
     for (Device* device : devices_.all()) {
       if (device->id == anchor.clock && device->log_ticks != 0) device->anchor_ticks = anchor.ticks;
     }
@@ -46,6 +48,9 @@ class AscendJoin final : public Decoder {
   }
 
   void OnChannel(uint32_t device, ChannelId channel, Bytes records) override {
+    if (const SampleChannel* samples = FindSampleChannel(channel)) {
+      return samples_.Read(devices_[device].info, device, *samples, records);
+    }
     channels_.Read(device, channel, records);
   }
 
@@ -71,6 +76,7 @@ class AscendJoin final : public Decoder {
   void Finish() override {
     for (Device* device : devices_.all()) join_.Finish(*device);
     reports_.Finish();
+    samples_.Finish();
   }
 
  private:
@@ -80,6 +86,7 @@ class AscendJoin final : public Decoder {
   ReportReader reports_{parts_.context, devices_,     parts_.operators,
                         describer_,     parts_.steps, parts_.user_ranges};
   ChannelReader channels_{parts_.context, devices_};
+  SampleReader samples_{parts_.context};
   DeviceJoin join_{parts_.context, parts_.operators, parts_.counter_check};
 };
 

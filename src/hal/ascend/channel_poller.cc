@@ -119,8 +119,8 @@ class ChannelPoller::State {
   bool stuck() const { return stuck_; }
 
   // These two need the lock.
-  void Add(const DeviceInfo& device, driver::Channel channel) {
-    sources_.insert_or_assign({device.id, channel}, Source{ChannelFramer(channel, device)});
+  void Add(const DeviceInfo& device, driver::Channel channel, const SampleOrigin& origin) {
+    sources_.insert_or_assign({device.id, channel}, Source{ChannelFramer(channel, device, origin)});
     AnnounceChannels();
   }
 
@@ -200,8 +200,9 @@ ChannelPoller::~ChannelPoller() {
   thread_.Join(state_->stuck() ? 0 : 2 * kSecond);
 }
 
-absl::Status ChannelPoller::Add(const DeviceInfo& device, driver::Channel channel) {
-  return state_->Locked([&] { state_->Add(device, channel); });
+absl::Status ChannelPoller::Add(const DeviceInfo& device, driver::Channel channel,
+                                const SampleOrigin& origin) {
+  return state_->Locked([&] { state_->Add(device, channel, origin); });
 }
 
 absl::Status ChannelPoller::Remove(uint32_t device, driver::Channel channel) {

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "absl/status/status.h"
+#include "ascend/samples/raw_samples.h"
 #include "base/thread.h"
 #include "collector/collector.h"
 #include "hal/ascend/driver_device.h"
@@ -19,7 +20,7 @@ class ChannelPoller {
   ~ChannelPoller();
 
   // Once the channel has started, and once it has stopped. Remove fails if any read of it did.
-  absl::Status Add(const DeviceInfo& device, driver::Channel channel);
+  absl::Status Add(const DeviceInfo& device, driver::Channel channel, const SampleOrigin& origin);
   absl::Status Remove(uint32_t device, driver::Channel channel);
 
   // Returns once all that the driver holds is in the ring.

@@ -80,7 +80,10 @@ absl::StatusOr<DevicePlan> AscendCollection::Plan(uint32_t id) const {
   ASSIGN_OR_RETURN(DeviceInfo info, device.Describe());
   info.user_id = cann_.ToUserId(id);
   ASSIGN_OR_RETURN(const DriverOffer offer, device.ListChannels());
-  return PlanDevice(std::move(info), offer, request_.flags, request_.metrics);
+  ASSIGN_OR_RETURN(DevicePlan plan,
+                   PlanDevice(std::move(info), offer, request_.flags, request_.metrics));
+  PlanSamples(request_.samples, offer, cann_.ReportsInTicks(), plan);
+  return plan;
 }
 
 // CANN 8.5 tells a profiler that came after aclInit nothing at all. Only the driver can show that:
@@ -152,7 +155,10 @@ absl::Status AscendCollection::Start(Running& running, DevicePlan next) {
   // A description makes the analysis start over with the device, so none is sent without need.
   if (plan.required != before.required || plan.switches != before.switches) Describe(plan.info);
   if (!plan.unserved.empty()) Tell(plan.unserved);
-  const bool begins_sampling = plan.info.sample_period_ms != 0 && before.info.sample_period_ms == 0;
+  for (const std::string& note : plan.notes) {
+    collector_.Publish([&](RecordSink& sink) { sink.OnNote(note); });
+  }
+  const bool begins_sampling = plan.has_samples() && !before.has_samples();
   if ((running.schedule.due_ns() == 0 || begins_sampling) && !Anchor(running)) {
     return absl::FailedPreconditionError(
         absl::StrCat("cannot read the clock of device ", plan.info.id));
@@ -186,11 +192,15 @@ void AscendCollection::Describe(const DeviceInfo& info) {
 
 absl::Status AscendCollection::StartChannel(Running& running, const ChannelSetup& setup) {
   if (absl::c_linear_search(running.started, setup)) return absl::OkStatus();
+  SampleOrigin origin;
+  if (FindSampleChannel(setup.channel) != nullptr) {
+    origin.device_ns = running.device.ReadMonotonicNs().value_or(0);
+  }
   RETURN_IF_ERROR(running.device.Start(setup));
   running.started.push_back(setup);
   // Only now, or we could take the records of another profiler in this process. The driver's
   // buffer holds what arrives meanwhile.
-  return poller_.Add(running.plan.info, setup.channel);
+  return poller_.Add(running.plan.info, setup.channel, origin);
 }
 
 void AscendCollection::StartListedChannels(Running& running) {
@@ -254,7 +264,7 @@ bool AscendCollection::Anchor(Running& running) {
       TakeAnchor(info.id, info.counter_hz, HostNs, [&] { return running.device.ReadCounter(); });
   running.schedule.Taken(HostNs());
   if (anchor) collector_.Publish([&](RecordSink& sink) { sink.OnAnchor(*anchor); });
-  if (info.sample_period_ms != 0) {
+  if (running.plan.has_samples()) {
     const auto monotonic = TakeAnchor(MonotonicClock(info.id), 1e9, HostNs,
                                       [&] { return running.device.ReadMonotonicNs(); });
     if (monotonic) collector_.Publish([&](RecordSink& sink) { sink.OnAnchor(*monotonic); });

@@ -46,6 +46,7 @@ absl::StatusOr<DeviceRequest> Engine::RequestFor(const Options& options, uint64_
     request.metrics = {.name = options.aic_metrics,
                        .sample_period_ms = options.aic_sampled ? 1000 / options.aic_hz : 0};
   }
+  request.samples = options.Samples();
   return request;
 }
 
@@ -176,6 +177,7 @@ absl::StatusOr<DeviceRequest> Engine::Union() const {
   for (const auto& [consumer, request] : requests_) {
     all.devices |= request.devices;
     all.flags |= request.flags;
+    all.samples.Include(request.samples);
     if (!request.metrics) continue;
     if (all.metrics && !backend_.SameCounters(*all.metrics, *request.metrics)) {
       return AclError(ACL_ERROR_INVALID_PROFILING_CONFIG,

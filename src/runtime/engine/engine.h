@@ -28,7 +28,7 @@ class Engine {
 
   Options options();
   absl::Status SetOption(absl::string_view name, absl::string_view value);
-  // For these ACL_PROF_* flags, with the devices and metrics of the options.
+  // For these ACL_PROF_* flags, with the devices, metrics and samples of the options.
   absl::StatusOr<DeviceRequest> RequestFor(const Options& options, uint64_t flags);
 
   // The directory of the capture that started last.

@@ -98,13 +98,23 @@ std::optional<std::string> Take(const KeyRule& rule, absl::string_view value, Se
     case ACL_PROF_HOST_SYS_USAGE_FREQ:
       settings.host.hz = *hz;
       return std::nullopt;
+    case ACL_PROF_SYS_HARDWARE_MEM_FREQ:
+      settings.samples.memory_hz = *hz;
+      return std::nullopt;
+    case ACL_PROF_SYS_IO_FREQ:
+      settings.samples.network_hz = *hz;
+      return std::nullopt;
+    case ACL_PROF_SYS_INTERCONNECTION_FREQ:
+      settings.samples.interconnect_hz = *hz;
+      return std::nullopt;
+    case ACL_PROF_LLC_MODE:
+      settings.samples.llc_writes = value == "write";
+      return unless(value == "read" || value == "write", "read or write");
     default:
       break;
   }
   settings.unserved[rule.key] = std::string(value);
   switch (rule.key) {
-    case ACL_PROF_LLC_MODE:
-      return unless(value == "read" || value == "write", "read or write");
     case ACL_PROF_OPTYPE:
       return unless(!absl::c_linear_search(Items(value), ""), "a list of operator types");
     case ACL_PROF_NTS_METRICS:

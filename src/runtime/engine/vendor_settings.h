@@ -8,6 +8,7 @@
 
 #include "absl/status/status.h"
 #include "collector/host_sampler.h"
+#include "records/sample.h"
 
 namespace aclprof {
 
@@ -20,6 +21,7 @@ uint64_t ServedMask(uint64_t mask);
 struct Settings {
   uint64_t storage_limit = 0;
   HostSampling host;
+  SampleRequest samples;
   std::map<int, std::string> unserved;  // By key.
 
   // Any key but ACL_PROF_PATH.

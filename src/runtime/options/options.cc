@@ -143,6 +143,11 @@ bool MetricMode(absl::string_view text, Options& options) {
   return options.aic_sampled || absl::EqualsIgnoreCase(text, "task-based");
 }
 
+bool LlcMode(absl::string_view text, Options& options) {
+  options.llc_writes = absl::EqualsIgnoreCase(text, "write");
+  return options.llc_writes || absl::EqualsIgnoreCase(text, "read");
+}
+
 bool DeviceList(absl::string_view text, Options& options) {
   options.devices.clear();
   if (absl::EqualsIgnoreCase(text, "all")) return true;
@@ -185,6 +190,13 @@ constexpr OptionRule kOptionRules[] = {
     {"HOST_SYS", HostItems<&Options::host_sys>, kHostValues},
     {"HOST_SYS_USAGE", HostItems<&Options::host_sys_usage>, kHostValues},
     {"HOST_SYS_USAGE_FREQ", Count<&Options::host_sys_hz, 50>, "from 1 to 50"},
+    {"SYS_HARDWARE_MEM", Plain<&Options::sample_memory>, kSwitchValues},
+    {"SYS_HARDWARE_MEM_FREQ", Count<&Options::memory_hz, 100>, "from 1 to 100"},
+    {"LLC_PROFILING", LlcMode, "read or write"},
+    {"SYS_IO_PROFILING", Plain<&Options::sample_network>, kSwitchValues},
+    {"SYS_IO_SAMPLING_FREQ", Count<&Options::network_hz, 100>, "from 1 to 100"},
+    {"SYS_INTERCONNECTION_PROFILING", Plain<&Options::sample_interconnect>, kSwitchValues},
+    {"SYS_INTERCONNECTION_FREQ", Count<&Options::interconnect_hz, 50>, "from 1 to 50"},
     {"DELAY", TimeSpan<&Options::delay_ns>, kTimeValues},
     {"DURATION", TimeSpan<&Options::duration_ns>, kTimeValues},
     {"SKIP_STEPS", Plain<&Options::skip_steps>, "a number"},

@@ -10,6 +10,7 @@
 #include "absl/status/status.h"
 #include "base/clock.h"
 #include "collector/host_sampler.h"
+#include "records/sample.h"
 
 namespace aclprof {
 
@@ -33,6 +34,13 @@ struct Options {
   uint32_t host_sys = 0;
   uint32_t host_sys_usage = 0;
   uint32_t host_sys_hz = HostSampling().hz;
+  bool sample_memory = false;
+  bool sample_network = false;
+  bool sample_interconnect = false;
+  uint32_t memory_hz = 50;
+  uint32_t network_hz = 100;
+  uint32_t interconnect_hz = 50;
+  bool llc_writes = false;
   int64_t delay_ns = 0;
 
   // The bounds of any capture; 0 is none.
@@ -57,6 +65,11 @@ struct Options {
 
   std::string stack_ranges;
   std::string stack_launches;
+
+  SampleRequest Samples() const {
+    return {sample_memory ? memory_hz : 0, sample_network ? network_hz : 0,
+            sample_interconnect ? interconnect_hz : 0, llc_writes};
+  }
 
   absl::Status Set(absl::string_view name, absl::string_view value);
   // Warns about a variable that is misspelt or has a bad value, and goes on without it.

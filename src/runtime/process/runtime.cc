@@ -102,6 +102,7 @@ absl::StatusOr<Config> Runtime::MakeConfig(std::span<const uint32_t> user_ids, u
 
 DeviceRequest Runtime::RequestFor(const Config& config) const {
   DeviceRequest request{config.devices, ServedMask(config.mask)};
+  request.samples = settings_.samples;
   if (follow_new_devices_ && GetBackend().kind() != BackendKind::kNone) {
     request.devices |= ~GetBackend().open_devices();
   }

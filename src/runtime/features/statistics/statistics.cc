@@ -12,9 +12,10 @@ namespace aclprof {
 absl::Status Statistics::Start(const Options& options) {
   const std::lock_guard lock(mutex_);
   if (feed_ != nullptr) return AclError(ACL_ERROR_PROF_ALREADY_RUN, "statistics are on already");
-  // Whatever FLAGS says: it needs no more, and leaves the counters to captures.
-  ASSIGN_OR_RETURN(const DeviceRequest request,
+  // Whatever FLAGS says: it needs no more, and leaves counters and samples to captures.
+  ASSIGN_OR_RETURN(DeviceRequest request,
                    engine_.RequestFor(options, ACL_PROF_TASK_TIME | ACL_PROF_MSPROFTX));
+  request.samples = {};
   auto feed = std::make_unique<StatsFeed>(options.step_range);
   RETURN_IF_ERROR(engine_.Add(*feed, request));
   feed_ = std::move(feed);
