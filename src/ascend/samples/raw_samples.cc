@@ -15,8 +15,8 @@ namespace aclprof {
 namespace {
 
 // Neighbours are at most a second apart. A time that jumps by more than this needs the next one to
-// agree with it. In ticks of a host's counter it is still many seconds.
-constexpr uint64_t kMaxTimeStep = 60 * kSecond;
+// agree with it. In ticks of a host's counter it is still two seconds or more.
+constexpr uint64_t kMaxTimeStep = 10 * kSecond;
 // The first time has no earlier neighbour, and can follow a long run whose start was discarded.
 constexpr uint64_t kMaxFirstTimeNs = kSecond * 86400 * 30;
 constexpr size_t kMaxLineBytes = 1024;
@@ -75,7 +75,8 @@ std::string EncodeRaw(const SampleChannel& channel, const Reading& reading, uint
 SampleFramer::SampleFramer(const SampleChannel& channel, const SampleOrigin& origin)
     : layout_(origin.version_2 && channel.v2.record_bytes != 0 ? &channel.v2 : &channel.v1),
       reading_bytes_(channel.reading_bytes()),
-      origin_(origin) {}
+      origin_(origin),
+      first_time_(channel.on_host_clock() ? 0 : origin.device_ns) {}
 
 void SampleFramer::Feed(Bytes bytes, absl::FunctionRef<void(Bytes)> consume) {
   tail_.insert(tail_.end(), bytes.begin(), bytes.end());
@@ -97,15 +98,14 @@ size_t SampleFramer::FrameRecords(Bytes bytes) {
   while (bytes.size() - at >= size) {
     const std::optional<Reading> reading = ParseRecord(&bytes[at]);
     bool sound = reading && IsNearLatest(reading->time);
-    // Bytes out of step are mostly zeros, which would read as the very start.
     if (sound && slid_ % size != 0) {
-      sound = reading->time > origin_.device_ns && reading->time >= latest_.value_or(0);
+      if (bytes.size() - at < 2 * size) break;
+      sound = IsSoonest(bytes.subspan(at), reading->time);
     }
     if (reading && !sound && (slid_ == 0 || slid_ > kRecordsSearched * size)) {
       if (bytes.size() - at < 2 * size) break;
       const std::optional<Reading> next = ParseRecord(&bytes[at + size]);
-      sound =
-          next && reading->time > origin_.device_ns && next->time - reading->time < kMaxTimeStep;
+      sound = next && reading->time > first_time_ && next->time - reading->time < kMaxTimeStep;
     }
     if (sound) {
       Keep(*reading);
@@ -115,6 +115,18 @@ size_t SampleFramer::FrameRecords(Bytes bytes) {
     }
   }
   return at;
+}
+
+// Bytes that are out of step can pass for a record too, but their time is a multiple of the true
+// one, or zero. So the record that comes soonest after the latest is taken.
+bool SampleFramer::IsSoonest(Bytes two_records, uint64_t time) const {
+  const uint64_t earliest = std::max(latest_.value_or(0), first_time_ + 1);
+  if (time < earliest) return false;
+  for (size_t at = 1; at < sizeof(uint64_t); ++at) {
+    const std::optional<Reading> other = ParseRecord(&two_records[at]);
+    if (other && other->time >= earliest && other->time < time) return false;
+  }
+  return true;
 }
 
 size_t SampleFramer::FrameLines(std::string_view text) {

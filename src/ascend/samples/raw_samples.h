@@ -44,11 +44,13 @@ class SampleFramer {
   std::optional<Reading> ParseLine(std::string_view line) const;
   uint64_t ToReadingTime(uint64_t time) const;
   bool IsNearLatest(uint64_t time) const;
+  bool IsSoonest(Bytes two_records, uint64_t time) const;
   void Keep(const Reading& reading);
 
   const SampleLayout* layout_;
   size_t reading_bytes_;
   SampleOrigin origin_;
+  uint64_t first_time_;  // The start on the readings' clock, or 0.
   std::vector<uint8_t> tail_;
   std::vector<uint8_t> readings_;
   std::optional<uint64_t> latest_;  // The time of the last reading that was kept.

@@ -1,0 +1,1 @@
+aclprof_test(samples_test aclprof aclsim aclprof_prof_export)
