@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <new>
 
+#include "base/fork.h"
+
 namespace aclprof {
 
 // One T per thread, made on first use and destroyed when the thread ends.
@@ -29,6 +31,7 @@ class PerThread {
 
   // Null only if memory has run out.
   static T* Get() noexcept {
+    static_cast<void>(&reset_in_child_);  // A template's member exists only if it is used.
     if (T* value = Peek()) return value;
     auto* value = static_cast<T*>(pthread_getspecific(Key()));
     if (value == nullptr) {
@@ -44,26 +47,6 @@ class PerThread {
       slot.value = value;
     }
     return value;
-  }
-
-  // For a forked child, where every T describes the parent. They are leaked, not destroyed.
-  static void ForgetAll() {
-    for (Slot& slot : slots_) {
-      if (slot.owner.load(std::memory_order_relaxed) != 0) {
-        slot.owner.store(0, std::memory_order_relaxed);
-      }
-    }
-    pthread_setspecific(Key(), nullptr);
-  }
-
-  // Creates the key if need be. Call it before any fork can interrupt that.
-  static pthread_key_t Key() {
-    static const pthread_key_t key = [] {
-      pthread_key_t made{};
-      pthread_key_create(&made, Destroy);
-      return made;
-    }();
-    return key;
   }
 
  private:
@@ -85,7 +68,28 @@ class PerThread {
     delete static_cast<T*>(value);
   }
 
+  static pthread_key_t Key() {
+    static const pthread_key_t key = [] {
+      pthread_key_t made{};
+      pthread_key_create(&made, Destroy);
+      return made;
+    }();
+    return key;
+  }
+
+  // In a forked child every T describes the parent. They are leaked, not destroyed.
+  static void ForgetAll() {
+    for (Slot& slot : slots_) {
+      if (slot.owner.load(std::memory_order_relaxed) != 0) {
+        slot.owner.store(0, std::memory_order_relaxed);
+      }
+    }
+    pthread_setspecific(Key(), nullptr);
+  }
+
   static inline Slot slots_[1 << kSlotBits];
+  // Makes the key as the library loads, when no fork of the program's can interrupt that.
+  static inline const ResetInChild reset_in_child_{(Key(), ForgetAll)};
 };
 
 }  // namespace aclprof

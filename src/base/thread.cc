@@ -8,6 +8,7 @@
 #include <csignal>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
@@ -35,7 +36,7 @@ struct Thread::State {
   }
 };
 
-Thread::Thread(const char* name, std::function<void()> body) : state_(std::make_shared<State>()) {
+absl::Status Thread::Start(const char* name, std::function<void()> body) {
   // A new thread inherits the mask. Blocking SIGPIPE and SIGXFSZ also turns them into plain errors.
   sigset_t all;
   sigset_t before;
@@ -43,7 +44,8 @@ Thread::Thread(const char* name, std::function<void()> body) : state_(std::make_
   pthread_sigmask(SIG_SETMASK, &all, &before);
   const absl::Cleanup restore = [&] { pthread_sigmask(SIG_SETMASK, &before, nullptr); };
 
-  state_->thread = std::thread([state = state_, name, body = std::move(body)] {
+  const auto state = std::make_shared<State>();
+  auto run = [state, name, body = std::move(body)] {
     pthread_setname_np(pthread_self(), name);
     try {
       body();
@@ -53,7 +55,15 @@ Thread::Thread(const char* name, std::function<void()> body) : state_(std::make_
     const std::lock_guard lock(state->mutex);
     state->ended = true;
     state->changed.notify_all();
-  });
+  };
+  try {
+    state->thread = std::thread(std::move(run));
+  } catch (const std::system_error& error) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("cannot start the thread ", name, ": ", error.what()));
+  }
+  state_ = state;
+  return absl::OkStatus();
 }
 
 bool Thread::Join(int64_t timeout_ns) {
@@ -69,39 +79,31 @@ bool Thread::Join(int64_t timeout_ns) {
   return true;
 }
 
-struct Ticker::State {
-  std::mutex mutex;
-  std::condition_variable changed;
-  bool woken = false;
-  bool stopping = false;
-};
+absl::Status Ticker::Start(const char* name, std::function<int64_t()> tick) {
+  stopping_ = false;
+  return thread_.Start(name, [this, tick = std::move(tick)] {
+    for (;;) {
+      const int64_t delay = tick();
+      std::unique_lock lock(mutex_);
+      changed_.wait_for(lock, Timeout(delay), [&] { return woken_ || stopping_; });
+      if (stopping_) return;
+      woken_ = false;
+    }
+  });
+}
 
-Ticker::Ticker(const char* name, std::function<int64_t()> tick)
-    : state_(std::make_shared<State>()), thread_(name, [state = state_, tick = std::move(tick)] {
-        for (;;) {
-          const int64_t delay = tick();
-          std::unique_lock lock(state->mutex);
-          state->changed.wait_for(lock, Timeout(delay), [&] { return state->woken; });
-          if (state->stopping) return;
-          state->woken = false;
-        }
-      }) {}
-
-Ticker::~Ticker() {
-  {
-    const std::lock_guard lock(state_->mutex);
-    state_->stopping = true;
-  }
-  Wake();
+void Ticker::Stop() {
+  if (const std::lock_guard lock(mutex_); std::exchange(stopping_, true)) return;
+  changed_.notify_one();
   thread_.Join(kUntilWoken);
 }
 
 void Ticker::Wake() {
   {
-    const std::lock_guard lock(state_->mutex);
-    state_->woken = true;
+    const std::lock_guard lock(mutex_);
+    woken_ = true;
   }
-  state_->changed.notify_one();
+  changed_.notify_one();
 }
 
 void SleepNs(int64_t ns) { std::this_thread::sleep_for(std::chrono::nanoseconds(ns)); }

@@ -1,6 +1,5 @@
 #include "collector/capture_directory.h"
 
-#include <pthread.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -15,6 +14,7 @@
 #include "absl/strings/str_format.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/fork.h"
 
 namespace aclprof {
 namespace {
@@ -29,11 +29,7 @@ std::string HostName() {
 
 // localtime_r takes a lock of the C library's, which a child would inherit taken. So forks wait.
 constinit std::mutex g_local_time_mutex;
-
-[[gnu::constructor]] void KeepForksOutOfLocalTime() {
-  const auto unlock = [] { g_local_time_mutex.unlock(); };
-  pthread_atfork([] { g_local_time_mutex.lock(); }, unlock, unlock);
-}
+const LockedDuringFork kLocalTimeDuringFork(g_local_time_mutex);
 
 tm LocalTime(time_t seconds) {
   const std::lock_guard lock(g_local_time_mutex);

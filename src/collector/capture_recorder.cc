@@ -16,13 +16,11 @@ constexpr size_t kBacklogBytes = 8 << 20;
 
 }  // namespace
 
-CaptureRecorder::CaptureRecorder(const std::filesystem::path& directory, CaptureInfo info,
-                                 uint64_t limit_bytes, PoolRef pool, const Collector& collector)
+CaptureRecorder::CaptureRecorder(CaptureInfo info, PoolRef pool, const Collector& collector)
     : info_(std::move(info)),
       pool_(std::move(pool)),
       collector_(collector),
-      cut_ns_(info_.start_ns),
-      writer_(directory, limit_bytes, pool_) {
+      cut_ns_(info_.start_ns) {
   Add(encoder_);
   encoder_.OnCapture(info_);
 }

@@ -17,8 +17,12 @@ namespace aclprof {
 class CaptureRecorder : public Consumer {
  public:
   // `pool` must be the collector's for as long as this is its consumer.
-  CaptureRecorder(const std::filesystem::path& directory, CaptureInfo info, uint64_t limit_bytes,
-                  PoolRef pool, const Collector& collector);
+  CaptureRecorder(CaptureInfo info, PoolRef pool, const Collector& collector);
+
+  // Nothing else may be called unless this has succeeded.
+  absl::Status Start(const std::filesystem::path& directory, uint64_t limit_bytes) {
+    return writer_.Start(directory, limit_bytes, pool_);
+  }
 
   void OnDevice(const DeviceInfo& device) override;
   void OnNote(std::string_view note) override;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/status_macros.h"
 #include "collector/gates.h"
 #include "collector/loss_totals.h"
 #include "collector/process_dictionary.h"
@@ -40,22 +41,23 @@ void Collector::Context::OnLoss(Loss cause, uint64_t count) {
   ForwardingSink::OnLoss(cause, count);
 }
 
-void Collector::Start(PoolRef pool, ReportSource reports) {
+absl::Status Collector::Start(PoolRef pool, ReportSource reports) {
   const std::lock_guard lock(mutex_);
+  RETURN_IF_ERROR(ticker_.Start("aclprof-collect", [this] {
+    const std::lock_guard pass_lock(mutex_);
+    return Pass();
+  }));
   pool_ = std::move(pool);
   reports_ = std::move(reports);
   if (reports_.filter != nullptr) reports_.filter->Add(context_);
   context_ = {};
   schedule_ = {};
   pace_ns_ = kBusyDelay / 4;
-  ticker_.emplace("aclprof-collect", [this] {
-    const std::lock_guard pass_lock(mutex_);
-    return Pass();
-  });
+  return absl::OkStatus();
 }
 
 PoolRef Collector::Stop() {
-  ticker_.reset();
+  ticker_.Stop();
   return SwitchPool({}, nullptr);
 }
 
@@ -125,7 +127,7 @@ void Collector::Publish(absl::FunctionRef<void(RecordSink&)> action) {
 
 bool Collector::Notify() {
   const bool urgent = urgent_.load(std::memory_order_relaxed);
-  if (urgent) ticker_->Wake();
+  if (urgent) ticker_.Wake();
   return urgent;
 }
 

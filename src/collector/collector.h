@@ -5,7 +5,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -30,7 +29,7 @@ struct ReportSource {
 class Collector {
  public:
   // The thread runs from Start to Stop, which must not overlap.
-  void Start(PoolRef pool, ReportSource reports = {});
+  absl::Status Start(PoolRef pool, ReportSource reports = {});
   // After the last consumer has left. Returns the pool.
   PoolRef Stop();
 
@@ -103,7 +102,7 @@ class Collector {
   AnchorSchedule schedule_;
   int64_t pace_ns_ = 0;               // Between two passes, unless a consumer wants one sooner.
   std::atomic<bool> urgent_ = false;  // Relaxed: a stale value only delays one pass.
-  std::optional<Ticker> ticker_;
+  Ticker ticker_;
 };
 
 }  // namespace aclprof

@@ -1,6 +1,7 @@
 // Where producers find the pool to record into. A closed gate is all that "off" costs them.
 #pragma once
 
+#include "base/fork.h"
 #include "collector/page_pool.h"
 
 namespace aclprof {
@@ -15,6 +16,9 @@ struct alignas(64) Gates {
 };
 
 inline constinit Gates g_gates{};
+inline const ResetInChild kCloseGatesInChild([] {
+  g_gates.stamps = g_gates.fast_stamps = g_gates.reports = g_gates.channels = nullptr;
+});
 
 // If set, the backend calls it after each eager launch, with the id of its operator's name.
 // Relaxed: it is code.

@@ -42,16 +42,15 @@ uint64_t SystemUsedBytes() {
 
 }  // namespace
 
-HostSampler::HostSampler(const HostSampling& sampling, Collector& collector)
-    : sampling_(sampling), collector_(collector) {
-  ticker_.emplace("aclprof-host", [this] {
+absl::Status HostSampler::Start() {
+  return ticker_.Start("aclprof-host", [this] {
     Sample();
     return kSecond / sampling_.hz;
   });
 }
 
 HostSampler::~HostSampler() {
-  ticker_.reset();
+  ticker_.Stop();
   Sample();  // CPU use is a difference, so even the shortest capture needs two samples.
 }
 

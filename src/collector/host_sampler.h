@@ -13,18 +13,21 @@ struct HostSampling {
   uint32_t hz = 50;
 };
 
-// Samples the host's CPU time and memory for as long as it exists.
+// Samples the host's CPU time and memory from Start until it is destroyed.
 class HostSampler {
  public:
-  HostSampler(const HostSampling& sampling, Collector& collector);
+  HostSampler(const HostSampling& sampling, Collector& collector)
+      : sampling_(sampling), collector_(collector) {}
   ~HostSampler();
+
+  absl::Status Start();
 
  private:
   void Sample();
 
   const HostSampling sampling_;
   Collector& collector_;
-  std::optional<Ticker> ticker_;
+  Ticker ticker_;
 };
 
 }  // namespace aclprof

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "base/fork.h"
 #include "records/loss.h"
 
 namespace aclprof {
@@ -33,5 +34,6 @@ class LossTotals {
 };
 
 inline constinit LossTotals g_loss_totals;
+inline const ResetInChild kClearLossesInChild([] { g_loss_totals.Clear(); });
 
 }  // namespace aclprof

@@ -10,6 +10,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "base/fork.h"
 
 namespace aclprof {
 namespace {
@@ -20,6 +21,7 @@ constexpr uint32_t kPrefaultPages = 32;
 constexpr uintptr_t kSystemPageBytes = 64 << 10;
 
 std::vector<PagePool*>* g_pools = nullptr;
+const ResetInChild kForgetPoolsInChild([] { g_pools = nullptr; });  // It has none of the mappings.
 
 size_t MappedBytes(uint32_t pages) { return (size_t{pages} + 1) * rings::kPageBytes; }
 
@@ -107,8 +109,6 @@ void PagePool::Reap() {
   }
 }
 
-void PagePool::ForgetAll() { g_pools = nullptr; }
-
 rings::Page* PagePool::Borrow() {
   uint64_t head = free_.load(std::memory_order_acquire);
   uint32_t index = kNone;
@@ -168,7 +168,8 @@ void PagePool::Release(uint32_t index) {
   if (links_[index].holds.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
   rings::PageHeader& header = pages_[index].header;
   header.committed = 0;
-  std::atomic_signal_fence(std::memory_order_seq_cst);  // Killed here, we must not look unwritten.
+  // `committed` first, or recovery after a kill in between would read these events twice.
+  std::atomic_signal_fence(std::memory_order_seq_cst);
   header.written = 0;
   header.sealed = 0;
 

@@ -35,7 +35,6 @@ class PagePool {
   static absl::StatusOr<PoolRef> InFile(const Options& options, const std::filesystem::path& path);
   // Unmaps the pools that nobody refers to any more.
   static void Reap();
-  static void ForgetAll();  // For a forked child, which has none of the mappings.
 
   // ---- Any thread; lock-free ----
 

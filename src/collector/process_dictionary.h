@@ -9,6 +9,7 @@
 #include <variant>
 
 #include "absl/container/flat_hash_map.h"
+#include "base/fork.h"
 #include "records/record_sink.h"
 
 namespace aclprof {
@@ -43,9 +44,6 @@ class ProcessDictionary {
   // How many entries were refused since the last call.
   uint64_t TakeRefused() { return refused_.exchange(0, std::memory_order_relaxed); }
 
-  // For fork, so that the child does not inherit it in mid-change.
-  std::mutex& mutex() { return mutex_; }
-
  private:
   struct String {
     uint64_t id;
@@ -68,7 +66,8 @@ class ProcessDictionary {
   template <typename MakeEntry>
   void Insert(uint64_t key, size_t bytes, MakeEntry make) noexcept;
 
-  mutable std::mutex mutex_;
+  static inline constinit std::mutex mutex_;
+  static inline const LockedDuringFork locked_during_fork_{mutex_};
   std::deque<Entry> entries_;  // Only ever appended to, so entries can be read without the lock.
   absl::flat_hash_map<uint64_t, const Entry*> by_key_;
   size_t bytes_ = 0;

@@ -180,13 +180,16 @@ struct SegmentWriter::Queue {
   }
 };
 
-SegmentWriter::SegmentWriter(std::filesystem::path directory, uint64_t limit_bytes, PoolRef pool)
-    : queue_(std::make_shared<Queue>()),
-      thread_("aclprof-write", [queue = queue_, directory = std::move(directory), limit_bytes,
-                                pool = std::move(pool)] {
-        Files files(directory, limit_bytes, pool);
-        queue->Serve(files);
-      }) {}
+SegmentWriter::SegmentWriter() : queue_(std::make_shared<Queue>()) {}
+
+absl::Status SegmentWriter::Start(std::filesystem::path directory, uint64_t limit_bytes,
+                                  PoolRef pool) {
+  return thread_.Start("aclprof-write", [queue = queue_, directory = std::move(directory),
+                                         limit_bytes, pool = std::move(pool)] {
+    Files files(directory, limit_bytes, pool);
+    queue->Serve(files);
+  });
+}
 
 SegmentWriter::~SegmentWriter() {
   const std::lock_guard lock(queue_->mutex);

@@ -26,10 +26,12 @@ class SegmentWriter {
     kBehind,   // Many jobs wait.
   };
 
-  // With a limit other than 0, the oldest segments are removed to keep within it.
-  SegmentWriter(std::filesystem::path directory, uint64_t limit_bytes, PoolRef pool);
+  SegmentWriter();
   SegmentWriter(const SegmentWriter&) = delete;
   ~SegmentWriter();
+
+  // With a limit other than 0, the oldest segments are removed to keep within it.
+  absl::Status Start(std::filesystem::path directory, uint64_t limit_bytes, PoolRef pool);
 
   void Submit(Job job);
   Health health() const;

@@ -3,6 +3,8 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "base/fork.h"
+
 namespace aclprof {
 namespace {
 
@@ -10,6 +12,7 @@ void (*g_exit_action)() = nullptr;
 // Both relaxed: they publish nothing.
 std::atomic<bool> g_exit_armed = false;
 std::atomic<bool> g_exit_registered = false;
+const ResetInChild kDisarmInChild([] { g_exit_armed.store(false, std::memory_order_relaxed); });
 
 void OnExit() {
   if (g_exit_armed.exchange(false, std::memory_order_relaxed)) g_exit_action();
@@ -25,8 +28,6 @@ void ArmExitHandler() {
 }
 
 bool IsExitHandlerArmed() { return g_exit_armed.load(std::memory_order_relaxed); }
-
-void DisarmExitHandler() { g_exit_armed.store(false, std::memory_order_relaxed); }
 
 void RenewExitHandler() { std::atexit(OnExit); }
 

@@ -10,8 +10,6 @@ void SetExitAction(void (*action)());
 // Call it when recording starts. The action then runs once at exit.
 void ArmExitHandler();
 bool IsExitHandlerArmed();
-// For a forked child.
-void DisarmExitHandler();
 
 // Puts the action ahead of every handler and static destructor that exists by now.
 void RenewExitHandler();

@@ -46,7 +46,7 @@ class RingTest : public testing::Test {
  protected:
   void Start(PoolRef pool) {
     ChooseStampClock();
-    collector_.Start(std::move(pool));
+    EXPECT_TRUE(collector_.Start(std::move(pool)).ok());
     collector_.Add(log_);
     collector_.SetStampsOpen(true);
   }

@@ -104,7 +104,9 @@ class AscendBackend final : public Backend {
       if (!std::exchange(warned_late_, true)) Warn(kLoadedLate);
       collector.Publish([](RecordSink& sink) { sink.OnNote(kLoadedLate); });
     }
-    return std::make_unique<AscendCollection>(*cann(), collector);
+    auto collection = std::make_unique<AscendCollection>(*cann(), collector);
+    RETURN_IF_ERROR(collection->StartThreads());
+    return collection;
   }
 
  private:

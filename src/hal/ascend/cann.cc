@@ -294,18 +294,25 @@ void* Cann::ContextForStart(uint32_t device) const {
   return nullptr;
 }
 
-int32_t Cann::Deliver(reporter::Command command) const {
+absl::Status Cann::Deliver(reporter::Command command) const {
   const bool start = command.type == reporter::CommandType::kStart;
   void* context = start ? ContextForStart(command.devices[0]) : nullptr;
-  if (context == nullptr) return symbols_.send_command(&command, sizeof(command));
-  // On a thread of its own, because a thread cannot be put back to having no context.
-  constexpr int64_t kLongestStartNs = 60 * kSecond;
   const auto result = std::make_shared<int32_t>();
-  Thread sender("aclprof-command", [this, context, command, result]() mutable {
-    symbols_.set_context(context);
+  auto send = [this, context, command, result]() mutable {
+    if (context != nullptr) symbols_.set_context(context);
     *result = symbols_.send_command(&command, sizeof(command));
-  });
-  return sender.Join(kLongestStartNs) ? *result : -1;
+  };
+  // A context needs a thread of its own, because a thread cannot be put back to having none.
+  constexpr int64_t kLongestStartNs = 60 * kSecond;
+  Thread sender;
+  if (context == nullptr) {
+    send();
+  } else {
+    RETURN_IF_ERROR(sender.Start("aclprof-command", send));
+  }
+  if (sender.Join(kLongestStartNs) && *result == 0) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      "libprofapi.so refused a command; can it load libprofimpl.so?");
 }
 
 absl::Status Cann::Send(reporter::CommandType type, uint64_t switches, uint64_t switches_hi,
@@ -322,11 +329,9 @@ absl::Status Cann::Send(reporter::CommandType type, uint64_t switches, uint64_t 
     command.devices[command.device_count++] = std::countr_zero(devices);
   }
   commanding_.store(true, std::memory_order_relaxed);
-  const int32_t result = Deliver(command);
+  absl::Status status = Deliver(command);
   if (type == reporter::CommandType::kFinalize) commanding_.store(false, std::memory_order_relaxed);
-  if (result == 0) return absl::OkStatus();
-  return absl::FailedPreconditionError(
-      "libprofapi.so refused a command; can it load libprofimpl.so?");
+  return status;
 }
 
 absl::Status Cann::MarkStream(uint64_t index, uint16_t tag, void* stream) const {

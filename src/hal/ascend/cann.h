@@ -82,7 +82,7 @@ class Cann {
   absl::Status InstallHooks();
   absl::Status SetRecordHooks(const ReportHooks& hooks) const;
   void* ContextForStart(uint32_t device) const;
-  int32_t Deliver(reporter::Command command) const;
+  absl::Status Deliver(reporter::Command command) const;
   void FollowMspti(const reporter::Command& command);
   void FollowCollector(reporter::CommandType type);
   template <typename Function>

@@ -192,8 +192,11 @@ class ChannelPoller::State {
 };
 
 ChannelPoller::ChannelPoller(const Symbols& symbols, Collector& collector)
-    : state_(std::make_shared<State>(symbols, collector)),
-      thread_("aclprof-device", [state = state_] { state->Poll(); }) {}
+    : state_(std::make_shared<State>(symbols, collector)) {}
+
+absl::Status ChannelPoller::Start() {
+  return thread_.Start("aclprof-device", [state = state_] { state->Poll(); });
+}
 
 ChannelPoller::~ChannelPoller() {
   state_->Stop();
@@ -214,7 +217,8 @@ absl::Status ChannelPoller::Remove(uint32_t device, driver::Channel channel) {
 absl::Status ChannelPoller::ReadAll() {
   // On a thread that can be left behind, since this read can be the one that sticks.
   if (state_->stuck()) return state_->Locked([] {});
-  Thread reader("aclprof-flush", [state = state_] { state->ReadBuffered(); });
+  Thread reader;
+  RETURN_IF_ERROR(reader.Start("aclprof-flush", [state = state_] { state->ReadBuffered(); }));
   return state_->Await(reader);
 }
 

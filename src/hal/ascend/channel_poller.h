@@ -19,6 +19,8 @@ class ChannelPoller {
   ChannelPoller(const ChannelPoller&) = delete;
   ~ChannelPoller();
 
+  absl::Status Start();
+
   // Once the channel has started, and once it has stopped. Remove fails if any read of it did.
   absl::Status Add(const DeviceInfo& device, driver::Channel channel, const SampleOrigin& origin);
   absl::Status Remove(uint32_t device, driver::Channel channel);

@@ -29,12 +29,15 @@ std::vector<uint32_t> IdsIn(DeviceSet devices) {
 }  // namespace
 
 AscendCollection::AscendCollection(const Cann& cann, Collector& collector)
-    : cann_(cann), collector_(collector), poller_(cann.symbols(), collector) {
-  ticker_.emplace("aclprof-anchor", [this] { return Tick(); });
+    : cann_(cann), collector_(collector), poller_(cann.symbols(), collector) {}
+
+absl::Status AscendCollection::StartThreads() {
+  RETURN_IF_ERROR(poller_.Start());
+  return ticker_.Start("aclprof-anchor", [this] { return Tick(); });
 }
 
 AscendCollection::~AscendCollection() {
-  ticker_.reset();
+  ticker_.Stop();
   Apply({}).IgnoreError();
   if (initialised_) cann_.Send(CommandType::kFinalize, 0, 0, 0).IgnoreError();
 }
@@ -145,7 +148,7 @@ absl::Status AscendCollection::Reconcile() {
   if (initialised_ && !g_producers_started.exchange(true, std::memory_order_relaxed)) {
     RenewExitHandler();
   }
-  if (ticker_) ticker_->Wake();
+  ticker_.Wake();
   return status;
 }
 

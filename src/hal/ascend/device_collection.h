@@ -2,7 +2,6 @@
 
 #include <map>
 #include <mutex>
-#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -23,6 +22,7 @@ class AscendCollection final : public DeviceCollection {
   AscendCollection(const AscendCollection&) = delete;
   ~AscendCollection() override;
 
+  absl::Status StartThreads();
   // Whether this process has ever sent producers an INIT.
   static bool HasStartedProducers();
 
@@ -72,7 +72,7 @@ class AscendCollection final : public DeviceCollection {
   absl::Status error_;
   std::set<std::string> told_;
   ChannelPoller poller_;
-  std::optional<Ticker> ticker_;
+  Ticker ticker_;
 };
 
 }  // namespace aclprof

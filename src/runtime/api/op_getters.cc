@@ -1,7 +1,5 @@
 // The calls that read subscription records. Each checks only the record it reads, so that walking a
 // buffer takes linear time.
-#include "runtime/api/op_getters.h"
-
 #include <atomic>
 #include <charconv>
 #include <cstring>
@@ -18,8 +16,6 @@ namespace {
 
 static_assert(sizeof(aclprofxTensor) == sizeof(Tensor) &&
               offsetof(aclprofxTensor, shape) == offsetof(Tensor, shape));
-
-std::atomic<bool> g_op_times_in_us = false;  // Relaxed: it publishes nothing.
 
 std::nullopt_t NoRecord(const char* why) {
   Fail(ACL_ERROR_INVALID_PARAM, why);
@@ -92,10 +88,6 @@ absl::Status GetMetrics(const OpRecord& record, std::span<aclprofxMetric> metric
 }
 
 }  // namespace
-
-void SetOpTimesInMicroseconds(bool microseconds) {
-  g_op_times_in_us.store(microseconds, std::memory_order_relaxed);
-}
 
 }  // namespace aclprof
 

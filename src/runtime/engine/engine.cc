@@ -1,5 +1,6 @@
 #include "runtime/engine/engine.h"
 
+#include "absl/algorithm/container.h"
 #include "acl/acl_prof.h"
 #include "base/status_macros.h"
 #include "hal/exit_handler.h"
@@ -7,6 +8,22 @@
 #include "runtime/engine/vendor_settings.h"
 
 namespace aclprof {
+
+Registration::~Registration() {
+  AbiCall("leaving the engine", [&] {
+    End().IgnoreError();
+    return absl::OkStatus();
+  });
+}
+
+absl::Status Registration::Change(const DeviceRequest& request) {
+  return engine_->Change(id_, request);
+}
+
+absl::Status Registration::End() {
+  Engine* engine = std::exchange(engine_, nullptr);
+  return engine != nullptr && !engine->is_inherited() ? engine->Remove(id_) : absl::OkStatus();
+}
 
 absl::StatusOr<Backend*> Engine::Attach() {
   const std::lock_guard lock(mutex_);
@@ -75,72 +92,76 @@ absl::StatusOr<PoolRef> Engine::MakeMemoryPool() {
   return PagePool::InMemory(PoolOptionsLocked());
 }
 
-absl::Status Engine::Add(Consumer& consumer, const DeviceRequest& request, PoolRef pool) {
+absl::StatusOr<Registration> Engine::Add(Client client, const DeviceRequest& request) {
+  Registration registration;  // Ahead of the lock, which its destructor takes.
   const std::lock_guard lock(mutex_);
-  const bool brings_pool = static_cast<bool>(pool);
-  if (brings_pool && pool_owner_ != nullptr) {
+  const bool brings_pool = static_cast<bool>(client.pool);
+  if (brings_pool && absl::c_any_of(clients_, [](const auto& c) { return c.second.owns_pool; })) {
     return AclError(ACL_ERROR_PROF_ALREADY_RUN, "another capture is running");
   }
   RETURN_IF_ERROR(Prepare(request));
   // Work that has finished belongs to those who were there for its launch.
   if (devices_ != nullptr) RETURN_IF_ERROR(devices_->Flush());
-  if (requests_.empty()) {
-    if (!pool) {
-      ASSIGN_OR_RETURN(pool, PagePool::InMemory(PoolOptionsLocked()));
+  if (clients_.empty()) {
+    if (!brings_pool) {
+      ASSIGN_OR_RETURN(client.pool, PagePool::InMemory(PoolOptionsLocked()));
     }
-    collector_.Start(std::move(pool), AttachLocked().ok() ? backend_.Reports() : ReportSource());
+    RETURN_IF_ERROR(collector_.Start(std::move(client.pool),
+                                     AttachLocked().ok() ? backend_.Reports() : ReportSource()));
     ArmExitHandler();
   } else if (brings_pool) {
-    SwitchPool(std::move(pool));
+    SwitchPool(std::move(client.pool));
   }
-  if (brings_pool) pool_owner_ = &consumer;
 
-  requests_[&consumer] = request;
-  collector_.Add(consumer);
+  clients_[++last_id_] = {client.consumer, brings_pool, request};
+  registration.engine_ = this;
+  registration.id_ = last_id_;
+  collector_.Add(*client.consumer);
   absl::Status status = Reconfigure();
-  if (!status.ok()) Leave(consumer).IgnoreError();
+  if (status.ok()) return registration;
+  // Here, so that nobody else meets a request that cannot be served.
+  Leave(last_id_).IgnoreError();
+  registration.engine_ = nullptr;
   return status;
 }
 
-absl::Status Engine::Change(Consumer& consumer, const DeviceRequest& request) {
+absl::Status Engine::Change(uint64_t id, const DeviceRequest& request) {
   const std::lock_guard lock(mutex_);
   RETURN_IF_ERROR(Prepare(request));
-  const DeviceRequest before = std::exchange(requests_.at(&consumer), request);
+  const DeviceRequest before = std::exchange(clients_.at(id).request, request);
   absl::Status status = Reconfigure();
   if (!status.ok()) {
-    requests_[&consumer] = before;
+    clients_.at(id).request = before;
     Reconfigure().IgnoreError();
   }
   return status;
 }
 
-absl::Status Engine::Remove(Consumer& consumer) {
+absl::Status Engine::Remove(uint64_t id) {
   const std::lock_guard lock(mutex_);
   absl::Status status = devices_ != nullptr ? devices_->TakeError() : absl::OkStatus();
-  status.Update(Leave(consumer));
+  status.Update(Leave(id));
   return status;
 }
 
-absl::Status Engine::Leave(Consumer& consumer) {
-  requests_.erase(&consumer);
+absl::Status Engine::Leave(uint64_t id) {
+  const Entry client = std::move(clients_.extract(id).mapped());
   absl::Status status = Reconfigure();
   if (devices_ != nullptr) status.Update(devices_->Flush());
-  const bool owns_pool = pool_owner_ == &consumer;
 
-  if (requests_.empty()) {
-    devices_.reset();
-    collector_.Remove(consumer);
-    const PoolRef pool = collector_.Stop();
-    if (!owns_pool) pool->Retire();
-  } else if (owns_pool) {
+  if (clients_.empty()) devices_.reset();
+  if (client.owns_pool && !clients_.empty()) {
     // It must see the last of its own pool, and nothing of the next.
     const absl::StatusOr<PoolRef> pool = PagePool::InMemory(PoolOptionsLocked());
     status.Update(pool.status());
-    SwitchPool(pool.value_or(PoolRef()), &consumer);
+    SwitchPool(pool.value_or(PoolRef()), client.consumer);
   } else {
-    collector_.Remove(consumer);
+    collector_.Remove(*client.consumer);
   }
-  if (owns_pool) pool_owner_ = nullptr;
+  if (clients_.empty()) {
+    const PoolRef pool = collector_.Stop();
+    if (!client.owns_pool) pool->Retire();
+  }
   PagePool::Reap();
   return status;
 }
@@ -174,7 +195,8 @@ void Engine::FollowDevices() {
 
 absl::StatusOr<DeviceRequest> Engine::Union() const {
   DeviceRequest all;
-  for (const auto& [consumer, request] : requests_) {
+  for (const auto& [id, client] : clients_) {
+    const DeviceRequest& request = client.request;
     all.devices |= request.devices;
     all.flags |= request.flags;
     all.samples.Include(request.samples);

@@ -7,6 +7,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "base/fork.h"
 #include "collector/collector.h"
 #include "hal/backend.h"
 #include "runtime/engine/stamp_session.h"
@@ -14,10 +15,44 @@
 
 namespace aclprof {
 
-// Collects the union of what its consumers ask for, and gives each of them all of it. With no
-// consumer, it has no thread and no ring. Any thread.
+class Engine;
+
+// Keeps a client registered with the engine, until End or its own destruction.
+class Registration {
+ public:
+  Registration() = default;
+  Registration(Registration&& other) noexcept { *this = std::move(other); }
+  Registration& operator=(Registration&& other) noexcept {
+    std::swap(engine_, other.engine_);
+    std::swap(id_, other.id_);
+    return *this;
+  }
+  ~Registration();
+
+  explicit operator bool() const { return engine_ != nullptr; }
+
+  // After an error, nothing has changed.
+  absl::Status Change(const DeviceRequest& request);
+  // The client gets the records of all finished work first, and has left even after an error.
+  absl::Status End();
+
+ private:
+  friend class Engine;
+
+  Engine* engine_ = nullptr;
+  uint64_t id_ = 0;
+};
+
+// Collects the union of what its clients ask for, and gives each of them all of it. With no
+// client, it has no thread and no ring. Any thread.
 class Engine {
  public:
+  struct Client {
+    Consumer* consumer = nullptr;
+    // If it brings a pool, the rings are there until it leaves. It then retires the pool itself.
+    PoolRef pool;
+  };
+
   // `on_devices_changed` must come to call FollowDevices.
   Engine(bool has_parents_devices, void (*on_devices_changed)())
       : has_parents_devices_(has_parents_devices), on_devices_changed_(on_devices_changed) {}
@@ -39,12 +74,8 @@ class Engine {
   absl::StatusOr<PoolRef> MakeFilePool(const std::filesystem::path& path);
   absl::StatusOr<PoolRef> MakeMemoryPool();
 
-  // ACL_PROF_MSPROFTX among the flags asks for stamps. A consumer that brings a pool has the rings
-  // there until it leaves, and then retires the pool itself. After an error, nothing has changed.
-  absl::Status Add(Consumer& consumer, const DeviceRequest& request, PoolRef pool = {});
-  absl::Status Change(Consumer& consumer, const DeviceRequest& request);
-  // The consumer gets the records of all finished work first, and has left even after an error.
-  absl::Status Remove(Consumer& consumer);
+  // ACL_PROF_MSPROFTX among the flags asks for stamps. After an error, nothing has changed.
+  absl::StatusOr<Registration> Add(Client client, const DeviceRequest& request);
 
   // Gives the consumers the records of all finished work, then runs `then` while none can come.
   absl::Status Flush(absl::FunctionRef<void()> then);
@@ -52,27 +83,41 @@ class Engine {
   void PauseStamps(bool paused);
   void FollowDevices();
 
+  // Whether this is a forked child, and the engine its parent's, whose locks can be held for ever.
+  bool is_inherited() const { return fork_generation_ != ForkGeneration(); }
+
   // For Drain and Publish, which are safe at any time.
   Collector& collector() { return collector_; }
 
  private:
+  friend class Registration;
+
+  struct Entry {
+    Consumer* consumer;
+    bool owns_pool;
+    DeviceRequest request;
+  };
+
+  absl::Status Change(uint64_t id, const DeviceRequest& request);
+  absl::Status Remove(uint64_t id);
   absl::Status AttachLocked() { return backend_.Attach(on_devices_changed_); }
   absl::Status Prepare(const DeviceRequest& request);
   PagePool::Options PoolOptionsLocked() const;
   absl::StatusOr<DeviceRequest> Union() const;
   absl::Status Reconfigure();
-  absl::Status Leave(Consumer& consumer);
+  absl::Status Leave(uint64_t id);
   void SwitchPool(PoolRef pool, Consumer* leaving = nullptr);
 
   std::mutex mutex_;
   Options options_ = Options::FromEnvironment();
   Backend& backend_ = GetBackend();
+  const uint32_t fork_generation_ = ForkGeneration();
   const bool has_parents_devices_;
   void (*const on_devices_changed_)();
   std::filesystem::path capture_path_;
   Collector collector_;
-  std::map<Consumer*, DeviceRequest> requests_;
-  Consumer* pool_owner_ = nullptr;
+  std::map<uint64_t, Entry> clients_;
+  uint64_t last_id_ = 0;
   std::unique_ptr<DeviceCollection> devices_;
   std::optional<StampSession> stamps_;
   bool stamps_paused_ = false;

@@ -4,6 +4,8 @@
 #include <atomic>
 #include <cstdint>
 
+#include "base/fork.h"
+
 namespace aclprof {
 
 // Stamps are on while any of these exists.
@@ -43,9 +45,6 @@ class StampSession {
     }
   }
 
-  // For a forked child.
-  static void ForgetAll() { state_.store(0, std::memory_order_relaxed); }
-
  private:
   static constexpr uint64_t kOneSession = uint64_t{1} << 32;
 
@@ -56,6 +55,8 @@ class StampSession {
   // The session's number, kExplained, and how many objects there are. Relaxed: it publishes
   // nothing.
   static inline constinit std::atomic<uint64_t> state_ = 0;
+  static inline const ResetInChild reset_in_child_{
+      [] { state_.store(0, std::memory_order_relaxed); }};
 };
 
 }  // namespace aclprof

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "collector/stamp_label.h"
-#include "runtime/options/options.h"
+#include "runtime/process/domains.h"
 
 namespace aclprof {
 
@@ -28,18 +28,6 @@ class InjectionTable {
   Slots slots_;
   unsigned size_;
 };
-
-// A domain is the dictionary's id of its name. So equal names share a handle, and there is nothing
-// to destroy. 0 for an empty name.
-using DomainId = uint64_t;
-DomainId NameDomain(std::string_view name) noexcept;
-DomainId DefaultDomain() noexcept;
-
-// Applies DOMAIN_INCLUDE and DOMAIN_EXCLUDE to the ranges and marks that begin afterwards.
-void SetDomainFilter(const Options& options);
-
-// Whether stamps are on, and the filter lets the domain pass.
-bool IsWanted(DomainId domain) noexcept;
 
 // These interfaces set no limit, so a long message is cut, between two characters.
 std::string_view CutMessage(const char* message) noexcept;

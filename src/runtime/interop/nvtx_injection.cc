@@ -1,5 +1,4 @@
 // Records what a program annotates with NVTX, so that code ported from CUDA keeps its ranges.
-#include <pthread.h>
 #include <utf8cpp/utf8/unchecked.h>
 
 #include <bit>
@@ -9,6 +8,7 @@
 #include <unordered_set>
 
 #include "acl/acl_prof.h"
+#include "base/fork.h"
 #include "base/per_thread.h"
 #include "collector/process_dictionary.h"
 #include "runtime/interop/injection.h"
@@ -74,29 +74,24 @@ class Text {
 // which every capture repeats: Python's nvtx registers every message, even one that is used once.
 class RegisteredStrings {
  public:
-  static RegisteredStrings& Get() {
-    static auto* const strings = new RegisteredStrings;
-    return *strings;
-  }
-
-  const char* Add(std::string_view view) {
+  static const char* Add(std::string_view view) {
     std::string text(view);
     const std::lock_guard lock(mutex_);
-    if (const auto found = texts_.find(text); found != texts_.end()) return found->c_str();
+    if (texts_ == nullptr) texts_ = new std::unordered_set<std::string>;
+    if (const auto found = texts_->find(text); found != texts_->end()) return found->c_str();
     if (bytes_ > kMaxBytes) return "(too many registered strings)";
     bytes_ += text.size() + kEntryBytes;
-    return texts_.insert(std::move(text)).first->c_str();
+    return texts_->insert(std::move(text)).first->c_str();
   }
-
-  std::mutex& mutex() { return mutex_; }
 
  private:
   static constexpr size_t kMaxBytes = 256 << 20;
   static constexpr size_t kEntryBytes = 80;
 
-  std::mutex mutex_;
-  std::unordered_set<std::string> texts_;
-  size_t bytes_ = 0;
+  static inline constinit std::mutex mutex_;
+  static inline const LockedDuringFork locked_during_fork_{mutex_};
+  static inline std::unordered_set<std::string>* texts_ = nullptr;  // Never freed.
+  static inline size_t bytes_ = 0;
 };
 
 // ---- Events: each takes a narrow string, a wide one, or attributes ----
@@ -166,7 +161,7 @@ void DomainNameCategory(DomainId, uint32_t category, const Char* name) {
 
 template <typename Char>
 const char* RegisterString(DomainId, const Char* text) try {
-  return RegisteredStrings::Get().Add(Text(text).view());
+  return RegisteredStrings::Add(Text(text).view());
 } catch (const std::bad_alloc&) {
   return nullptr;
 }
@@ -215,23 +210,10 @@ void InstallDomains(const InjectionTable& table) {
   table.Install(13, DomainCreate<wchar_t>);
 }
 
-void PrepareForForks() {
-  RegisteredStrings::Get();
-  PerThread<NvtxStacks>::Key();
-  pthread_atfork([] { RegisteredStrings::Get().mutex().lock(); },
-                 [] { RegisteredStrings::Get().mutex().unlock(); },
-                 [] {
-                   RegisteredStrings::Get().mutex().unlock();
-                   PerThread<NvtxStacks>::ForgetAll();
-                 });
-}
-
-bool Inject(GetExportTable get_export_table) try {
+bool Inject(GetExportTable get_export_table) {
   if (get_export_table == nullptr) return false;
   const auto* callbacks = static_cast<const Callbacks*>(get_export_table(kCallbacksTable));
   if (callbacks == nullptr || callbacks->size < sizeof(Callbacks)) return false;
-  static std::once_flag once;
-  std::call_once(once, PrepareForForks);
 
   InjectionTable::Slots slots = nullptr;
   unsigned size = 0;
@@ -239,8 +221,6 @@ bool Inject(GetExportTable get_export_table) try {
   InstallCore({slots, size});
   if (callbacks->get_table(kDomains, &slots, &size) != 0) InstallDomains({slots, size});
   return true;
-} catch (const std::bad_alloc&) {
-  return false;
 }
 
 }  // namespace

@@ -51,13 +51,14 @@ void Extensions::StartCaptureWhenDue(const Options& options) {
     WarnUnlessOk("no capture", capture_.Start(options).status());
     return Ticker::kUntilWoken;
   };
-  if (start_if_due() != Ticker::kUntilWoken) delay_.emplace("aclprof-delay", start_if_due);
+  if (start_if_due() == Ticker::kUntilWoken) return;
+  WarnUnlessOk("no capture", delay_.Start("aclprof-delay", start_if_due));
 }
 
 void Extensions::Shutdown() {
   const std::lock_guard lock(mutex_);
   armed_ = false;
-  delay_.reset();
+  delay_.Stop();
   control_.Stop();
   WarnUnlessOk("at exit", capture_.Stop().status());
   WarnUnlessOk("at exit", flight_.Stop());

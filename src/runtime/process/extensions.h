@@ -38,7 +38,7 @@ class Extensions {
   std::mutex mutex_;
   // The release in Awaken pairs with the acquire in is_armed: who sees false sees the gates open.
   std::atomic<bool> armed_ = false;
-  std::optional<Ticker> delay_;
+  Ticker delay_;
   OutsideCapture capture_;
   Statistics statistics_;
   FlightRecorder flight_;

@@ -1,21 +1,11 @@
 #include "runtime/process/lifecycle.h"
 
-#include <pthread.h>
-
-#include "base/loader.h"
+#include "base/fork.h"
+#include "base/status_macros.h"
 #include "base/thread.h"
-#include "collector/loss_totals.h"
-#include "collector/process_dictionary.h"
-#include "collector/stamp_clock.h"
-#include "collector/thread_ring.h"
-#include "hal/exit_handler.h"
-#include "runtime/api/op_getters.h"
-#include "runtime/api/stamp.h"
 #include "runtime/engine/errors.h"
 #include "runtime/features/call_stacks/call_stacks.h"
-#include "runtime/features/subscriptions/op_catalog.h"
-#include "runtime/interop/injection.h"
-#include "runtime/interop/papi.h"
+#include "runtime/process/domains.h"
 #include "runtime/process/runtime.h"
 
 namespace aclprof {
@@ -30,6 +20,7 @@ std::atomic<Runtime*> g_runtime = nullptr;
 Birth g_birth;
 
 [[gnu::noinline]] Runtime& MakeRuntime() {
+  if (g_birth.time_ns == 0) g_birth.time_ns = HostNs();  // The library is loading.
   auto made = std::make_unique<Runtime>(g_birth);
   Runtime* first = nullptr;
   if (!g_runtime.compare_exchange_strong(first, made.get(), std::memory_order_acq_rel))
@@ -39,75 +30,12 @@ Birth g_birth;
   return runtime;
 }
 
-void ShutDownAtExit() {
-  GetBackend().BeginExit();
-  AbiCall("exit", [] {
-    Thread("aclprof-exit", [] { Runtime::Get().Shutdown(); }).Join(kExitPatienceNs);
-    return absl::OkStatus();
-  });
-  GetBackend().EndExit();
-}
-
-// What a child keeps must not be in mid-change.
-void BeforeFork() {
-  LockLoader();
-  UnwindMutex().lock();
-  ProcessDictionary::Get().mutex().lock();
-  OpCatalog::Get().mutex().lock();
-}
-
-void AfterFork() {
-  OpCatalog::Get().mutex().unlock();
-  ProcessDictionary::Get().mutex().unlock();
-  UnwindMutex().unlock();
-  UnlockLoader();
-}
-
-// The child has none of our threads and none of the rings, and any of our locks can be held. So it
-// leaves all of that where it lies, and starts out switched off. This must not allocate: the host's
-// allocator can be locked until its own handler has run, and most children only exec.
-void AfterForkInChild() {
-  AfterFork();
-  for (PoolGate* gate :
-       {&g_gates.stamps, &g_gates.fast_stamps, &g_gates.reports, &g_gates.channels}) {
-    *gate = nullptr;
-  }
-  StampSession::ForgetAll();
-  PagePool::ForgetAll();
-  ThisThreadRing::ForgetAll();
-  PerThread<SpareStamps>::ForgetAll();
-  PerThread<LastError>::ForgetAll();
-  g_loss_totals.Clear();
-  DisarmExitHandler();
-  ControlServer::CloseInherited();
+// The parent's runtime can have any of its locks held, so the child makes another when first used.
+const ResetInChild kNewRuntimeInChild([] {
   if (const Runtime* parent = g_runtime.exchange(nullptr)) g_birth.parent = parent;
   g_birth.time_ns = HostNs();
   g_birth.has_parents_devices = GetBackend().open_devices() != 0;
-}
-
-// As early as possible: CANN hashes each string once, and 8.5 takes hooks only before aclInit.
-[[gnu::constructor]] void OnLoad() {
-  AbiCall("load", [] {
-    ChooseStampClock();
-    ThisThreadRing::Key();
-    PerThread<SpareStamps>::Key();
-    PerThread<LastError>::Key();
-    ProcessDictionary::Get();
-    OpCatalog::Get();
-    g_birth.time_ns = HostNs();
-    Runtime& runtime = Runtime::Get();
-    SetExitAction(ShutDownAtExit);
-    pthread_atfork(BeforeFork, AfterFork, AfterForkInChild);
-    // Whoever needs a device gets this error again.
-    runtime.engine().Attach().IgnoreError();
-    PublishToPapi(runtime.engine());
-    // Loaded late. Not on this thread, which holds the loader's lock.
-    if (GetBackend().open_devices() != 0 && runtime.extensions().is_armed()) {
-      Thread("aclprof-start", OnDevicesChanged);
-    }
-    return ApplyProcessOptions();
-  });
-}
+});
 
 }  // namespace
 
@@ -128,7 +56,7 @@ uint32_t CurrentSessionSlowly() noexcept {
 
 absl::Status ApplyProcessOptions() {
   const Options options = Runtime::Get().engine().options();
-  SetOpTimesInMicroseconds(options.op_times_in_us);
+  g_op_times_in_us.store(options.op_times_in_us, std::memory_order_relaxed);
   SetDomainFilter(options);
   return ChooseCallStacks(options.stack_ranges, options.stack_launches);
 }
@@ -146,6 +74,17 @@ void OnFirstStamp() noexcept {
     Runtime::Get().extensions().Awaken();
     return absl::OkStatus();
   });
+}
+
+void ShutDownAtExit() {
+  GetBackend().BeginExit();
+  AbiCall("exit", []() -> absl::Status {
+    Thread thread;
+    RETURN_IF_ERROR(thread.Start("aclprof-exit", [] { Runtime::Get().Shutdown(); }));
+    thread.Join(kExitPatienceNs);
+    return absl::OkStatus();
+  });
+  GetBackend().EndExit();
 }
 
 }  // namespace aclprof

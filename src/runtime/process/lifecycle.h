@@ -1,4 +1,4 @@
-// What happens to the library from outside: it is loaded, devices open, the process forks or exits.
+// What happens to the library from outside: devices open, the process forks or exits.
 #pragma once
 
 #include "absl/status/status.h"
@@ -19,5 +19,7 @@ inline uint32_t CurrentSession() {
 void OnDevicesChanged() noexcept;
 // Before a thread's first stamp since stamps came on.
 void OnFirstStamp() noexcept;
+
+void ShutDownAtExit();
 
 }  // namespace aclprof

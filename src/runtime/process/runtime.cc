@@ -128,7 +128,7 @@ absl::Status Runtime::Start(const Config* config) {
   }
 
   const DeviceRequest request = RequestFor(*config);
-  if (warmup_) RETURN_IF_ERROR(engine_.Change(*warmup_, request));
+  if (warmup_) RETURN_IF_ERROR(warmup_.Change(request));
   RETURN_IF_ERROR(SetPath(path_));
   ASSIGN_OR_RETURN(capture_, Capture::Start(engine_, engine_.options(),
                                             {.parent = path_,
@@ -137,7 +137,7 @@ absl::Status Runtime::Start(const Config* config) {
                                              .storage_limit = settings_.storage_limit,
                                              .host = settings_.host,
                                              .notes = UnservedNotes(config->mask, settings_)}));
-  EndWarmup();
+  warmup_ = {};
   initialised_ = true;
   if ((config->mask & ACL_PROF_MSPROFTX) != 0 && !stamps_) stamps_.emplace();
   return absl::OkStatus();
@@ -156,7 +156,7 @@ absl::Status Runtime::Stop(const Config* config) {
 }
 
 absl::Status Runtime::StopLocked() {
-  EndWarmup();
+  warmup_ = {};
   const std::unique_ptr<Capture> capture = std::move(capture_);
   return capture != nullptr ? capture->Stop() : absl::OkStatus();
 }
@@ -169,14 +169,8 @@ absl::Status Runtime::Warmup(const Config& config) {
   if (capture_ != nullptr || warmup_) {
     return AclError(ACL_ERROR_PROF_API_CONFLICT, "collection has started already");
   }
-  absl::Status status = engine_.Add(warmup_.emplace(), RequestFor(config));
-  if (!status.ok()) warmup_.reset();
-  return status;
-}
-
-void Runtime::EndWarmup() {
-  if (warmup_) engine_.Remove(*warmup_).IgnoreError();
-  warmup_.reset();
+  ASSIGN_OR_RETURN(warmup_, engine_.Add({.consumer = &discard_}, RequestFor(config)));
+  return absl::OkStatus();
 }
 
 void Runtime::FollowNewDevices() {

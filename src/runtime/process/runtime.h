@@ -72,7 +72,6 @@ class Runtime {
   absl::Status SetPath(const std::filesystem::path& path);
   DeviceRequest RequestFor(const Config& config) const;
   absl::Status StopLocked();
-  void EndWarmup();
 
   const Birth birth_;
   std::mutex mutex_;
@@ -82,7 +81,8 @@ class Runtime {
   Settings settings_;
   bool follow_new_devices_ = false;
   std::optional<StampSession> stamps_;
-  std::optional<Consumer> warmup_;
+  Consumer discard_;  // What a warm-up collects goes nowhere.
+  Registration warmup_;
   std::unique_ptr<Capture> capture_;
   Subscriptions subscriptions_{engine_};
   Extensions extensions_{engine_, birth_.time_ns};

@@ -11,6 +11,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "base/fork.h"
 #include "base/loader.h"
 #include "collector/loss_totals.h"
 #include "collector/process_dictionary.h"
@@ -36,6 +37,10 @@ struct StackChoice {
 
 // The release in ChooseCallStacks pairs with the acquires in the producers' two functions.
 std::atomic<const StackChoice*> g_stack_choice = nullptr;
+
+// Held while unwinding: a child must not inherit the locks of libunwind and the loader.
+constinit std::mutex g_unwind_mutex;
+const LockedDuringFork kUnwindDuringFork(g_unwind_mutex, LockedDuringFork::Nesting::kOuter);
 
 // With dl_iterate_phdr, because dladdr waits for a library's constructor, which may be stamping.
 CallStack::Frame Locate(const void* address) {
@@ -79,7 +84,7 @@ CallStack DescribeStack(uint64_t id, std::span<void* const> addresses) {
 // Gives the id of the calling thread's stack, which is then in the dictionary; or 0.
 uint64_t TakeStack(const StackChoice& choice) {
   if (choice.backtrace == nullptr) return 0;
-  const std::lock_guard lock(UnwindMutex());
+  const std::lock_guard lock(g_unwind_mutex);
   static auto& known = *new absl::flat_hash_set<uint64_t>;
   void* addresses[kMaxFrames];
   const size_t depth = std::max(choice.backtrace(addresses, kMaxFrames), 0);
@@ -142,11 +147,6 @@ absl::Status LoadUnwinder(StackChoice& choice) {
 }
 
 }  // namespace
-
-std::mutex& UnwindMutex() {
-  static constinit std::mutex mutex;
-  return mutex;
-}
 
 absl::Status ChooseCallStacks(const std::string& ranges, const std::string& launches) {
   const StackChoice* current = g_stack_choice.load(std::memory_order_acquire);

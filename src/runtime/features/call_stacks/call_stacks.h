@@ -2,7 +2,6 @@
 // is not loaded and no producer does anything for them.
 #pragma once
 
-#include <mutex>
 #include <string>
 
 #include "absl/status/status.h"
@@ -11,8 +10,5 @@ namespace aclprof {
 
 // Each is a list of NamePatterns, or empty. Fails, once, if libunwind cannot be loaded.
 absl::Status ChooseCallStacks(const std::string& ranges, const std::string& launches);
-
-// Held while unwinding. For fork: a child must not inherit the locks of libunwind and the loader.
-std::mutex& UnwindMutex();
 
 }  // namespace aclprof

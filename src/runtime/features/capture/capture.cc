@@ -39,6 +39,7 @@ absl::StatusOr<std::unique_ptr<Capture>> Capture::Start(Engine& engine, const Op
     engine.set_capture_path(*directory);
     return capture;
   }
+  capture->Discard();
   std::error_code ignored;
   std::filesystem::remove_all(*directory, ignored);
   return status;
@@ -60,33 +61,25 @@ absl::Status Capture::Begin(const Options& options) {
   info_ = DescribeProcess(GetBackend().kind(), spec_.mask);
   info_.step_range = options.step_range;
   losses_before_ = g_loss_totals.Read();
-  recorder_.emplace(directory_, info_, limit, *pool, engine_.collector());
+  recorder_.emplace(info_, *pool, engine_.collector());
+  if (absl::Status started = recorder_->Start(directory_, limit); !started.ok()) {
+    recorder_.reset();
+    return started;
+  }
   for (const std::string& note : spec_.notes) recorder_->OnNote(note);
   BoundBySteps(options);
 
-  absl::Status status = engine_.Add(*recorder_, spec_.request, *std::move(pool));
-  if (status.ok()) {
-    engine_.collector().Drain([&] { recorder_->Cut(); });
-    status = recorder_->Sync();
-    if (!status.ok()) {
-      status = AsFileError(status);
-      engine_.Remove(*recorder_).IgnoreError();
-    }
-  }
-  if (!status.ok()) {
-    recorder_->Close().IgnoreError();
-    return status;
-  }
+  ASSIGN_OR_RETURN(registration_,
+                   engine_.Add({.consumer = &*recorder_, .pool = *std::move(pool)}, spec_.request));
+  engine_.collector().Drain([&] { recorder_->Cut(); });
+  if (const absl::Status written = recorder_->Sync(); !written.ok()) return AsFileError(written);
   if (spec_.host.process != 0 || spec_.host.system != 0) {
-    host_sampler_.emplace(spec_.host, engine_.collector());
+    RETURN_IF_ERROR(host_sampler_.emplace(spec_.host, engine_.collector()).Start());
   }
   if (!spec_.notes.empty()) Warn(absl::StrJoin(spec_.notes, "; "));
-  if (options.duration_ns != 0 || options.record_steps != 0) {
-    const int64_t deadline_ns =
-        options.duration_ns != 0 ? HostNs() + options.duration_ns : INT64_MAX;
-    bounds_.emplace("aclprof-bounds", [this, deadline_ns] { return EndIfDue(deadline_ns); });
-  }
-  return absl::OkStatus();
+  if (options.duration_ns == 0 && options.record_steps == 0) return absl::OkStatus();
+  const int64_t deadline_ns = options.duration_ns != 0 ? HostNs() + options.duration_ns : INT64_MAX;
+  return bounds_.Start("aclprof-bounds", [this, deadline_ns] { return EndIfDue(deadline_ns); });
 }
 
 void Capture::BoundBySteps(const Options& options) {
@@ -116,13 +109,13 @@ absl::Status Capture::AddDevices(DeviceSet devices) {
   DeviceRequest request = spec_.request;
   request.devices |= devices;
   if (ended_ || request.devices == spec_.request.devices) return absl::OkStatus();
-  RETURN_IF_ERROR(engine_.Change(*recorder_, request));
+  RETURN_IF_ERROR(registration_.Change(request));
   spec_.request = request;
   return absl::OkStatus();
 }
 
 absl::Status Capture::Stop() {
-  bounds_.reset();
+  bounds_.Stop();
   return ended_ ? *ended_ : End();
 }
 
@@ -136,9 +129,16 @@ void Capture::NoteStepWindow() {
   Warn(kNoSteps);
 }
 
+// Waits for the writer, so that nothing appears in the directory afterwards.
+void Capture::Discard() {
+  host_sampler_.reset();
+  registration_.End().IgnoreError();
+  if (recorder_) recorder_->Close().IgnoreError();
+}
+
 absl::Status Capture::End() {
   host_sampler_.reset();
-  absl::Status status = engine_.Remove(*recorder_);
+  absl::Status status = registration_.End();
   if (!status.ok()) recorder_->OnNote(Std(status.message()));
   if (steps_) NoteStepWindow();
   status.Update(recorder_->Close());

@@ -47,6 +47,7 @@ class Capture {
   void BoundBySteps(const Options& options);
   int64_t EndIfDue(int64_t deadline_ns);
   void NoteStepWindow();
+  void Discard();
   absl::Status End();
 
   Engine& engine_;
@@ -55,11 +56,12 @@ class Capture {
   CaptureInfo info_;
   std::optional<StepBounds> steps_;
   std::optional<CaptureRecorder> recorder_;
+  Registration registration_;
   std::optional<HostSampler> host_sampler_;
   LossCounts losses_before_;
   std::mutex mutex_;  // Between the owner and `bounds_`.
   std::optional<absl::Status> ended_;
-  std::optional<Ticker> bounds_;
+  Ticker bounds_;
 };
 
 }  // namespace aclprof

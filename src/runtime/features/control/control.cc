@@ -21,7 +21,7 @@ absl::Status Control::Start() {
   const auto obey = [this](const std::vector<std::string>& words) -> absl::StatusOr<std::string> {
     try {
       return Obey(words);
-    } catch (const std::exception& error) {  // Out of memory or threads; the next may succeed.
+    } catch (const std::exception& error) {  // Out of memory; the next may succeed.
       return absl::InternalError(error.what());
     }
   };

@@ -3,40 +3,38 @@
 #include "acl/acl_prof.h"
 #include "base/status_macros.h"
 #include "runtime/engine/errors.h"
-#include "runtime/process/runtime.h"
 
 namespace aclprof {
 
-// Before any lock: a forked child has an engine of its own, and the parent's can be held for ever.
+// Before any lock, since a thread of the parent can have held that at the fork.
 absl::Status CounterSession::CheckNotForked() const {
-  if (&engine_ == &Runtime::Get().engine()) return absl::OkStatus();
+  if (!engine_.is_inherited()) return absl::OkStatus();
   return AclError(ACL_ERROR_PROF_NOT_RUN, "these counters belong to the parent process");
 }
 
 absl::Status CounterSession::Start(DeviceSet devices) {
   RETURN_IF_ERROR(CheckNotForked());
   const std::lock_guard lock(mutex_);
-  if (running_) return AclError(ACL_ERROR_PROF_ALREADY_RUN, "these counters are running");
+  if (registration_) return AclError(ACL_ERROR_PROF_ALREADY_RUN, "these counters are running");
   return StartLocked(devices);
 }
 
 absl::Status CounterSession::StartLocked(DeviceSet devices) {
   request_.devices = devices;
   auto totals = std::make_unique<CounterTotals>();
-  RETURN_IF_ERROR(engine_.Add(*totals, request_));
+  ASSIGN_OR_RETURN(registration_, engine_.Add({.consumer = totals.get()}, request_));
   totals_ = std::move(totals);
-  running_ = true;
   return absl::OkStatus();
 }
 
 absl::Status CounterSession::Include(DeviceSet devices) {
   RETURN_IF_ERROR(CheckNotForked());
   const std::lock_guard lock(mutex_);
-  if (!running_) return StartLocked(devices);
+  if (!registration_) return StartLocked(devices);
   if ((devices & ~request_.devices) == 0) return absl::OkStatus();
   DeviceRequest wider = request_;
   wider.devices |= devices;
-  RETURN_IF_ERROR(engine_.Change(*totals_, wider));
+  RETURN_IF_ERROR(registration_.Change(wider));
   request_.devices = wider.devices;
   return absl::OkStatus();
 }
@@ -44,7 +42,7 @@ absl::Status CounterSession::Include(DeviceSet devices) {
 absl::Status CounterSession::Settled(absl::FunctionRef<void()> action) {
   RETURN_IF_ERROR(CheckNotForked());
   const std::lock_guard lock(mutex_);
-  if (!running_) {
+  if (!registration_) {
     action();
     return absl::OkStatus();
   }
@@ -73,8 +71,8 @@ absl::Status CounterSession::Reset() {
 absl::Status CounterSession::Stop() {
   RETURN_IF_ERROR(CheckNotForked());
   const std::lock_guard lock(mutex_);
-  if (!std::exchange(running_, false)) return absl::OkStatus();
-  absl::Status status = engine_.Remove(*totals_);
+  if (!registration_) return absl::OkStatus();
+  absl::Status status = registration_.End();
   totals_->Finish();
   return status;
 }

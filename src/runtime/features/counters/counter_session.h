@@ -33,8 +33,8 @@ class CounterSession {
   Engine& engine_;
   std::mutex mutex_;
   DeviceRequest request_;
-  bool running_ = false;
   std::unique_ptr<CounterTotals> totals_ = std::make_unique<CounterTotals>();
+  Registration registration_;  // From Start to Stop.
 };
 
 }  // namespace aclprof

@@ -33,22 +33,25 @@ Flight::Flight(Engine& engine, const Options& options)
                std::min(kSecond, options.flight_window_ns / kStretchesInWindow)) {
   if (options.flight_threshold_ns == 0) return;
   watch_.emplace(options, [this](SlowEvent event) { OnSlow(std::move(event)); });
-  saver_.emplace("aclprof-flight", [this] { return SaveIfOwed(HostNs()); });
   history_.Add(watch_->input());
 }
 
 absl::StatusOr<std::unique_ptr<Flight>> Flight::Start(Engine& engine, const Options& options) {
   std::unique_ptr<Flight> flight(new Flight(engine, options));
   ASSIGN_OR_RETURN(const DeviceRequest request, engine.RequestFor(options, flight->flags_));
-  RETURN_IF_ERROR(engine.Add(flight->history_, request));
+  if (flight->watch_) {
+    RETURN_IF_ERROR(flight->saver_.Start(
+        "aclprof-flight", [started = flight.get()] { return started->SaveIfOwed(HostNs()); }));
+  }
+  ASSIGN_OR_RETURN(flight->registration_, engine.Add({.consumer = &flight->history_}, request));
   engine.collector().Drain([&] { flight->history_.Begin(); });
   return flight;
 }
 
 absl::Status Flight::Stop() {
-  absl::Status status = engine_.Remove(history_);
+  absl::Status status = registration_.End();
   if (watch_) engine_.collector().Drain([&] { watch_->input().Flush(); });
-  saver_.reset();
+  saver_.Stop();
   SaveIfOwed(INT64_MAX);
   return status;
 }
@@ -66,7 +69,7 @@ void Flight::OnSlow(SlowEvent event) {
   if (owed_ || !history_.has_begun() || !TakeTurn()) return;
   owed_ = std::move(event);
   owed_at_ns_ = HostNs() + kAftermathNs;
-  saver_->Wake();
+  saver_.Wake();
 }
 
 // Returns how soon to call again.
@@ -101,8 +104,10 @@ absl::StatusOr<std::filesystem::path> Flight::Write(int64_t about_ns, const std:
   info.step_range = options_.step_range;
 
   const auto saved = std::make_shared<absl::StatusOr<std::filesystem::path>>();
-  Thread writer("aclprof-save",
-                [saved, window, info, parent = parent_] { *saved = window.Write(parent, info); });
+  Thread writer;
+  RETURN_IF_ERROR(writer.Start("aclprof-save", [saved, window, info, parent = parent_] {
+    *saved = window.Write(parent, info);
+  }));
   if (!writer.Join(kSavePatienceNs)) return absl::DeadlineExceededError("the disk does not answer");
   if (!saved->ok()) return AclError(ACL_ERROR_INVALID_FILE, saved->status().message());
   Keep(**saved);

@@ -42,7 +42,8 @@ class Flight {
   std::optional<SlowEvent> owed_;
   int64_t owed_at_ns_ = 0;
   std::deque<std::filesystem::path> saves_;
-  std::optional<Ticker> saver_;
+  Ticker saver_;
+  Registration registration_;
 };
 
 // Starts and stops flights. Any thread.

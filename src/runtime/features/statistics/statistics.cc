@@ -17,22 +17,25 @@ absl::Status Statistics::Start(const Options& options) {
                    engine_.RequestFor(options, ACL_PROF_TASK_TIME | ACL_PROF_MSPROFTX));
   request.samples = {};
   auto feed = std::make_unique<StatsFeed>(options.step_range);
-  RETURN_IF_ERROR(engine_.Add(*feed, request));
-  feed_ = std::move(feed);
+  ASSIGN_OR_RETURN(Registration registration, engine_.Add({.consumer = feed.get()}, request));
   file_ = options.stats_file;
-  if (file_.empty()) return absl::OkStatus();
-  writer_.emplace("aclprof-stats", [this, interval_ns = options.stats_interval_ns] {
-    WriteFile(ReadFeed());
-    return interval_ns;
-  });
+  if (!file_.empty()) {
+    RETURN_IF_ERROR(writer_.Start("aclprof-stats",
+                                  [this, &feed = *feed, interval_ns = options.stats_interval_ns] {
+                                    WriteFile(ReadFeed(feed));
+                                    return interval_ns;
+                                  }));
+  }
+  feed_ = std::move(feed);
+  registration_ = std::move(registration);
   return absl::OkStatus();
 }
 
 absl::Status Statistics::Stop() {
   const std::lock_guard lock(mutex_);
   if (feed_ == nullptr) return absl::OkStatus();
-  writer_.reset();
-  absl::Status status = engine_.Remove(*feed_);
+  writer_.Stop();
+  absl::Status status = registration_.End();
   feed_->Flush();
   final_ = feed_->Read();
   feed_.reset();
@@ -42,15 +45,15 @@ absl::Status Statistics::Stop() {
 
 absl::StatusOr<std::vector<LiveStat>> Statistics::Read() {
   const std::lock_guard lock(mutex_);
-  if (feed_ != nullptr) return ReadFeed();
+  if (feed_ != nullptr) return ReadFeed(*feed_);
   if (final_) return *final_;
   return AclError(ACL_ERROR_PROF_NOT_RUN,
                   "statistics are off; set ACLPROF_STATS=on, or call aclprofxStartStats");
 }
 
-std::vector<LiveStat> Statistics::ReadFeed() {
+std::vector<LiveStat> Statistics::ReadFeed(const StatsFeed& feed) {
   std::vector<LiveStat> stats;
-  engine_.Flush([&] { stats = feed_->Read(); }).IgnoreError();
+  engine_.Flush([&] { stats = feed.Read(); }).IgnoreError();
   return stats;
 }
 

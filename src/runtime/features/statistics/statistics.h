@@ -21,17 +21,18 @@ class Statistics {
   absl::StatusOr<std::vector<LiveStat>> Read();
 
  private:
-  std::vector<LiveStat> ReadFeed();
+  std::vector<LiveStat> ReadFeed(const StatsFeed& feed);
   void WriteFile(const std::vector<LiveStat>& stats);
 
   Engine& engine_;
   std::mutex mutex_;
   std::optional<std::vector<LiveStat>> final_;
-  // The writer uses these without the lock: they change only while there is none.
   std::unique_ptr<StatsFeed> feed_;
+  // The writer uses these two without the lock: they change only while it is stopped.
   std::filesystem::path file_;
   bool file_fails_ = false;
-  std::optional<Ticker> writer_;
+  Registration registration_;
+  Ticker writer_;
 };
 
 }  // namespace aclprof

@@ -11,9 +11,14 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "base/fork.h"
 #include "records/record_sink.h"
 
 namespace aclprof {
+
+// Makes the getters give microseconds, as the text of the vendor's header says. Relaxed: it
+// publishes nothing.
+inline constinit std::atomic<bool> g_op_times_in_us = false;
 
 struct OpDescription {
   std::string name;
@@ -54,16 +59,14 @@ class OpCatalog {
   uint64_t AddCounters(const RecentCounters& counters);
   std::optional<RecentCounters> FindCounters(uint64_t sequence) const;
 
-  // For fork, so that the child does not inherit it in mid-change.
-  std::mutex& mutex() { return mutex_; }
-
  private:
   static constexpr uint32_t kBlockSize = 256;
 
   static inline std::array<OpDescription*, kMaxDescriptions / kBlockSize + 1> blocks_{};
   static inline std::atomic<uint32_t> count_ = 0;
 
-  mutable std::mutex mutex_;
+  static inline constinit std::mutex mutex_;
+  static inline const LockedDuringFork locked_during_fork_{mutex_};
   absl::flat_hash_map<std::pair<uint64_t, uint64_t>, uint32_t> ids_;  // By a 128-bit hash.
   absl::flat_hash_map<std::string, const MetricEvaluator*> evaluators_;
   std::deque<RecentCounters> counters_;

@@ -108,11 +108,13 @@ struct PipeWriter::State {
   int64_t ending_ns = 0;
 };
 
-PipeWriter::PipeWriter(int fd)
-    : state_(std::make_shared<State>(fd)),
-      thread_("aclprof-pipe", [state = state_] { state->Serve(); }) {
+PipeWriter::PipeWriter(int fd) : state_(std::make_shared<State>(fd)) {
   const int size = fcntl(fd, F_GETPIPE_SZ);
   if (size > 0 && size < kPipeBytes) fcntl(fd, F_SETPIPE_SZ, kPipeBytes);
+}
+
+absl::Status PipeWriter::Start() {
+  return thread_.Start("aclprof-pipe", [state = state_] { state->Serve(); });
 }
 
 PipeWriter::~PipeWriter() {

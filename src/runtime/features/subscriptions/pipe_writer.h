@@ -19,6 +19,7 @@ class PipeWriter {
   // Leaves the descriptor open, unless Close was called.
   ~PipeWriter();
 
+  absl::Status Start();
   // Never blocks.
   void Write(std::span<const OpRecord> records);
 

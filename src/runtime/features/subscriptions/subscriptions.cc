@@ -22,7 +22,10 @@ absl::Status Subscriptions::Add(const Topic& topic, const SubscribeConfig& confi
     }
     if (other.descriptor == entry.descriptor) entry.pipe = other.pipe;
   }
-  if (entry.pipe == nullptr) entry.pipe = std::make_shared<PipeWriter>(entry.descriptor);
+  if (entry.pipe == nullptr) {
+    entry.pipe = std::make_shared<PipeWriter>(entry.descriptor);
+    RETURN_IF_ERROR(entry.pipe->Start());
+  }
 
   entries_.emplace(topic, entry);
   if (const absl::Status status = Connect(); !status.ok()) {
@@ -34,10 +37,10 @@ absl::Status Subscriptions::Add(const Topic& topic, const SubscribeConfig& confi
 }
 
 absl::Status Subscriptions::Connect() {
-  if (feed_ != nullptr) return engine_.Change(*feed_, Request());
+  if (feed_ != nullptr) return registration_.Change(Request());
   RETURN_IF_ERROR(engine_.Attach().status());
   auto feed = std::make_unique<SubscriptionFeed>();
-  RETURN_IF_ERROR(engine_.Add(*feed, Request()));
+  ASSIGN_OR_RETURN(registration_, engine_.Add({.consumer = feed.get()}, Request()));
   feed_ = std::move(feed);
   return absl::OkStatus();
 }
@@ -46,12 +49,12 @@ Subscriptions::Farewell Subscriptions::Remove(const Topic& topic) {
   Entry entry = std::move(entries_.extract(topic).mapped());
   Farewell farewell;
   if (empty()) {
-    farewell.status = engine_.Remove(*feed_);
+    farewell.status = registration_.End();
     feed_->Finish();
     feed_.reset();
   } else {
     farewell.status = engine_.Flush([&] { feed_->Unroute(topic); });
-    farewell.status.Update(engine_.Change(*feed_, Request()));
+    farewell.status.Update(registration_.Change(Request()));
   }
   if (entry.pipe.use_count() == 1) {
     farewell.pipe = std::move(entry.pipe);

@@ -48,6 +48,7 @@ class Subscriptions {
   Engine& engine_;
   std::map<Topic, Entry> entries_;
   std::unique_ptr<SubscriptionFeed> feed_;
+  Registration registration_;
 };
 
 }  // namespace aclprof

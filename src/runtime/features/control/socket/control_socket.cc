@@ -16,6 +16,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "base/clock.h"
+#include "base/fork.h"
+#include "base/status_macros.h"
 
 namespace aclprof {
 namespace {
@@ -27,6 +29,12 @@ constexpr timeval kReplyPatience{.tv_sec = 60};
 
 // The running server's descriptors. Relaxed: only a forked child reads them.
 std::array<std::atomic<int>, 2> g_server_fds = {-1, -1};
+// A child would otherwise keep its parent's socket alive.
+const ResetInChild kCloseSocketInChild([] {
+  for (std::atomic<int>& fd : g_server_fds) {
+    const UniqueFd inherited(fd.exchange(-1, std::memory_order_relaxed));
+  }
+});
 
 // Containers can share a network namespace and a pid, so the name has the pid's namespace too.
 class SocketName {
@@ -172,9 +180,9 @@ absl::StatusOr<std::unique_ptr<ControlServer>> ControlServer::Start(ControlHandl
       listen(listener, kMaxClients) != 0) {
     return FileError("open", "the control socket");
   }
-  server->thread_ = Thread("aclprof-control", [listener, stop, handler = std::move(handler)] {
-    ServeClients(listener, stop, handler);
-  });
+  RETURN_IF_ERROR(server->thread_.Start(
+      "aclprof-control",
+      [listener, stop, handler = std::move(handler)] { ServeClients(listener, stop, handler); }));
   return server;
 }
 
@@ -182,12 +190,6 @@ ControlServer::~ControlServer() {
   eventfd_write(stop_.get(), 1);
   thread_.Join(Ticker::kUntilWoken);
   for (std::atomic<int>& fd : g_server_fds) fd.store(-1, std::memory_order_relaxed);
-}
-
-void ControlServer::CloseInherited() {
-  for (std::atomic<int>& fd : g_server_fds) {
-    const UniqueFd inherited(fd.exchange(-1, std::memory_order_relaxed));
-  }
 }
 
 absl::StatusOr<std::string> AskProcess(pid_t pid, const std::vector<std::string>& words) {

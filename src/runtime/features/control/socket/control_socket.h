@@ -27,9 +27,6 @@ class ControlServer {
   // Waits for a request that is being handled.
   ~ControlServer();
 
-  // For a forked child, which would otherwise keep its parent's socket alive.
-  static void CloseInherited();
-
  private:
   ControlServer() = default;
 
