@@ -113,6 +113,8 @@ void Analysis::OnFinishedTask(const FinishedTask& task) {
 
 const LossCounts& Analysis::losses() const { return state_->context.losses; }
 
+uint64_t Analysis::LatestStep(Step::Source source) const { return state_->steps.Latest(source); }
+
 void Analysis::OnCapture(const CaptureInfo& capture) {
   state_->context.capture = capture;
   state_->context.sink.OnCapture(capture);

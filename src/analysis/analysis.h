@@ -16,6 +16,8 @@ struct AnalysisOptions {
   bool overlap = false;  // Needs `ordered`.
   bool api_ranges = true;
   bool user_ranges = true;
+  // Worse sources of steps go on after a better one has appeared. Not with `ordered`.
+  bool every_step_source = false;
 };
 
 // Turns records into events, in one pass and in memory that follows the work in flight. Most events
@@ -39,6 +41,8 @@ class Analysis final : public RecordSink {
 
   // The input's and the analysis's own, so far.
   const LossCounts& losses() const;
+  // The Step::id of the latest step of this source to begin, or 0.
+  uint64_t LatestStep(Step::Source source) const;
 
   void OnCapture(const CaptureInfo& capture) override;
   void OnDevice(const DeviceInfo& device) override;

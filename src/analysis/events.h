@@ -315,6 +315,8 @@ class EventSink {
   // Once each, in order of id, before the first task that points to it.
   virtual void OnOperator(const Operator&) {}
   virtual void OnModelName(uint32_t /*model*/, std::string_view /*name*/) {}
+  // The graph engine has compiled this graph into this model.
+  virtual void OnGraphOfModel(uint32_t /*model*/, uint32_t /*graph*/) {}
 
   // When ordered, each device's tasks and collectives come merged in order of start, and a step
   // comes after all of its own.

@@ -109,9 +109,11 @@ void Collector::SetGates() {
   g_gates.reports = pool;
   g_gates.stamps = stamps_open_ ? pool : nullptr;
   g_gates.fast_stamps = stamps_open_ && StampsUseCpuCounter() ? pool : nullptr;
-  urgent_.store(std::any_of(consumers_.begin(), consumers_.end(),
-                            [](const Consumer* consumer) { return consumer->is_urgent(); }),
-                std::memory_order_relaxed);
+  NoteUrgency();
+}
+
+void Collector::NoteUrgency() {
+  urgent_.store(std::ranges::any_of(consumers_, &Consumer::is_urgent), std::memory_order_relaxed);
 }
 
 void Collector::Drain(absl::FunctionRef<void()> then) {
@@ -156,6 +158,7 @@ int64_t Collector::Pass() {
 
   pace_ns_ = bytes >= kBusyBytes ? kBusyDelay : std::min(2 * pace_ns_, Consumer::kUnhurried);
   int64_t delay = pace_ns_;
+  NoteUrgency();
   for (Consumer* consumer : consumers_) delay = std::min(delay, consumer->OnPass(now));
   return delay;
 }

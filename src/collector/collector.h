@@ -88,6 +88,7 @@ class Collector {
   void AnchorHostClocks(int64_t now_ns);
   void ForwardLosses();
   void SetGates();
+  void NoteUrgency();
   void Forget(Consumer& consumer);
 
   std::mutex mutex_;

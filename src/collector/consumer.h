@@ -8,9 +8,9 @@
 
 namespace aclprof {
 
-// Something that the collector feeds: a capture, subscriptions, statistics. It passes records on to
-// the sinks that it has added to itself. Every call comes with the collector's lock held, so none
-// may block.
+// Something that the collector feeds: a capture, the flight recorder, the live analysis. It passes
+// records on to the sinks that it has added to itself. Every call comes with the collector's lock
+// held, so none may block.
 class Consumer : public ForwardingSink {
  public:
   static constexpr int64_t kUnhurried = 10 * kMillisecond;

@@ -9,7 +9,7 @@ bool IsMarked(Step::Source source) { return source >= Step::Source::kModelMarks;
 
 void Steps::Begin(const Key& key, int64_t host_ns, const Step* given) {
   if (key.source < source_) return;
-  if (key.source > source_) {
+  if (key.source > source_ && !context_.options.every_step_source) {
     source_ = key.source;
     windows_.clear();
     next_index_ = 1;
@@ -18,6 +18,7 @@ void Steps::Begin(const Key& key, int64_t host_ns, const Step* given) {
   if (host_ns < wanted.from_ns || host_ns > wanted.to_ns) return;
   const uint64_t index =
       given != nullptr || IsMarked(key.source) ? key.index : wanted.skipped + next_index_++;
+  latest_ids_[static_cast<size_t>(key.source)] = next_id_;
   Windows& windows = windows_[key.device];
   windows.Push(Window{key,
                       {.source = key.source,
@@ -35,7 +36,7 @@ void Steps::Begin(const Key& key, int64_t host_ns, const Step* given) {
 }
 
 void Steps::End(const Key& key, int64_t host_ns) {
-  if (key.source != source_) return;
+  if (key.source != source_ && !context_.options.every_step_source) return;
   Windows& windows = windows_[key.device];
   const std::span<Window> all = windows.items();
   const auto window = std::find_if(all.rbegin(), all.rend(),

@@ -40,6 +40,8 @@ class Steps {
   void Begin(const Key& key, int64_t host_ns, const Step* given = nullptr);
   void End(const Key& key, int64_t host_ns);
 
+  uint64_t Latest(Step::Source source) const { return latest_ids_[static_cast<size_t>(source)]; }
+
   // In order of start on each device.
   StepRef Add(const Work& work);
   // No more work of this device will start before `host_ns`.
@@ -75,6 +77,7 @@ class Steps {
   Context& context_;
   Step::Source source_ = Step::Source::kUserRange;
   uint64_t next_id_ = 1;
+  std::array<uint64_t, static_cast<size_t>(Step::Source::kStepMarks) + 1> latest_ids_{};
   uint64_t next_index_ = 1;
   std::map<uint32_t, Windows> windows_;        // By Key::device.
   std::map<uint32_t, int64_t> latest_launch_;  // Of the work that each device has started.

@@ -93,6 +93,7 @@ absl::StatusOr<PoolRef> Engine::MakeMemoryPool() {
 }
 
 absl::StatusOr<Registration> Engine::Add(Client client, const DeviceRequest& request) {
+  const int64_t asked_ns = HostNs();
   Registration registration;  // Ahead of the lock, which its destructor takes.
   const std::lock_guard lock(mutex_);
   const bool brings_pool = static_cast<bool>(client.pool);
@@ -101,7 +102,7 @@ absl::StatusOr<Registration> Engine::Add(Client client, const DeviceRequest& req
   }
   RETURN_IF_ERROR(Prepare(request));
   // Work that has finished belongs to those who were there for its launch.
-  if (devices_ != nullptr) RETURN_IF_ERROR(devices_->Flush());
+  RETURN_IF_ERROR(client.listener != nullptr ? FlushEventsLocked(false, [] {}) : FlushDevices());
   if (clients_.empty()) {
     if (!brings_pool) {
       ASSIGN_OR_RETURN(client.pool, PagePool::InMemory(PoolOptionsLocked()));
@@ -113,10 +114,11 @@ absl::StatusOr<Registration> Engine::Add(Client client, const DeviceRequest& req
     SwitchPool(std::move(client.pool));
   }
 
-  clients_[++last_id_] = {client.consumer, brings_pool, request};
+  clients_[++last_id_] = {client.consumer, client.listener, brings_pool, request};
   registration.engine_ = this;
   registration.id_ = last_id_;
-  collector_.Add(*client.consumer);
+  if (client.consumer != nullptr) collector_.Add(*client.consumer);
+  if (client.listener != nullptr) AddListener(*client.listener, asked_ns);
   absl::Status status = Reconfigure();
   if (status.ok()) return registration;
   // Here, so that nobody else meets a request that cannot be served.
@@ -147,7 +149,7 @@ absl::Status Engine::Remove(uint64_t id) {
 absl::Status Engine::Leave(uint64_t id) {
   const Entry client = std::move(clients_.extract(id).mapped());
   absl::Status status = Reconfigure();
-  if (devices_ != nullptr) status.Update(devices_->Flush());
+  status.Update(client.listener != nullptr ? RemoveListener(*client.listener) : FlushDevices());
 
   if (clients_.empty()) devices_.reset();
   if (client.owns_pool && !clients_.empty()) {
@@ -155,7 +157,7 @@ absl::Status Engine::Leave(uint64_t id) {
     const absl::StatusOr<PoolRef> pool = PagePool::InMemory(PoolOptionsLocked());
     status.Update(pool.status());
     SwitchPool(pool.value_or(PoolRef()), client.consumer);
-  } else {
+  } else if (client.consumer != nullptr) {
     collector_.Remove(*client.consumer);
   }
   if (clients_.empty()) {
@@ -163,6 +165,22 @@ absl::Status Engine::Leave(uint64_t id) {
     if (!client.owns_pool) pool->Retire();
   }
   PagePool::Reap();
+  return status;
+}
+
+void Engine::AddListener(Listener& listener, int64_t asked_ns) {
+  if (live_ != nullptr) return collector_.Drain([&] { live_->Join(listener, asked_ns); });
+  live_ = std::make_unique<LiveAnalysis>(backend_);
+  live_->Join(listener, asked_ns);
+  collector_.Add(*live_);
+}
+
+absl::Status Engine::RemoveListener(Listener& listener) {
+  if (live_->listeners() > 1) return FlushEventsLocked(true, [&] { live_->Leave(listener); });
+  absl::Status status = FlushDevices();
+  collector_.Remove(*live_);
+  collector_.Drain([&] { live_->Leave(listener); });
+  live_.reset();
   return status;
 }
 
@@ -177,8 +195,39 @@ void Engine::SwitchPool(PoolRef pool, Consumer* leaving) {
 
 absl::Status Engine::Flush(absl::FunctionRef<void()> then) {
   const std::lock_guard lock(mutex_);
-  absl::Status status = devices_ != nullptr ? devices_->Flush() : absl::OkStatus();
+  absl::Status status = FlushDevices();
   collector_.Drain(then);
+  return status;
+}
+
+absl::Status Engine::FlushDevices() {
+  return devices_ != nullptr ? devices_->Flush() : absl::OkStatus();
+}
+
+absl::Status Engine::FlushEvents(bool force, absl::FunctionRef<void()> then) {
+  const std::lock_guard lock(mutex_);
+  return FlushEventsLocked(force, then);
+}
+
+// A task's counters come on another channel than its end, so they are certain to be there only once
+// a whole flush has passed in which no task started or ended.
+absl::Status Engine::FlushEventsLocked(bool force, absl::FunctionRef<void()> then) {
+  const int most_flushes = force ? 4 : 2;
+  absl::Status status;
+  std::optional<uint64_t> logs;
+  bool done = false;
+  for (int flushes = 1; !done; ++flushes) {
+    status.Update(FlushDevices());
+    collector_.Drain([&] {
+      if (live_ != nullptr) {
+        const bool quiet = std::exchange(logs, live_->task_logs()) == live_->task_logs();
+        if (!quiet && flushes < most_flushes && status.ok()) return;
+        if (quiet || force) live_->Flush();
+      }
+      then();
+      done = true;
+    });
+  }
   return status;
 }
 

@@ -10,6 +10,7 @@
 #include "base/fork.h"
 #include "collector/collector.h"
 #include "hal/backend.h"
+#include "runtime/engine/live_analysis.h"
 #include "runtime/engine/stamp_session.h"
 #include "runtime/options/options.h"
 
@@ -48,8 +49,10 @@ class Registration {
 class Engine {
  public:
   struct Client {
-    Consumer* consumer = nullptr;
-    // If it brings a pool, the rings are there until it leaves. It then retires the pool itself.
+    Consumer* consumer = nullptr;  // Gets the records,
+    Listener* listener = nullptr;  // and this one the events. Either can be null.
+    // If a consumer brings a pool, the rings are there until it leaves. It then retires the pool
+    // itself.
     PoolRef pool;
   };
 
@@ -80,6 +83,10 @@ class Engine {
   // Gives the consumers the records of all finished work, then runs `then` while none can come.
   absl::Status Flush(absl::FunctionRef<void()> then);
 
+  // The same, but the listeners also get the tasks that the analysis still holds. While tasks keep
+  // ending, that would part some from their counters, so then it happens only if `force` is set.
+  absl::Status FlushEvents(bool force, absl::FunctionRef<void()> then);
+
   void PauseStamps(bool paused);
   void FollowDevices();
 
@@ -94,6 +101,7 @@ class Engine {
 
   struct Entry {
     Consumer* consumer;
+    Listener* listener;
     bool owns_pool;
     DeviceRequest request;
   };
@@ -106,6 +114,10 @@ class Engine {
   absl::StatusOr<DeviceRequest> Union() const;
   absl::Status Reconfigure();
   absl::Status Leave(uint64_t id);
+  absl::Status FlushDevices();
+  absl::Status FlushEventsLocked(bool force, absl::FunctionRef<void()> then);
+  void AddListener(Listener& listener, int64_t asked_ns);
+  absl::Status RemoveListener(Listener& listener);
   void SwitchPool(PoolRef pool, Consumer* leaving = nullptr);
 
   std::mutex mutex_;
@@ -118,6 +130,7 @@ class Engine {
   Collector collector_;
   std::map<uint64_t, Entry> clients_;
   uint64_t last_id_ = 0;
+  std::unique_ptr<LiveAnalysis> live_;
   std::unique_ptr<DeviceCollection> devices_;
   std::optional<StampSession> stamps_;
   bool stamps_paused_ = false;

@@ -1,4 +1,4 @@
-aclprof_module(features aclprof_engine aclprof_control_socket
+aclprof_module(features NEUTRAL aclprof_engine aclprof_control_socket
                FOLDERS call_stacks capture control counters flight statistics subscriptions)
 target_include_directories(aclprof_features SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 

@@ -233,6 +233,7 @@ void ReportReader::ReadAdditional(const reporter::InfoHead& info, bool persisten
     ReadFusion(info, persistent, LoadPadded<FusionInfo>(payload));
   } else if (Is<GraphIdMap>(head)) {
     const auto map = LoadPadded<GraphIdMap>(payload);
+    context_.sink.OnGraphOfModel(map.model, map.graph);
     context_.sink.OnModelName(map.model, context_.names.Name(map.model_name));
   } else if (Is<OperatorMemory>(head)) {
     ReadMemory(info.time, LoadPadded<OperatorMemory>(payload));

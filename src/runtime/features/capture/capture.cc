@@ -69,8 +69,9 @@ absl::Status Capture::Begin(const Options& options) {
   for (const std::string& note : spec_.notes) recorder_->OnNote(note);
   BoundBySteps(options);
 
-  ASSIGN_OR_RETURN(registration_,
-                   engine_.Add({.consumer = &*recorder_, .pool = *std::move(pool)}, spec_.request));
+  ASSIGN_OR_RETURN(
+      registration_,
+      engine_.Add({&*recorder_, steps_ ? &*steps_ : nullptr, *std::move(pool)}, spec_.request));
   engine_.collector().Drain([&] { recorder_->Cut(); });
   if (const absl::Status written = recorder_->Sync(); !written.ok()) return AsFileError(written);
   if (spec_.host.process != 0 || spec_.host.system != 0) {
@@ -84,8 +85,8 @@ absl::Status Capture::Begin(const Options& options) {
 
 void Capture::BoundBySteps(const Options& options) {
   if (options.skip_steps == 0 && options.record_steps == 0) return;
-  steps_.emplace(info_, options.skip_steps, options.record_steps, [this] { recorder_->CatchUp(); });
-  recorder_->Add(*steps_);
+  steps_.emplace(options.step_range, options.skip_steps, options.record_steps,
+                 [this] { recorder_->CatchUp(); });
   if (options.skip_steps != 0) recorder_->HoldBack();
 }
 
@@ -121,8 +122,7 @@ absl::Status Capture::Stop() {
 
 void Capture::NoteStepWindow() {
   constexpr char kNoSteps[] = "the capture ended before the steps that it was to record";
-  info_.step_window = steps_->Finish();
-  recorder_->Remove(*steps_);
+  info_.step_window = steps_->Window();
   steps_.reset();
   if (info_.step_window) return recorder_->OnCapture(info_);
   recorder_->OnNote(kNoSteps);

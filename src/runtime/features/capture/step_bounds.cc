@@ -16,27 +16,20 @@ constexpr int64_t kMaxLingerNs = 10 * kSecond;
 
 }  // namespace
 
-StepBounds::StepBounds(const CaptureInfo& info, uint64_t skip, uint64_t record,
+StepBounds::StepBounds(const std::string& step_range, uint64_t skip, uint64_t record,
                        std::function<void()> on_skipped)
-    : skip_(skip),
+    : Listener({.step_range = step_range}),
+      skip_(skip),
       last_(record == 0 || record > UINT64_MAX - skip ? UINT64_MAX : skip + record),
-      on_skipped_(std::move(on_skipped)) {
-  Add(analysis_);
-  analysis_.OnCapture(info);
-}
+      on_skipped_(std::move(on_skipped)) {}
 
-void StepBounds::OnDevice(const DeviceInfo& device) {
-  has_device_ = true;
-  ForwardingSink::OnDevice(device);
-}
-
-void StepBounds::Events::OnTask(const Task& task) {
-  bounds.task_seen_ns_ = bounds.now_ns_;
-  bounds.latest_launch_ns_ = std::max(bounds.latest_launch_ns_, task.launch.host_ns);
+void StepBounds::OnTask(const Task& task) {
+  task_in_pass_ = true;
+  latest_launch_ns_ = std::max(latest_launch_ns_, task.launch.host_ns);
 }
 
 // The window's edges lie halfway between starts, because a reader maps clocks a little differently.
-void StepBounds::Count(const Step& step) {
+void StepBounds::OnStep(const Step& step) {
   if (step.source != source_) {
     source_ = step.source;
     lanes_.clear();
@@ -51,32 +44,30 @@ void StepBounds::Count(const Step& step) {
   if (before == last_) lane.window.to_ns = between;
   if (lane.count == last_) {
     lane.window.to_ns = std::midpoint(step.start_ns, step.end_ns);
-    reached_ns_ = reached_ns_.value_or(now_ns_);
+    reached_ns_ = reached_ns_.value_or(HostNs());
     last_end_ns_ = step.end_ns;
   }
 }
 
-bool StepBounds::WorkIsIn() const {
+bool StepBounds::WorkIsIn(int64_t now_ns) const {
   if (source_ >= Step::Source::kModelMarks) {
     return std::all_of(lanes_.begin(), lanes_.end(),
                        [&](const auto& lane) { return lane.second.count >= last_; });
   }
   return !has_device_ || latest_launch_ns_ > last_end_ns_ ||
-         now_ns_ - std::max(task_seen_ns_, *reached_ns_) >= kQuietNs;
+         now_ns - std::max(task_seen_ns_, *reached_ns_) >= kQuietNs;
 }
 
-void StepBounds::OnProgress(int64_t host_ns) {
-  now_ns_ = host_ns;
-  ForwardingSink::OnProgress(host_ns);
+void StepBounds::OnPass(int64_t now_ns, const LossCounts&) {
+  if (std::exchange(task_in_pass_, false)) task_seen_ns_ = now_ns;
   if (!reached_ns_) return;
-  const int64_t waited = now_ns_ - *reached_ns_;
-  if (waited >= kMaxLingerNs || (waited >= kLingerNs && WorkIsIn())) {
+  const int64_t waited = now_ns - *reached_ns_;
+  if (waited >= kMaxLingerNs || (waited >= kLingerNs && WorkIsIn(now_ns))) {
     done_.store(true, std::memory_order_relaxed);
   }
 }
 
-std::optional<StepWindow> StepBounds::Finish() {
-  analysis_.Flush();
+std::optional<StepWindow> StepBounds::Window() const {
   std::optional<StepWindow> all;
   for (const auto& [device, lane] : lanes_) {
     if (lane.count <= skip_) continue;

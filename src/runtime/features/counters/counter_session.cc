@@ -22,7 +22,7 @@ absl::Status CounterSession::Start(DeviceSet devices) {
 absl::Status CounterSession::StartLocked(DeviceSet devices) {
   request_.devices = devices;
   auto totals = std::make_unique<CounterTotals>();
-  ASSIGN_OR_RETURN(registration_, engine_.Add({.consumer = totals.get()}, request_));
+  ASSIGN_OR_RETURN(registration_, engine_.Add({.listener = totals.get()}, request_));
   totals_ = std::move(totals);
   return absl::OkStatus();
 }
@@ -46,16 +46,7 @@ absl::Status CounterSession::Settled(absl::FunctionRef<void()> action) {
     action();
     return absl::OkStatus();
   }
-  // A task's counters come on another channel than its end. They are all there only if a whole
-  // flush has passed since; while tasks keep ending, the analysis must go on at its own pace.
-  std::optional<uint64_t> logs;
-  if (metrics().sample_period_ms == 0) {
-    RETURN_IF_ERROR(engine_.Flush([&] { logs = totals_->logs(); }));
-  }
-  return engine_.Flush([&] {
-    if (!logs || logs == totals_->logs()) totals_->Flush();
-    action();
-  });
+  return engine_.FlushEvents(/*force=*/false, action);
 }
 
 absl::Status CounterSession::Read(std::span<const CounterChoice> choices, double* values) {
@@ -71,10 +62,7 @@ absl::Status CounterSession::Reset() {
 absl::Status CounterSession::Stop() {
   RETURN_IF_ERROR(CheckNotForked());
   const std::lock_guard lock(mutex_);
-  if (!registration_) return absl::OkStatus();
-  absl::Status status = registration_.End();
-  totals_->Finish();
-  return status;
+  return registration_.End();
 }
 
 }  // namespace aclprof

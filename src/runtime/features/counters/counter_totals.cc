@@ -2,49 +2,44 @@
 
 namespace aclprof {
 
-void CounterTotals::Sums::OnTask(const Task& task) {
+void CounterTotals::OnTask(const Task& task) {
   if (!task.counters) return;
-  TaskCounters& sum = by_core[{task.device, kAllCores}][task.counters->mhz];
+  TaskCounters& sum = by_core_[{task.device, kAllCores}][task.counters->mhz];
   sum.cube += task.counters->cube;
   sum.vector += task.counters->vector;
 }
 
-void CounterTotals::Sums::OnCoreSample(const CoreSample& sample) {
+void CounterTotals::OnCoreSample(const CoreSample& sample) {
   for (const uint32_t core : {sample.core, kAllCores}) {
-    TaskCounters& sum = by_core[{sample.device, core}][sample.mhz];
+    TaskCounters& sum = by_core_[{sample.device, core}][sample.mhz];
     (sample.side == CoreSide::kVector ? sum.vector : sum.cube) += sample.counters;
   }
 }
 
-void CounterTotals::Sums::OnFrequency(const FrequencyChange& change) {
-  mhz[change.device] = change.mhz;
-}
-
 void CounterTotals::Reset() {
-  sums_.by_core.clear();
-  lost_before_ = Lost();
+  by_core_.clear();
+  lost_before_ = lost_;
 }
 
-uint64_t CounterTotals::Lost() const {
+void CounterTotals::OnPass(int64_t /*now_ns*/, const LossCounts& losses) {
   using enum Loss;
-  uint64_t lost = 0;
+  lost_ = 0;
   for (const Loss cause : {kDeviceRecordsDropped, kDeviceSequenceGaps, kTasksNeverSeen,
                            kTasksWithoutCounters, kCountersWithoutTask, kBlockCountersMissing}) {
-    lost += analysis_.losses()[cause];
+    lost_ += losses[cause];
   }
-  return lost;
 }
 
 double CounterTotals::Value(const CounterChoice& choice) const {
   const CounterCatalog& catalog = *choice.catalog;
   const MetricColumn& column = choice.column();
-  if (choice.metric == catalog.losses()) return static_cast<double>(Lost() - lost_before_);
+  if (choice.metric == catalog.losses()) return static_cast<double>(lost_ - lost_before_);
   if (column.aggregation == Aggregation::kLast) {
-    const auto mhz = sums_.mhz.find(catalog.device.id);
-    return mhz != sums_.mhz.end() ? mhz->second : catalog.device.core_mhz;
+    const auto mhz = mhz_.find(catalog.device.id);
+    return mhz != mhz_.end() ? mhz->second : catalog.device.core_mhz;
   }
-  const auto found = sums_.by_core.find({catalog.device.id, choice.core.value_or(kAllCores)});
-  if (found == sums_.by_core.end()) return 0;
+  const auto found = by_core_.find({catalog.device.id, choice.core.value_or(kAllCores)});
+  if (found == by_core_.end()) return 0;
 
   std::vector<double> values(catalog.device.total_metrics.columns().size());
   const auto evaluate = [&](const TaskCounters& counters) {

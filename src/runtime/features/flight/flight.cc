@@ -33,24 +33,24 @@ Flight::Flight(Engine& engine, const Options& options)
                std::min(kSecond, options.flight_window_ns / kStretchesInWindow)) {
   if (options.flight_threshold_ns == 0) return;
   watch_.emplace(options, [this](SlowEvent event) { OnSlow(std::move(event)); });
-  history_.Add(watch_->input());
 }
 
 absl::StatusOr<std::unique_ptr<Flight>> Flight::Start(Engine& engine, const Options& options) {
   std::unique_ptr<Flight> flight(new Flight(engine, options));
   ASSIGN_OR_RETURN(const DeviceRequest request, engine.RequestFor(options, flight->flags_));
+  Engine::Client client{.consumer = &flight->history_};
   if (flight->watch_) {
+    client.listener = &*flight->watch_;
     RETURN_IF_ERROR(flight->saver_.Start(
         "aclprof-flight", [started = flight.get()] { return started->SaveIfOwed(HostNs()); }));
   }
-  ASSIGN_OR_RETURN(flight->registration_, engine.Add({.consumer = &flight->history_}, request));
+  ASSIGN_OR_RETURN(flight->registration_, engine.Add(std::move(client), request));
   engine.collector().Drain([&] { flight->history_.Begin(); });
   return flight;
 }
 
 absl::Status Flight::Stop() {
   absl::Status status = registration_.End();
-  if (watch_) engine_.collector().Drain([&] { watch_->input().Flush(); });
   saver_.Stop();
   SaveIfOwed(INT64_MAX);
   return status;

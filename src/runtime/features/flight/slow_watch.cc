@@ -2,18 +2,14 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/text.h"
-#include "hal/backend.h"
 
 namespace aclprof {
 
 SlowWatch::SlowWatch(const Options& options, std::function<void(SlowEvent)> on_slow)
-    : threshold_ns_(options.flight_threshold_ns),
+    : Listener({.step_range = options.step_range, .ranges = !options.flight_ranges.empty()}),
+      threshold_ns_(options.flight_threshold_ns),
       ranges_(options.flight_ranges),
-      on_slow_(std::move(on_slow)),
-      analysis_(*this, GetBackend().decoder(),
-                {.api_ranges = false, .user_ranges = !ranges_.empty()}) {
-  analysis_.OnCapture({.step_range = options.step_range});
-}
+      on_slow_(std::move(on_slow)) {}
 
 // Unnumbered, because a reader counts the steps of a window from the window's start.
 void SlowWatch::OnStep(const Step& step) {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "analysis/analysis.h"
+#include "runtime/engine/listener.h"
 #include "runtime/options/name_patterns.h"
 #include "runtime/options/options.h"
 
@@ -15,12 +15,10 @@ struct SlowEvent {
   int64_t end_ns;
 };
 
-// Tells of each range of FLIGHT_RANGES, or without those each step, that passes FLIGHT_THRESHOLD.
-class SlowWatch : private EventSink {
+// Reports each range of FLIGHT_RANGES, or without those each step, that passes FLIGHT_THRESHOLD.
+class SlowWatch : public Listener {
  public:
   SlowWatch(const Options& options, std::function<void(SlowEvent)> on_slow);
-
-  Analysis& input() { return analysis_; }
 
  private:
   void OnStep(const Step& step) override;
@@ -29,7 +27,6 @@ class SlowWatch : private EventSink {
   const int64_t threshold_ns_;
   const NamePatterns ranges_;
   const std::function<void(SlowEvent)> on_slow_;
-  Analysis analysis_;
 };
 
 }  // namespace aclprof

@@ -17,7 +17,7 @@ absl::Status Statistics::Start(const Options& options) {
                    engine_.RequestFor(options, ACL_PROF_TASK_TIME | ACL_PROF_MSPROFTX));
   request.samples = {};
   auto feed = std::make_unique<StatsFeed>(options.step_range);
-  ASSIGN_OR_RETURN(Registration registration, engine_.Add({.consumer = feed.get()}, request));
+  ASSIGN_OR_RETURN(Registration registration, engine_.Add({.listener = feed.get()}, request));
   file_ = options.stats_file;
   if (!file_.empty()) {
     RETURN_IF_ERROR(writer_.Start("aclprof-stats",
@@ -36,7 +36,6 @@ absl::Status Statistics::Stop() {
   if (feed_ == nullptr) return absl::OkStatus();
   writer_.Stop();
   absl::Status status = registration_.End();
-  feed_->Flush();
   final_ = feed_->Read();
   feed_.reset();
   if (!file_.empty()) WriteFile(*final_);

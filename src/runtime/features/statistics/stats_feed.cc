@@ -8,16 +8,9 @@
 
 namespace aclprof {
 
-StatsFeed::StatsFeed(const std::string& step_range) {
-  Add(analysis_);
-  analysis_.OnCapture({.step_range = step_range});
-}
-
 std::vector<LiveStat> StatsFeed::Read() const {
   std::vector<LiveStat> stats;
-  for (const Table* table : {&events_.operators, &events_.ranges, &events_.steps}) {
-    table->AppendTo(stats);
-  }
+  for (const Table* table : {&operators_, &ranges_, &steps_}) table->AppendTo(stats);
   return stats;
 }
 
@@ -41,23 +34,23 @@ void StatsFeed::Table::AppendTo(std::vector<LiveStat>& stats) const {
   if (overflow_.count() != 0) append("", true, overflow_);
 }
 
-void StatsFeed::Events::OnTask(const Task& task) {
-  if (task.op != nullptr && !task.communicates) operators.Add(task.op->name, task.duration_ns);
+void StatsFeed::OnTask(const Task& task) {
+  if (task.op != nullptr && !task.communicates) operators_.Add(task.op->name, task.duration_ns);
 }
 
-void StatsFeed::Events::OnCollective(const Collective& collective) {
-  operators.Add(collective.name, static_cast<double>(collective.end_ns - collective.start_ns));
+void StatsFeed::OnCollective(const Collective& collective) {
+  operators_.Add(collective.name, static_cast<double>(collective.end_ns - collective.start_ns));
 }
 
-void StatsFeed::Events::OnUserRange(const UserRange& range) {
+void StatsFeed::OnUserRange(const UserRange& range) {
   using enum UserRange::Kind;
   if (range.open || (range.kind != kPushPop && range.kind != kStartStop)) return;
-  ranges.Add(range.label.message, static_cast<double>(range.end_ns - range.start_ns));
+  ranges_.Add(range.label.message, static_cast<double>(range.end_ns - range.start_ns));
 }
 
-void StatsFeed::Events::OnStep(const Step& step) {
-  if (std::exchange(step_source, step.source) != step.source) steps = {LiveStat::Kind::kStep, 1};
-  steps.Add("", static_cast<double>(step.end_ns - step.start_ns));
+void StatsFeed::OnStep(const Step& step) {
+  if (std::exchange(step_source_, step.source) != step.source) steps_ = {LiveStat::Kind::kStep, 1};
+  steps_.Add("", static_cast<double>(step.end_ns - step.start_ns));
 }
 
 }  // namespace aclprof

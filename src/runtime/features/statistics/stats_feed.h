@@ -4,10 +4,8 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "analysis/analysis.h"
 #include "analysis/histogram.h"
-#include "collector/consumer.h"
-#include "hal/backend.h"
+#include "runtime/engine/listener.h"
 
 namespace aclprof {
 
@@ -23,17 +21,16 @@ struct LiveStat {
   double max_ns;
 };
 
-// The consumer that keeps the durations of operators, ranges and steps since it was added. Every
+// The listener that keeps the durations of operators, ranges and steps since it was added. Every
 // call needs the collector's lock.
-class StatsFeed : public Consumer {
+class StatsFeed : public Listener {
  public:
   static constexpr size_t kMaxOperatorNames = 4096;
   static constexpr size_t kMaxRangeNames = 1024;
 
-  explicit StatsFeed(const std::string& step_range);
+  explicit StatsFeed(const std::string& step_range)
+      : Listener({.step_range = step_range, .ranges = true}) {}
 
-  // Counts what has ended without waiting for more about it. For the end.
-  void Flush() { analysis_.Flush(); }
   // By kind, then by name, with each kind's overflow last.
   std::vector<LiveStat> Read() const;
 
@@ -53,20 +50,15 @@ class StatsFeed : public Consumer {
     Histogram overflow_;
   };
 
-  struct Events : EventSink {
-    void OnTask(const Task& task) override;
-    void OnCollective(const Collective& collective) override;
-    void OnUserRange(const UserRange& range) override;
-    void OnStep(const Step& step) override;
+  void OnTask(const Task& task) override;
+  void OnCollective(const Collective& collective) override;
+  void OnUserRange(const UserRange& range) override;
+  void OnStep(const Step& step) override;
 
-    Table operators{LiveStat::Kind::kOperator, kMaxOperatorNames};
-    Table ranges{LiveStat::Kind::kRange, kMaxRangeNames};
-    Table steps{LiveStat::Kind::kStep, 1};
-    Step::Source step_source = Step::Source::kUserRange;
-  };
-
-  Events events_;
-  Analysis analysis_{events_, GetBackend().decoder(), {.api_ranges = false}};
+  Table operators_{LiveStat::Kind::kOperator, kMaxOperatorNames};
+  Table ranges_{LiveStat::Kind::kRange, kMaxRangeNames};
+  Table steps_{LiveStat::Kind::kStep, 1};
+  Step::Source step_source_ = Step::Source::kUserRange;
 };
 
 }  // namespace aclprof

@@ -3,17 +3,11 @@
 #include <cmath>
 
 #include "absl/algorithm/container.h"
-#include "ascend/layout/reporter.h"
 #include "collector/loss_totals.h"
-#include "hal/backend.h"
 #include "records/names.h"
 
 namespace aclprof {
 namespace {
-
-// The analysis holds a task briefly for the rest of its records, so passes stay frequent a while.
-constexpr int64_t kAlertNs = 4 * kMillisecond;
-constexpr int64_t kAlertDelay = 250 * kMicrosecond;
 
 OpRecord Timed(uint32_t model, uint32_t thread, int64_t start_ns, double duration_ns) {
   const auto start = static_cast<uint64_t>(start_ns);
@@ -31,77 +25,44 @@ uint64_t KeyFor(OpDescription description) {
 
 }  // namespace
 
-SubscriptionFeed::SubscriptionFeed()
-    : analysis_(events_, GetBackend().decoder(), {.api_ranges = false, .user_ranges = false}) {
-  Add(analysis_);
-}
-
 void SubscriptionFeed::Route(const Topic& topic, PipeWriter& pipe) {
   outlets_[&pipe].topics.push_back(topic);
 }
 
 void SubscriptionFeed::Unroute(const Topic& topic) {
-  analysis_.Flush();
-  Send();
   for (auto& [pipe, outlet] : outlets_) std::erase(outlet.topics, topic);
   std::erase_if(outlets_, [](const auto& entry) { return entry.second.topics.empty(); });
 }
 
-void SubscriptionFeed::Finish() {
-  analysis_.Finish();
-  Send();
+void SubscriptionFeed::OnDevice(const DeviceInfo& device) {
+  evaluators_[device.id] = OpCatalog::Get().EvaluatorFor(device);
+  user_ids_[device.id] = device.user_id.value_or(device.id);
 }
 
-void SubscriptionFeed::Events::OnDevice(const DeviceInfo& device) {
-  feed.evaluators_[device.id] = OpCatalog::Get().EvaluatorFor(device);
-  feed.user_ids_[device.id] = device.user_id.value_or(device.id);
-}
-
-void SubscriptionFeed::OnReport(reporter::Call call, bool persistent, Bytes record) {
-  if (call == reporter::Call::kAdditional &&
-      reporter::Is<reporter::GraphIdMap>(Load<reporter::Head>(record.data()))) [[unlikely]] {
-    const auto map = LoadPadded<reporter::GraphIdMap>(record.subspan(sizeof(reporter::InfoHead)));
-    graph_of_model_[uint32_t{map.model}] = map.graph;
-  }
-  analysis_.OnReport(call, persistent, record);
-}
-
-void SubscriptionFeed::OnChannel(uint32_t device, ChannelId channel, Bytes records) {
-  heard_device_ = true;
-  analysis_.OnChannel(device, channel, records);
-}
-
-int64_t SubscriptionFeed::OnPass(int64_t now_ns) {
-  Send();
-  if (std::exchange(heard_device_, false)) heard_ns_ = now_ns;
-  return now_ns - heard_ns_ < kAlertNs ? kAlertDelay : kUnhurried;
-}
-
-void SubscriptionFeed::Events::OnTask(const Task& task) {
+void SubscriptionFeed::OnTask(const Task& task) {
   if (task.op == nullptr || !task.collective_type.empty()) return;
   OpRecord record = Timed(task.model, task.launch.thread, task.start_ns, task.duration_ns);
   if (task.op->kind == OperatorKind::kFftsPlus) record.flag = OpRecord::kSubgraph;
-  feed.Offer(task.device, record, [&] { return feed.KeyOf(task); });
+  Offer(task.device, record, [&] { return KeyOf(task); });
 }
 
-void SubscriptionFeed::Events::OnCollective(const Collective& collective) {
+void SubscriptionFeed::OnCollective(const Collective& collective) {
   const auto duration = static_cast<double>(collective.end_ns - collective.start_ns);
-  feed.Offer(collective.device,
-             Timed(collective.model, collective.launch.thread, collective.start_ns, duration), [&] {
-               return KeyFor({.name = std::string(collective.name),
-                              .type = std::string(collective.type),
-                              .core = std::string(NodeKindName(OperatorKind::kHccl)),
-                              .stream = kUnset});
-             });
+  Offer(collective.device,
+        Timed(collective.model, collective.launch.thread, collective.start_ns, duration), [&] {
+          return KeyFor({.name = std::string(collective.name),
+                         .type = std::string(collective.type),
+                         .core = std::string(NodeKindName(OperatorKind::kHccl)),
+                         .stream = kUnset});
+        });
 }
 
 // The vendor's name and type for one run of a model.
-void SubscriptionFeed::Events::OnIteration(const Iteration& iteration) {
+void SubscriptionFeed::OnIteration(const Iteration& iteration) {
   if (iteration.model == kNoModel) return;
   const auto duration = static_cast<double>(iteration.end_ns - iteration.start_ns);
-  feed.Offer(iteration.device, Timed(iteration.model, 0, iteration.start_ns, duration), [&] {
-    return KeyFor({.name = "keypoint_op", .type = "na", .stream = iteration.stream});
-  });
+  Offer(iteration.device, Timed(iteration.model, 0, iteration.start_ns, duration),
+        [&] { return KeyFor({.name = "keypoint_op", .type = "na", .stream = iteration.stream}); });
 }
 
 void SubscriptionFeed::Offer(uint32_t device, OpRecord record,
@@ -141,18 +102,11 @@ uint64_t SubscriptionFeed::KeyOf(const Task& task) {
   return uint64_t{description} << OpRecord::kSequenceBits | sequence;
 }
 
-void SubscriptionFeed::Send() {
+void SubscriptionFeed::OnPass(int64_t /*now_ns*/, const LossCounts& /*losses*/) {
   for (auto& [pipe, outlet] : outlets_) {
     if (outlet.records.empty()) continue;
     pipe->Write(outlet.records);
     outlet.records.clear();
-  }
-  for (size_t i = 0; i < kLossCount; ++i) {
-    if (kLossCauses[i].stage != LossStage::kAnalysis) continue;  // The collector counts those.
-    const uint64_t total = analysis_.losses().counts[i];
-    if (total <= counted_.counts[i]) continue;
-    g_loss_totals.Add(static_cast<Loss>(i), total - counted_.counts[i]);
-    counted_.counts[i] = total;
   }
 }
 

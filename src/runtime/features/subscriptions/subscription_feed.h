@@ -7,8 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
-#include "analysis/analysis.h"
-#include "collector/consumer.h"
+#include "runtime/engine/listener.h"
 #include "runtime/features/subscriptions/op_catalog.h"
 #include "runtime/features/subscriptions/pipe_writer.h"
 
@@ -24,22 +23,14 @@ struct Topic {
   auto operator<=>(const Topic&) const = default;
 };
 
-// The consumer that serves every subscription: it joins records as they come, and hands each
+// The listener that serves every subscription: it hands each
 // operator to the descriptors that asked for it. Every call needs the collector's lock.
-class SubscriptionFeed : public Consumer {
+class SubscriptionFeed : public Listener {
  public:
-  SubscriptionFeed();
+  SubscriptionFeed() : Listener({.urgent = true, .counts_losses = true}) {}
 
   void Route(const Topic& topic, PipeWriter& pipe);
-  // First sends every operator that has ended.
   void Unroute(const Topic& topic);
-  // Counts what never completed. The last call.
-  void Finish();
-
-  void OnReport(ReportKind call, bool persistent, Bytes record) override;
-  void OnChannel(uint32_t device, ChannelId channel, Bytes records) override;
-  int64_t OnPass(int64_t now_ns) override;
-  bool is_urgent() const override { return true; }
 
  private:
   struct Outlet {
@@ -47,31 +38,23 @@ class SubscriptionFeed : public Consumer {
     std::vector<OpRecord> records;  // Of this pass.
   };
 
-  struct Events : EventSink {
-    explicit Events(SubscriptionFeed& owner) : feed(owner) {}
-    void OnDevice(const DeviceInfo& device) override;
-    void OnTask(const Task& task) override;
-    void OnCollective(const Collective& collective) override;
-    void OnIteration(const Iteration& iteration) override;
-    SubscriptionFeed& feed;
-  };
+  void OnDevice(const DeviceInfo& device) override;
+  void OnGraphOfModel(uint32_t model, uint32_t graph) override { graph_of_model_[model] = graph; }
+  void OnTask(const Task& task) override;
+  void OnCollective(const Collective& collective) override;
+  void OnIteration(const Iteration& iteration) override;
+  void OnPass(int64_t now_ns, const LossCounts& losses) override;
 
   // Gives `record` its key from `describe`, but only if somebody wants it.
   void Offer(uint32_t device, OpRecord record, absl::FunctionRef<uint64_t()> describe);
   uint64_t KeyOf(const Task& task);
-  void Send();
 
-  Events events_{*this};
-  Analysis analysis_;
   std::map<PipeWriter*, Outlet> outlets_;
   absl::flat_hash_map<uint32_t, uint32_t> graph_of_model_;
   absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint32_t>
       descriptions_;  // By operator, stream.
   std::array<const MetricEvaluator*, kMaxDevices> evaluators_{};
   std::array<uint32_t, kMaxDevices> user_ids_{};  // By the driver's id.
-  LossCounts counted_;
-  bool heard_device_ = false;
-  int64_t heard_ns_ = 0;
 };
 
 }  // namespace aclprof

@@ -40,7 +40,7 @@ absl::Status Subscriptions::Connect() {
   if (feed_ != nullptr) return registration_.Change(Request());
   RETURN_IF_ERROR(engine_.Attach().status());
   auto feed = std::make_unique<SubscriptionFeed>();
-  ASSIGN_OR_RETURN(registration_, engine_.Add({.consumer = feed.get()}, Request()));
+  ASSIGN_OR_RETURN(registration_, engine_.Add({.listener = feed.get()}, Request()));
   feed_ = std::move(feed);
   return absl::OkStatus();
 }
@@ -50,10 +50,9 @@ Subscriptions::Farewell Subscriptions::Remove(const Topic& topic) {
   Farewell farewell;
   if (empty()) {
     farewell.status = registration_.End();
-    feed_->Finish();
     feed_.reset();
   } else {
-    farewell.status = engine_.Flush([&] { feed_->Unroute(topic); });
+    farewell.status = engine_.FlushEvents(/*force=*/true, [&] { feed_->Unroute(topic); });
     farewell.status.Update(registration_.Change(Request()));
   }
   if (entry.pipe.use_count() == 1) {

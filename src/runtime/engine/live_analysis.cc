@@ -1,0 +1,183 @@
+#include "runtime/engine/live_analysis.h"
+
+#include "absl/algorithm/container.h"
+#include "collector/loss_totals.h"
+#include "collector/stamp_clock.h"
+
+namespace aclprof {
+namespace {
+
+// The analysis holds a task briefly for the rest of its records, so passes stay frequent a while.
+constexpr int64_t kAlertNs = 4 * kMillisecond;
+constexpr int64_t kAlertDelay = 250 * kMicrosecond;
+
+constexpr Step::Source kBestSourceFirst[] = {Step::Source::kStepMarks, Step::Source::kModelMarks,
+                                             Step::Source::kModelCall};
+
+}  // namespace
+
+// Which steps count depends on when a listener joined, and on its step range. So the analysis gives
+// those of every source, and the ranges become steps here.
+LiveAnalysis::LiveAnalysis(const Backend& backend)
+    : backend_(backend),
+      analysis_(events_, backend.decoder(), {.api_ranges = false, .every_step_source = true}) {
+  Add(analysis_);
+}
+
+void LiveAnalysis::Join(Listener& listener, int64_t asked_ns) {
+  uint64_t last_step = 0;
+  for (const Step::Source source : kBestSourceFirst) {
+    last_step = std::max(last_step, analysis_.LatestStep(source));
+  }
+  const bool first = members_.empty();  // Then the analysis has seen nothing that it has not.
+  members_.push_back({.listener = &listener,
+                      .asked_ns = first ? INT64_MIN : asked_ns,
+                      .first_stamp_ns = first ? INT64_MIN : stamp_clock_.ToHostNs(StampTicks()),
+                      .last_step_before = last_step,
+                      .losses_before = analysis_.losses()});
+  if (listener.needs().counts_losses && !counted_) counted_ = analysis_.losses();
+  for (const auto& [id, device] : devices_) listener.OnDevice(device);
+  for (const auto& [id, change] : frequencies_) listener.OnFrequency(change);
+  for (const auto& [model, graph] : graph_of_model_) listener.OnGraphOfModel(model, graph);
+}
+
+void LiveAnalysis::Leave(Listener& listener) {
+  if (members_.size() == 1) analysis_.Finish();
+  EndBatch(HostNs());
+  std::erase_if(members_, [&](const Member& member) { return member.listener == &listener; });
+}
+
+void LiveAnalysis::Flush() {
+  analysis_.Flush();
+  EndBatch(HostNs());
+}
+
+void LiveAnalysis::OnAnchor(const ClockAnchor& anchor) {
+  if (anchor.clock == kStampClock) stamp_clock_.Add(anchor);
+  analysis_.OnAnchor(anchor);
+}
+
+void LiveAnalysis::OnReport(ReportKind kind, bool persistent, Bytes record) {
+  analysis_.OnReport(kind, persistent, record);  // Directly, since most records are these.
+}
+
+void LiveAnalysis::OnChannel(uint32_t device, ChannelId channel, Bytes records) {
+  heard_device_ = true;
+  task_logs_ += backend_.LogsTasks(channel) ? 1 : 0;
+  analysis_.OnChannel(device, channel, records);
+}
+
+void LiveAnalysis::OnStamps(uint32_t thread, std::span<const Stamp> stamps,
+                            std::span<const Label> labels) {
+  const bool wanted = absl::c_any_of(members_, [](const Member& member) {
+    return member.listener->needs().ranges || !member.listener->needs().step_range.empty();
+  });
+  if (wanted) analysis_.OnStamps(thread, stamps, labels);
+}
+
+int64_t LiveAnalysis::OnPass(int64_t now_ns) {
+  EndBatch(now_ns);
+  if (std::exchange(heard_device_, false)) heard_ns_ = now_ns;
+  return now_ns - heard_ns_ < kAlertNs && is_urgent() ? kAlertDelay : kUnhurried;
+}
+
+bool LiveAnalysis::is_urgent() const {
+  return absl::c_any_of(members_,
+                        [](const Member& member) { return member.listener->needs().urgent; });
+}
+
+Step::Source LiveAnalysis::StepSourceFor(const Member& member) const {
+  for (const Step::Source source : kBestSourceFirst) {
+    if (analysis_.LatestStep(source) > member.last_step_before) return source;
+  }
+  return Step::Source::kUserRange;
+}
+
+// A count can fall, when something that was given up turns up after all.
+LossCounts LiveAnalysis::LossesSince(const LossCounts& before) const {
+  LossCounts since = analysis_.losses();
+  for (size_t i = 0; i < kLossCount; ++i) {
+    since.counts[i] -= std::min(since.counts[i], before.counts[i]);
+  }
+  return since;
+}
+
+void LiveAnalysis::EndBatch(int64_t now_ns) {
+  for (const Member& member : members_) {
+    member.listener->OnPass(now_ns, LossesSince(member.losses_before));
+  }
+  if (!counted_) return;
+  const LossCounts news = LossesSince(*counted_);
+  for (size_t i = 0; i < kLossCount; ++i) {
+    // The collector counts the other stages.
+    if (news.counts[i] == 0 || kLossCauses[i].stage != LossStage::kAnalysis) continue;
+    g_loss_totals.Add(static_cast<Loss>(i), news.counts[i]);
+    counted_->counts[i] += news.counts[i];
+  }
+}
+
+void LiveAnalysis::Events::OnDevice(const DeviceInfo& device) {
+  live.devices_[device.id] = device;
+  for (const Member& member : live.members_) member.listener->OnDevice(device);
+}
+
+void LiveAnalysis::Events::OnFrequency(const FrequencyChange& change) {
+  live.frequencies_[change.device] = change;
+  for (const Member& member : live.members_) member.listener->OnFrequency(change);
+}
+
+void LiveAnalysis::Events::OnGraphOfModel(uint32_t model, uint32_t graph) {
+  live.graph_of_model_[model] = graph;
+  for (const Member& member : live.members_) member.listener->OnGraphOfModel(model, graph);
+}
+
+// To a listener that missed its launch, a task is no operator.
+void LiveAnalysis::Events::OnTask(const Task& task) {
+  for (const Member& member : live.members_) {
+    if (!member.Missed(task.launch)) {
+      member.listener->OnTask(task);
+      continue;
+    }
+    Task unnamed = task;
+    unnamed.op = nullptr;
+    member.listener->OnTask(unnamed);
+  }
+}
+
+void LiveAnalysis::Events::OnCollective(const Collective& collective) {
+  for (const Member& member : live.members_) {
+    if (!member.Missed(collective.launch)) member.listener->OnCollective(collective);
+  }
+}
+
+void LiveAnalysis::Events::OnIteration(const Iteration& iteration) {
+  for (const Member& member : live.members_) member.listener->OnIteration(iteration);
+}
+
+void LiveAnalysis::Events::OnCoreSample(const CoreSample& sample) {
+  for (const Member& member : live.members_) member.listener->OnCoreSample(sample);
+}
+
+void LiveAnalysis::Events::OnStep(const Step& step) {
+  for (const Member& member : live.members_) {
+    if (step.id > member.last_step_before && step.source == live.StepSourceFor(member)) {
+      member.listener->OnStep(step);
+    }
+  }
+}
+
+void LiveAnalysis::Events::OnUserRange(const UserRange& range) {
+  using enum UserRange::Kind;
+  const bool whole = !range.open && (range.kind == kPushPop || range.kind == kStartStop);
+  for (const Member& member : live.members_) {
+    if (range.start_ns < member.first_stamp_ns) continue;
+    const Listener::Needs& needs = member.listener->needs();
+    if (whole && !needs.step_range.empty() && range.label.message == needs.step_range &&
+        live.StepSourceFor(member) == Step::Source::kUserRange) {
+      member.listener->OnStep({.start_ns = range.start_ns, .end_ns = range.end_ns});
+    }
+    if (needs.ranges) member.listener->OnUserRange(range);
+  }
+}
+
+}  // namespace aclprof
