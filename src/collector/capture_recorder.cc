@@ -62,7 +62,7 @@ void CaptureRecorder::CountNotWritten() {
 void CaptureRecorder::OnPageRead(const PageMark& mark, size_t new_bytes) {
   if (held_.insert_or_assign(mark.page, mark).second) pool_->Hold(mark.page);
   gathered_bytes_ += new_bytes;
-  // Threads that come and go fill few bytes of many pages.
+  // Pages are limited as well as bytes, since short-lived threads leave many almost empty.
   const size_t most_pages = pool_->page_count() / 8;
   if (held_.size() > most_pages ||
       gathered_bytes_ >= std::min(kChunkPages, most_pages) * rings::kPageBytes) {
@@ -73,14 +73,14 @@ void CaptureRecorder::OnPageRead(const PageMark& mark, size_t new_bytes) {
 int64_t CaptureRecorder::OnPass(int64_t now_ns) {
   const SegmentWriter::Health health = writer_.health();
   stalled_ = health != SegmentWriter::Health::kKeepingUp;
-  if (!stalled_) encoder_.AddLosses(std::exchange(untold_, {}));
+  if (!stalled_) encoder_.AddLosses(std::exchange(unwritten_losses_, {}));
   if (now_ns - cut_ns_ >= kChunkNs && health != SegmentWriter::Health::kBehind) {
     Cut();
   } else if (encoder_.has_state()) {
     // Names are not in the rings, so they must not wait for the records that will need them.
     writer_.Submit({.chunks = {.state = encoder_.CutState()}});
   }
-  return kUnhurried;
+  return kIdleDelayNs;
 }
 
 void CaptureRecorder::Cut() {
@@ -89,7 +89,7 @@ void CaptureRecorder::Cut() {
     ChunkEncoder preamble;
     preamble.OnCapture(info_);
     for (const std::string& note : notes_) preamble.OnNote(note);
-    collector_.Introduce(preamble);
+    collector_.ReplayContext(preamble);
     collector_.ReplayAnchors(preamble);
     job.preamble = preamble.CutState();
   }
@@ -130,7 +130,7 @@ void CaptureRecorder::CatchUp() {
 absl::Status CaptureRecorder::Close() {
   CatchUp();
   closing_ = true;
-  encoder_.AddLosses(untold_);
+  encoder_.AddLosses(unwritten_losses_);
   Cut();
   return writer_.Close();
 }

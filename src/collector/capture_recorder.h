@@ -32,7 +32,7 @@ class CaptureRecorder : public Consumer {
   void OnAnchor(const ClockAnchor& anchor) override;
   void OnFinishedTask(const FinishedTask& task) override;
   void OnHostSample(const HostSample& sample) override;
-  void OnLoss(Loss cause, uint64_t count) override { untold_[cause] += count; }
+  void OnLoss(Loss cause, uint64_t count) override { unwritten_losses_[cause] += count; }
 
   void OnPageRead(const PageMark& mark, size_t new_bytes) override;
   int64_t OnPass(int64_t now_ns) override;
@@ -63,7 +63,7 @@ class CaptureRecorder : public Consumer {
   bool closing_ = false;
   bool stalled_ = false;
   std::bitset<kClockCount> anchored_;
-  LossCounts untold_;  // The header of the rings has them meanwhile.
+  LossCounts unwritten_losses_;  // The header of the rings has them meanwhile.
   bool holding_back_ = false;
   std::deque<std::pair<int64_t, EncodedChunks>> backlog_;  // With the time of each cut.
   size_t backlog_bytes_ = 0;

@@ -64,7 +64,7 @@ PoolRef Collector::Stop() {
 void Collector::Add(Consumer& consumer) {
   const std::lock_guard lock(mutex_);
   Pass();
-  Introduce(consumer);
+  ReplayContext(consumer);
   ReplayAnchors(consumer);
   consumers_.push_back(&consumer);
   context_.Add(consumer);
@@ -74,10 +74,10 @@ void Collector::Add(Consumer& consumer) {
 void Collector::Remove(Consumer& consumer) {
   const std::lock_guard lock(mutex_);
   Pass();
-  Forget(consumer);
+  Detach(consumer);
 }
 
-void Collector::Forget(Consumer& consumer) {
+void Collector::Detach(Consumer& consumer) {
   std::erase(consumers_, &consumer);
   context_.Remove(consumer);
   SetGates();
@@ -93,7 +93,7 @@ PoolRef Collector::SwitchPool(PoolRef pool, Consumer* leaving) {
   pages_.clear();
   forwarded_ = {};
   std::swap(pool_, pool);
-  if (leaving != nullptr) Forget(*leaving);
+  if (leaving != nullptr) Detach(*leaving);
   return pool;
 }
 
@@ -133,7 +133,7 @@ bool Collector::Notify() {
   return urgent;
 }
 
-void Collector::Introduce(RecordSink& sink) const {
+void Collector::ReplayContext(RecordSink& sink) const {
   for (const auto& [id, device] : context_.devices) sink.OnDevice(device);
   for (const std::string& note : context_.notes) sink.OnNote(note);
   ProcessDictionary::Get().Replay(0, dictionary_position_, sink);
@@ -146,7 +146,7 @@ void Collector::ReplayAnchors(RecordSink& sink) const {
 }
 
 int64_t Collector::Pass() {
-  if (!pool_) return Consumer::kUnhurried;
+  if (!pool_) return Consumer::kIdleDelayNs;
   const int64_t now = HostNs();
   if (now >= schedule_.due_ns()) AnchorHostClocks(now);
   Snapshot();
@@ -156,7 +156,7 @@ int64_t Collector::Pass() {
   ForwardLosses();
   context_.OnProgress(now);
 
-  pace_ns_ = bytes >= kBusyBytes ? kBusyDelay : std::min(2 * pace_ns_, Consumer::kUnhurried);
+  pace_ns_ = bytes >= kBusyBytes ? kBusyDelay : std::min(2 * pace_ns_, Consumer::kIdleDelayNs);
   int64_t delay = pace_ns_;
   NoteUrgency();
   for (Consumer* consumer : consumers_) delay = std::min(delay, consumer->OnPass(now));

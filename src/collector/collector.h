@@ -47,12 +47,12 @@ class Collector {
   void Drain(absl::FunctionRef<void()> then);
   // Runs `action` while no record can come, giving it the sink that reaches every consumer.
   void Publish(absl::FunctionRef<void(RecordSink&)> action);
-  // Device records are in the rings. Returns whether any consumer is in a hurry for them.
+  // Device records are in the rings. Returns whether any consumer wants them at once.
   bool Notify();
 
   // Gives `sink` the devices, notes and dictionary. Only from inside a call to a consumer or
   // action.
-  void Introduce(RecordSink& sink) const;
+  void ReplayContext(RecordSink& sink) const;
   // Likewise, the latest anchors.
   void ReplayAnchors(RecordSink& sink) const;
   // Likewise, how many of the dictionary's entries the consumers have been given.
@@ -89,7 +89,7 @@ class Collector {
   void ForwardLosses();
   void SetGates();
   void NoteUrgency();
-  void Forget(Consumer& consumer);
+  void Detach(Consumer& consumer);
 
   std::mutex mutex_;
   PoolRef pool_;

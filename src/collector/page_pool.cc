@@ -68,7 +68,7 @@ absl::StatusOr<PoolRef> PagePool::InFile(const Options& options,
 }
 
 absl::StatusOr<PoolRef> PagePool::Map(const Options& options, UniqueFd file) {
-  Reap();
+  UnmapUnused();
   const uint32_t count = PagesIn(options.bytes);
   auto links = std::make_unique<Links[]>(count);
   void* memory = mmap(nullptr, MappedBytes(count), PROT_READ | PROT_WRITE,
@@ -99,7 +99,7 @@ absl::StatusOr<PoolRef> PagePool::Map(const Options& options, UniqueFd file) {
   return PoolRef(pool);
 }
 
-void PagePool::Reap() {
+void PagePool::UnmapUnused() {
   if (g_pools == nullptr) return;
   for (PagePool* pool : *g_pools) {
     if (pool->header_ == nullptr || pool->users_.load() != 0) continue;

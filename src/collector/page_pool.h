@@ -29,12 +29,12 @@ class PagePool {
     bool lossless = false;  // Producers wait for a page instead of dropping.
   };
 
-  // These two must not overlap with each other or with Reap().
+  // These two must not overlap with each other or with UnmapUnused().
   static absl::StatusOr<PoolRef> InMemory(const Options& options);
   // What threads record there survives the process. Fails rather than risk a SIGBUS later.
   static absl::StatusOr<PoolRef> InFile(const Options& options, const std::filesystem::path& path);
   // Unmaps the pools that nobody refers to any more.
-  static void Reap();
+  static void UnmapUnused();
 
   // ---- Any thread; lock-free ----
 
@@ -83,9 +83,9 @@ class PagePool {
   void Prefault(uint32_t pages);
 
   // PoolRef::Acquire's increment and its second look at the gate, and the closing of the gate and
-  // Reap()'s load, are sequentially consistent: either Reap sees the user, or the user sees that
-  // the gate has closed. Pool objects are recycled but never freed, so the increment itself is
-  // safe.
+  // UnmapUnused()'s load, are sequentially consistent: either UnmapUnused sees the user, or the
+  // user sees that the gate has closed. Pool objects are recycled but never freed, so the increment
+  // itself is safe.
   std::atomic<uint32_t> users_ = 0;
 
   UniqueFd file_;

@@ -80,7 +80,7 @@ class SegmentWriter::Files {
   absl::Status WriteState() {
     RETURN_IF_ERROR(Append(unwritten_state_));
     // Only now, so that a disk that stays full does not cost a chunk of memory for each failure.
-    losses_.AddLosses(std::exchange(untold_, {}));
+    losses_.AddLosses(std::exchange(unwritten_losses_, {}));
     unwritten_state_ = losses_.CutState();
     RETURN_IF_ERROR(Append(unwritten_state_));
     unwritten_state_ = std::string();
@@ -127,7 +127,7 @@ class SegmentWriter::Files {
     for (const auto& [cause, count] : {std::pair(Loss::kStampsNotWritten, stamps),
                                        std::pair(Loss::kRecordsNotWritten, records)}) {
       if (count == 0) continue;
-      untold_[cause] += count;
+      unwritten_losses_[cause] += count;
       pool_->CountLoss(cause, count);
       g_loss_totals.Add(cause, count);
     }
@@ -141,7 +141,7 @@ class SegmentWriter::Files {
   uint64_t next_number_ = 0;
   uint64_t total_bytes_ = 0;
   std::string unwritten_state_;
-  LossCounts untold_;
+  LossCounts unwritten_losses_;
   ChunkEncoder losses_;
 };
 

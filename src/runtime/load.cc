@@ -25,7 +25,7 @@ namespace {
     PublishToPapi(runtime.engine());
     absl::Status status = ApplyProcessOptions();
     // A device is open already. Not on this thread, which holds the loader's lock.
-    if (GetBackend().open_devices() != 0 && runtime.extensions().is_armed()) {
+    if (GetBackend().open_devices() != 0 && runtime.extensions().has_pending()) {
       status.Update(Thread().Start("aclprof-start", OnDevicesChanged));
     }
     return status;

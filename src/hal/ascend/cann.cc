@@ -103,7 +103,7 @@ absl::Status Cann::RenewHooks() {
   }
   LoadMsptiAheadOfTorch();
   // Devices can have closed while mspti had the device hook.
-  if (displaced_.exchange(false, std::memory_order_relaxed) && !is_8_5()) {
+  if (hooks_taken_.exchange(false, std::memory_order_relaxed) && !is_8_5()) {
     open_.store(0, std::memory_order_relaxed);
   }
   collector_initialised_.store(false, std::memory_order_relaxed);
@@ -112,7 +112,7 @@ absl::Status Cann::RenewHooks() {
 }
 
 void Cann::RenewNameHooks() const {
-  if (!hooked_.load(std::memory_order_relaxed) || displaced() ||
+  if (!hooked_.load(std::memory_order_relaxed) || hooks_taken() ||
       collector_initialised_.load(std::memory_order_relaxed)) {
     return;
   }
@@ -137,7 +137,7 @@ int32_t Cann::OnDeviceNotice(void* data, uint32_t length) {
   }
   const auto& notice = *static_cast<const reporter::DeviceNotice*>(data);
   if (notice.device >= kMaxDevices) return 0;
-  cann->heard_.store(true, std::memory_order_relaxed);
+  cann->called_back_.store(true, std::memory_order_relaxed);
   const DeviceSet bit = DeviceBit(notice.device);
   const DeviceSet before = notice.open ? cann->open_.fetch_or(bit, std::memory_order_relaxed)
                                        : cann->open_.fetch_and(~bit, std::memory_order_relaxed);
@@ -156,7 +156,7 @@ int32_t Cann::OnDeviceNotice(void* data, uint32_t length) {
 int32_t Cann::OnControl(uint32_t kind, void* data, uint32_t length) {
   Cann* cann = Attached();
   if (cann == nullptr) return 0;
-  cann->heard_.store(true, std::memory_order_relaxed);
+  cann->called_back_.store(true, std::memory_order_relaxed);
   if (kind == kControlAclJson && data != nullptr) {
     const absl::string_view section(static_cast<const char*>(data), length);
     const size_t key = section.find("\"switch\"");
@@ -190,7 +190,7 @@ int32_t Cann::OnCommand(uint32_t kind, void* data, uint32_t length) {
 void Cann::FollowMspti(const reporter::Command& command) {
   if (command.type == reporter::CommandType::kStart) {
     mspti_devices_.fetch_or(DevicesOf(command), std::memory_order_relaxed);
-    displaced_.store(true, std::memory_order_relaxed);
+    hooks_taken_.store(true, std::memory_order_relaxed);
     return;
   }
   mspti_devices_.fetch_and(~DevicesOf(command), std::memory_order_relaxed);
@@ -205,7 +205,8 @@ void Cann::FollowCollector(reporter::CommandType type) {
   }
   if (type != kInit && type != kStart) return;
   collector_initialised_.store(true, std::memory_order_relaxed);
-  // Merely being linked must not cost it its records or its clock. 8.5 cannot remove a hook.
+  // CANN's profiler must keep its records and its clock when we are merely linked. 8.5 cannot
+  // remove a hook.
   if (is_8_5() || !hooked_.load(std::memory_order_relaxed)) return;
   SetRecordHooks({}).IgnoreError();
   SetHook(reporter::Hook::kUseCpuCounter, static_cast<int8_t (*)()>(nullptr)).IgnoreError();

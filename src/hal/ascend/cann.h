@@ -1,4 +1,4 @@
-// The host's half of the backend: our hooks in CANN's switchboard, and commands to its producers.
+// The host's half of the backend: our hooks in CANN's libprofapi.so, and commands to its producers.
 #pragma once
 
 #include <atomic>
@@ -50,12 +50,14 @@ class Cann {
   // CANN had opened a device before the hooks went in, so the names it had hashed were missed.
   bool missed_names() const { return missed_names_; }
   // On 8.5, until CANN first calls us. If a device is open all the same, the hooks came too late.
-  bool may_be_deaf() const { return is_8_5() && !heard_.load(std::memory_order_relaxed); }
+  bool hooks_unconfirmed() const {
+    return is_8_5() && !called_back_.load(std::memory_order_relaxed);
+  }
 
   // An error that names it, if CANN's own profiler or mspti is at work in this process.
   static absl::Status CheckNoOtherProfiler();
   // Whether mspti has started, and so taken all the hooks, since they were last renewed.
-  bool displaced() const { return displaced_.load(std::memory_order_relaxed); }
+  bool hooks_taken() const { return hooks_taken_.load(std::memory_order_relaxed); }
 
   absl::StatusOr<uint32_t> ToDriverId(uint32_t user_id) const;
   std::optional<uint32_t> ToUserId(uint32_t driver_id) const;
@@ -99,14 +101,14 @@ class Cann {
   std::atomic<DeviceSet> open_ = 0;
   std::atomic<void (*)()> listener_ = nullptr;
   std::atomic<bool> hooked_ = false;
-  std::atomic<bool> heard_ = false;
+  std::atomic<bool> called_back_ = false;
   mutable std::atomic<bool> commanding_ = false;
   mutable std::atomic<DeviceSet> with_aicpu_groups_ = 0;
   std::atomic<Allowed> allowed_ = Allowed::kAll;
   std::atomic<bool> collector_initialised_ = false;  // CANN's own.
   std::atomic<bool> collector_on_ = false;
   std::atomic<DeviceSet> mspti_devices_ = 0;
-  std::atomic<bool> displaced_ = false;
+  std::atomic<bool> hooks_taken_ = false;
 };
 
 }  // namespace aclprof

@@ -13,11 +13,11 @@ namespace aclprof {
 namespace {
 
 constexpr size_t kReadBytes = 256 << 10;
-constexpr int64_t kUnhurriedNs = 2 * kMillisecond;
+constexpr int64_t kPollPauseNs = 2 * kMillisecond;
 constexpr size_t kBatchBytes = 4 << 10;  // Little of a page is wasted when one does not fit.
 // The driver's buffer can absorb a short wait for the collector. After that, a counted drop here is
 // better than a silent overrun there.
-constexpr int kPatienceMs = 20;
+constexpr int kMaxWaitMs = 20;
 constexpr auto kStuckAfter = std::chrono::seconds(3);
 
 absl::Status StuckError() {
@@ -59,7 +59,7 @@ class ChannelPoller::State {
       }
       // Each wake-up can cost the host a core for a moment, and the driver's buffer lasts far
       // longer.
-      if (!urgent_.load(std::memory_order_relaxed)) SleepNs(kUnhurriedNs);
+      if (!urgent_.load(std::memory_order_relaxed)) SleepNs(kPollPauseNs);
     }
   }
 
@@ -154,7 +154,7 @@ class ChannelPoller::State {
   bool stopping() const { return stopping_.load(std::memory_order_relaxed); }
 
   void Keep(uint32_t device, driver::Channel channel, size_t record_bytes, Bytes records) {
-    int waits = kPatienceMs;
+    int waits = kMaxWaitMs;
     const size_t batch_bytes = kBatchBytes / record_bytes * record_bytes;
     while (!records.empty()) {
       const auto size = static_cast<uint16_t>(std::min(records.size(), batch_bytes));

@@ -45,7 +45,7 @@ AscendCollection::~AscendCollection() {
 absl::Status AscendCollection::Apply(const DeviceRequest& request) {
   const std::lock_guard lock(mutex_);
   request_ = request;
-  RETURN_IF_ERROR(CheckNotDeaf());
+  RETURN_IF_ERROR(CheckHooksAccepted());
   return Reconcile();
 }
 
@@ -54,14 +54,14 @@ void AscendCollection::FollowDevices() {
   const absl::Status status = Reconcile();
   if (status.ok()) return;
   error_ = status;
-  Tell(Std(status.message()));
+  WarnOnce(Std(status.message()));
 }
 
 absl::Status AscendCollection::TakeError() {
   const std::lock_guard lock(mutex_);
-  // A device can have opened since the start, without a word to us.
-  error_.Update(CheckNotDeaf());
-  NoteDisplacement();
+  // If CANN ignores our hooks, a device can have opened since the start without our knowing.
+  error_.Update(CheckHooksAccepted());
+  WarnIfHooksTaken();
   return std::exchange(error_, absl::OkStatus());
 }
 
@@ -91,8 +91,8 @@ absl::StatusOr<DevicePlan> AscendCollection::Plan(uint32_t id) const {
 
 // CANN 8.5 tells a profiler that came after aclInit nothing at all. Only the driver can show that:
 // it lets a channel start just on a device that is open.
-absl::Status AscendCollection::CheckNotDeaf() const {
-  if (!cann_.may_be_deaf()) return absl::OkStatus();
+absl::Status AscendCollection::CheckHooksAccepted() const {
+  if (!cann_.hooks_unconfirmed()) return absl::OkStatus();
   for (const uint32_t id : IdsIn(request_.devices & ~cann_.open_devices())) {
     const DriverDevice device(cann_.symbols(), id);
     const ChannelSetup probe = MarkChannel(/*with_tasks=*/false);
@@ -157,7 +157,7 @@ absl::Status AscendCollection::Start(Running& running, DevicePlan next) {
   const DevicePlan& plan = running.plan;
   // A description makes the analysis start over with the device, so none is sent without need.
   if (plan.required != before.required || plan.switches != before.switches) Describe(plan.info);
-  if (!plan.unserved.empty()) Tell(plan.unserved);
+  if (!plan.unserved.empty()) WarnOnce(plan.unserved);
   for (const std::string& note : plan.notes) {
     collector_.Publish([&](RecordSink& sink) { sink.OnNote(note); });
   }
@@ -213,13 +213,13 @@ void AscendCollection::StartListedChannels(Running& running) {
         return setup.channel == driver::Channel::kAicpu;
       })) {
     const absl::Status status = cann_.MakeAicpuGroups(running.plan.info.id);
-    if (!status.ok() && running.plan.asks_for_aicpu) Tell(Std(status.message()));
+    if (!status.ok() && running.plan.asks_for_aicpu) WarnOnce(Std(status.message()));
   }
   const DriverOffer offer = running.device.ListChannels().value_or(DriverOffer());
   std::erase_if(running.plan.optional, [&](const ChannelSetup& setup) {
     if (!offer.lists(setup.channel)) return false;
     const absl::Status status = StartChannel(running, setup);
-    if (!status.ok()) Tell(Std(status.message()));
+    if (!status.ok()) WarnOnce(Std(status.message()));
     return !status.ok();
   });
 }
@@ -255,8 +255,8 @@ void AscendCollection::StopProducers() {
       .IgnoreError();
 }
 
-void AscendCollection::Tell(std::string_view problem) {
-  if (!told_.emplace(problem).second) return;
+void AscendCollection::WarnOnce(std::string_view problem) {
+  if (!warned_.emplace(problem).second) return;
   Warn(problem);
   collector_.Publish([&](RecordSink& sink) { sink.OnNote(problem); });
 }
@@ -275,16 +275,16 @@ bool AscendCollection::Anchor(Running& running) {
   return anchor.has_value();
 }
 
-void AscendCollection::NoteDisplacement() {
-  if (!cann_.displaced()) return;
-  Tell(
+void AscendCollection::WarnIfHooksTaken() {
+  if (!cann_.hooks_taken()) return;
+  WarnOnce(
       "mspti was started in this process and has taken CANN's records, so operators are missing "
       "or unnamed from then on");
 }
 
 int64_t AscendCollection::Tick() {
   const std::lock_guard lock(mutex_);
-  NoteDisplacement();
+  WarnIfHooksTaken();
   int64_t delay = Ticker::kUntilWoken;
   for (auto& [id, running] : running_) {
     if (HostNs() >= running.schedule.due_ns()) Anchor(running);

@@ -47,15 +47,15 @@ class AscendCollection final : public DeviceCollection {
 
   absl::Status Reconcile();
   absl::StatusOr<DevicePlan> Plan(uint32_t id) const;
-  absl::Status CheckNotDeaf() const;
+  absl::Status CheckHooksAccepted() const;
   absl::Status Start(Running& running, DevicePlan next);
   void Describe(const DeviceInfo& info);
   absl::Status StartChannel(Running& running, const ChannelSetup& setup);
   void StartListedChannels(Running& running);
   absl::Status StopChannels(Running& running, const DevicePlan& next);
   void StopProducers();
-  void Tell(std::string_view problem);
-  void NoteDisplacement();
+  void WarnOnce(std::string_view problem);
+  void WarnIfHooksTaken();
   bool Anchor(Running& running);
   int64_t Tick();
 
@@ -70,7 +70,7 @@ class AscendCollection final : public DeviceCollection {
   uint64_t switches_hi_ = 0;
   bool initialised_ = false;
   absl::Status error_;
-  std::set<std::string> told_;
+  std::set<std::string> warned_;
   ChannelPoller poller_;
   Ticker ticker_;
 };

@@ -1,4 +1,4 @@
-// The vendor's entry points, bound at run time. This is all that tells the two backends apart.
+// The vendor's entry points, bound at run time. This is all that tells hardware from the simulator.
 #pragma once
 
 #include <cstddef>
@@ -28,7 +28,7 @@ struct Symbols {
   int (*read_channel)(uint32_t device, uint32_t channel, void* buffer, uint32_t size);
   int (*poll_channels)(driver::PollEntry* ready, int capacity, int timeout_seconds);
 
-  // CANN's switchboard and runtime.
+  // CANN's libprofapi.so and runtime.
   int32_t (*install_hook)(int32_t which, void* hook, uint32_t pointer_bytes);
   int32_t (*send_command)(void* command, uint32_t length);
   uint64_t (*reporter_time)();

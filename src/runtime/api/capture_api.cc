@@ -13,7 +13,7 @@
 
 using namespace aclprof;
 
-struct aclprofConfig : Config {};
+struct aclprofConfig : StartConfig {};
 
 struct aclprofStepInfo {
   uint64_t index;
@@ -72,7 +72,7 @@ aclprofConfig* aclprofCreateConfig(uint32_t* deviceIdList, uint32_t deviceNums,
     if (deviceNums > kMaxDevices || (deviceNums != 0 && deviceIdList == nullptr)) {
       return absl::InvalidArgumentError("the device list is null, or longer than 64");
     }
-    ASSIGN_OR_RETURN(const Config config,
+    ASSIGN_OR_RETURN(const StartConfig config,
                      Runtime::Get().MakeConfig({deviceIdList, deviceNums},
                                                Load<uint32_t>(&aicoreMetrics), dataTypeConfig));
     return aclprofConfig{config};

@@ -29,7 +29,7 @@ static_assert(ACLPROFX_COUNTER_SUMMED == static_cast<int>(Aggregation::kSum) &&
 
 absl::Status NullCounterArgument() { return absl::InvalidArgumentError("an argument is null"); }
 
-const char* KeepForGood(const std::string& text) {
+const char* InternText(const std::string& text) {
   static std::mutex mutex;
   static auto& texts = *new std::set<std::string>;
   const std::lock_guard lock(mutex);
@@ -81,7 +81,7 @@ aclError aclprofxListCounterGroups(uint32_t deviceId, const char** groups, size_
     ASSIGN_OR_RETURN(const DeviceInfo device, GetBackend().Describe(id, nullptr));
     const std::vector<std::string> all = GetBackend().MetricGroups(device);
     *count = all.size();
-    for (size_t i = 0; i < std::min(capacity, all.size()); ++i) groups[i] = KeepForGood(all[i]);
+    for (size_t i = 0; i < std::min(capacity, all.size()); ++i) groups[i] = InternText(all[i]);
     return absl::OkStatus();
   });
 }
@@ -97,8 +97,8 @@ aclError aclprofxListCounters(uint32_t deviceId, const char* group, aclprofxCoun
     *count = catalog.metrics.size();
     for (size_t i = 0; i < std::min(capacity, *count); ++i) {
       const CounterMetric& metric = catalog.metrics[i];
-      metrics[i] = {KeepForGood(metric.name), KeepForGood(metric.unit),
-                    KeepForGood(metric.column.formula),
+      metrics[i] = {InternText(metric.name), InternText(metric.unit),
+                    InternText(metric.column.formula),
                     static_cast<uint32_t>(metric.column.aggregation)};
     }
     return absl::OkStatus();

@@ -1,4 +1,4 @@
-// Extension calls that start, stop and read the features of runtime/extensions.h.
+// Extension calls that start, stop and read the features of process/extensions.h.
 #include "acl/acl_prof_ext.h"
 #include "base/status_macros.h"
 #include "runtime/api/sized_struct.h"
@@ -14,10 +14,10 @@ struct aclprofxStatsSnapshot {
 
 namespace {
 
-// What the environment asked for comes first, so that it cannot start behind a call's back later.
-Extensions& Awakened() {
+// First starts what the environment asked for, which could otherwise undo the caller's stop later.
+Extensions& GetExtensions() {
   Extensions& extensions = Runtime::Get().extensions();
-  extensions.Awaken();
+  extensions.StartPending();
   return extensions;
 }
 
@@ -35,26 +35,26 @@ absl::StatusOr<Options> OptionsWith(const char* name, const char* directory) {
 aclError aclprofxStartCapture(const char* directory) {
   return AbiCall(__func__, [&]() -> absl::Status {
     ASSIGN_OR_RETURN(const Options options, OptionsWith("OUTPUT", directory));
-    return Awakened().capture().Start(options).status();
+    return GetExtensions().capture().Start(options).status();
   });
 }
 
 aclError aclprofxStopCapture() {
-  return AbiCall(__func__, [] { return Awakened().capture().Stop().status(); });
+  return AbiCall(__func__, [] { return GetExtensions().capture().Stop().status(); });
 }
 
 aclError aclprofxStartStats() {
-  return AbiCall(__func__, [] { return Awakened().statistics().Start(CurrentOptions()); });
+  return AbiCall(__func__, [] { return GetExtensions().statistics().Start(CurrentOptions()); });
 }
 
 aclError aclprofxStopStats() {
-  return AbiCall(__func__, [] { return Awakened().statistics().Stop(); });
+  return AbiCall(__func__, [] { return GetExtensions().statistics().Stop(); });
 }
 
 aclError aclprofxWriteStats(const char* path) {
   return AbiCall(__func__, [&]() -> absl::Status {
     if (path == nullptr) return absl::InvalidArgumentError("the path is null");
-    ASSIGN_OR_RETURN(const std::vector<LiveStat> stats, Awakened().statistics().Read());
+    ASSIGN_OR_RETURN(const std::vector<LiveStat> stats, GetExtensions().statistics().Read());
     const absl::Status status = WritePrometheusFile(path, stats);
     return status.ok() ? status : AclError(ACL_ERROR_INVALID_FILE, status.message());
   });
@@ -62,7 +62,7 @@ aclError aclprofxWriteStats(const char* path) {
 
 aclprofxStatsSnapshot* aclprofxCreateStatsSnapshot() {
   return AbiCreate<aclprofxStatsSnapshot>(__func__, []() -> absl::StatusOr<aclprofxStatsSnapshot> {
-    ASSIGN_OR_RETURN(std::vector<LiveStat> stats, Awakened().statistics().Read());
+    ASSIGN_OR_RETURN(std::vector<LiveStat> stats, GetExtensions().statistics().Read());
     return aclprofxStatsSnapshot{std::move(stats)};
   });
 }
@@ -94,30 +94,30 @@ aclError aclprofxGetStat(const aclprofxStatsSnapshot* snapshot, size_t index, ac
 aclError aclprofxStartFlightRecorder(const char* directory) {
   return AbiCall(__func__, [&]() -> absl::Status {
     ASSIGN_OR_RETURN(const Options options, OptionsWith("FLIGHT_OUTPUT", directory));
-    return Awakened().flight().Start(options);
+    return GetExtensions().flight().Start(options);
   });
 }
 
 aclError aclprofxStopFlightRecorder() {
-  return AbiCall(__func__, [] { return Awakened().flight().Stop(); });
+  return AbiCall(__func__, [] { return GetExtensions().flight().Stop(); });
 }
 
 aclError aclprofxSaveFlightRecording(const char** path) {
   thread_local std::string saved;
   return AbiCall(__func__, [&]() -> absl::Status {
-    ASSIGN_OR_RETURN(saved, Awakened().flight().Save());
+    ASSIGN_OR_RETURN(saved, GetExtensions().flight().Save());
     if (path != nullptr) *path = saved.c_str();
     return absl::OkStatus();
   });
 }
 
 aclError aclprofxStartControl() {
-  return AbiCall(__func__, [] { return Awakened().control().Start(); });
+  return AbiCall(__func__, [] { return GetExtensions().control().Start(); });
 }
 
 aclError aclprofxStopControl() {
   return AbiCall(__func__, [] {
-    Awakened().control().Stop();
+    GetExtensions().control().Stop();
     return absl::OkStatus();
   });
 }

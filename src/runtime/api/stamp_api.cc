@@ -19,13 +19,13 @@ constinit OpenRanges g_open_ranges;
 
 // Every entry point asks this first, and is laid out for a yes: next to a counter read, the jump
 // that recording then takes is nothing.
-#define RETURN_IF_OFF(result)                       \
-  if (StampSession::IsOffAndExplained()) [[likely]] \
+#define RETURN_IF_OFF(result)                      \
+  if (StampSession::IsOffAndReported()) [[likely]] \
   return result
 
 [[gnu::cold, gnu::noinline]] aclError StampsAreOff(aclError code = kStampFailure) {
   Fail(code, "stamps are off until an aclprofStart with ACL_PROF_MSPROFTX");
-  StampSession::SetExplained(true);
+  StampSession::SetOffReported(true);
   return code;
 }
 

@@ -101,7 +101,7 @@ absl::StatusOr<Registration> Engine::Add(Client client, const DeviceRequest& req
     return AclError(ACL_ERROR_PROF_ALREADY_RUN, "another capture is running");
   }
   RETURN_IF_ERROR(Prepare(request));
-  // Work that has finished belongs to those who were there for its launch.
+  // Work that has finished must reach the present clients, and not the new one.
   RETURN_IF_ERROR(client.listener != nullptr ? FlushEventsLocked(false, [] {}) : FlushDevices());
   if (clients_.empty()) {
     if (!brings_pool) {
@@ -164,7 +164,7 @@ absl::Status Engine::Leave(uint64_t id) {
     const PoolRef pool = collector_.Stop();
     if (!client.owns_pool) pool->Retire();
   }
-  PagePool::Reap();
+  PagePool::UnmapUnused();
   return status;
 }
 

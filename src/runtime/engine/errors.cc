@@ -28,7 +28,7 @@ absl::Status AclError(aclError code, absl::string_view message) {
 
 aclError Report(const char* function, const absl::Status& status) noexcept {
   if (status.ok()) return ACL_SUCCESS;
-  StampSession::SetExplained(false);
+  StampSession::SetOffReported(false);
   try {
     const aclError code = CodeOf(status);
     std::string text = absl::StrCat(function, ": ", status.message());
@@ -48,7 +48,7 @@ aclError Report(const char* function, const absl::Status& status) noexcept {
 }
 
 aclError Fail(aclError code, const char* literal) noexcept {
-  StampSession::SetExplained(false);
+  StampSession::SetOffReported(false);
   if (LastError* error = PerThread<LastError>::Get()) error->text = literal;
   return code;
 }

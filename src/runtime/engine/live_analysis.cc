@@ -8,8 +8,8 @@ namespace aclprof {
 namespace {
 
 // The analysis holds a task briefly for the rest of its records, so passes stay frequent a while.
-constexpr int64_t kAlertNs = 4 * kMillisecond;
-constexpr int64_t kAlertDelay = 250 * kMicrosecond;
+constexpr int64_t kActiveNs = 4 * kMillisecond;
+constexpr int64_t kActiveDelayNs = 250 * kMicrosecond;
 
 constexpr Step::Source kBestSourceFirst[] = {Step::Source::kStepMarks, Step::Source::kModelMarks,
                                              Step::Source::kModelCall};
@@ -62,7 +62,7 @@ void LiveAnalysis::OnReport(ReportKind kind, bool persistent, Bytes record) {
 }
 
 void LiveAnalysis::OnChannel(uint32_t device, ChannelId channel, Bytes records) {
-  heard_device_ = true;
+  channel_in_pass_ = true;
   task_logs_ += backend_.LogsTasks(channel) ? 1 : 0;
   analysis_.OnChannel(device, channel, records);
 }
@@ -77,8 +77,8 @@ void LiveAnalysis::OnStamps(uint32_t thread, std::span<const Stamp> stamps,
 
 int64_t LiveAnalysis::OnPass(int64_t now_ns) {
   EndBatch(now_ns);
-  if (std::exchange(heard_device_, false)) heard_ns_ = now_ns;
-  return now_ns - heard_ns_ < kAlertNs && is_urgent() ? kAlertDelay : kUnhurried;
+  if (std::exchange(channel_in_pass_, false)) last_channel_ns_ = now_ns;
+  return now_ns - last_channel_ns_ < kActiveNs && is_urgent() ? kActiveDelayNs : kIdleDelayNs;
 }
 
 bool LiveAnalysis::is_urgent() const {

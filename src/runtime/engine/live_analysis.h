@@ -82,8 +82,8 @@ class LiveAnalysis : public Consumer {
   // Set by the first listener that counts losses, and kept, since those of its work can show late.
   std::optional<LossCounts> counted_;
   uint64_t task_logs_ = 0;
-  bool heard_device_ = false;
-  int64_t heard_ns_ = 0;
+  bool channel_in_pass_ = false;
+  int64_t last_channel_ns_ = 0;
 };
 
 }  // namespace aclprof

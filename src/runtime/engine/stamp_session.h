@@ -14,7 +14,7 @@ class StampSession {
   StampSession() {
     uint64_t state = state_.load(std::memory_order_relaxed);
     while (!state_.compare_exchange_weak(
-        state, (state & ~kExplained) + 1 + (IsOn(state) ? 0 : kOneSession),
+        state, (state & ~kOffReported) + 1 + (IsOn(state) ? 0 : kOneSession),
         std::memory_order_relaxed)) {
     }
   }
@@ -32,27 +32,27 @@ class StampSession {
 
   static bool IsOn() { return IsOn(state_.load(std::memory_order_relaxed)); }
 
-  // Stamps are off, and the latest failure in this process has said so. Until that changes, a stamp
-  // call has nothing to do but return: a load and a branch.
-  static bool IsOffAndExplained() {
-    return (state_.load(std::memory_order_relaxed) & kExplained) != 0;
+  // Stamps are off, and the latest error in this process has reported that. Until that changes, a
+  // stamp call has nothing to do but return: a load and a branch.
+  static bool IsOffAndReported() {
+    return (state_.load(std::memory_order_relaxed) & kOffReported) != 0;
   }
 
-  static void SetExplained(bool explained) {
+  static void SetOffReported(bool reported) {
     uint64_t state = state_.load(std::memory_order_relaxed);
-    while (!IsOn(state) && ((state & kExplained) != 0) != explained &&
-           !state_.compare_exchange_weak(state, state ^ kExplained, std::memory_order_relaxed)) {
+    while (!IsOn(state) && ((state & kOffReported) != 0) != reported &&
+           !state_.compare_exchange_weak(state, state ^ kOffReported, std::memory_order_relaxed)) {
     }
   }
 
  private:
   static constexpr uint64_t kOneSession = uint64_t{1} << 32;
 
-  static constexpr uint64_t kExplained = kOneSession / 2;
+  static constexpr uint64_t kOffReported = kOneSession / 2;
 
-  static bool IsOn(uint64_t state) { return state % kExplained != 0; }
+  static bool IsOn(uint64_t state) { return state % kOffReported != 0; }
 
-  // The session's number, kExplained, and how many objects there are. Relaxed: it publishes
+  // The session's number, kOffReported, and how many objects there are. Relaxed: it publishes
   // nothing.
   static inline constinit std::atomic<uint64_t> state_ = 0;
   static inline const ResetInChild reset_in_child_{

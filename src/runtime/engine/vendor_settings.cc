@@ -76,7 +76,8 @@ bool AddHostItems(absl::string_view list, uint32_t& sampled, std::string* others
 }
 
 // Gives what the value should have been, or nothing if it was taken.
-std::optional<std::string> Take(const KeyRule& rule, absl::string_view value, Settings& settings) {
+std::optional<std::string> Take(const KeyRule& rule, absl::string_view value,
+                                VendorSettings& settings) {
   const auto unless = [](bool taken, std::string expected) {
     return taken ? std::nullopt : std::optional(std::move(expected));
   };
@@ -153,12 +154,12 @@ uint64_t ServedMask(uint64_t mask) {
   return mask & ~kAttributeBits;
 }
 
-absl::Status Settings::Set(int key, absl::string_view value) {
+absl::Status VendorSettings::Set(int key, absl::string_view value) {
   const KeyRule* rule = FindKey(key);
   if (rule == nullptr) {
     return AclError(ACL_ERROR_INVALID_PROFILING_CONFIG, absl::StrCat(key, " is not a key"));
   }
-  Settings changed = *this;
+  VendorSettings changed = *this;
   if (const auto expected = Take(*rule, value, changed)) {
     return AclError(
         key == ACL_PROF_NTS_METRICS ? ACL_ERROR_INVALID_PARAM : ACL_ERROR_INVALID_PROFILING_CONFIG,
@@ -168,7 +169,7 @@ absl::Status Settings::Set(int key, absl::string_view value) {
   return absl::OkStatus();
 }
 
-std::vector<std::string> UnservedNotes(uint64_t mask, const Settings& settings) {
+std::vector<std::string> UnservedNotes(uint64_t mask, const VendorSettings& settings) {
   std::vector<std::string> notes;
   for (const auto& [flag, name] : {std::pair(ACL_PROF_TASK_TIME_L2, "ACL_PROF_TASK_TIME_L2"),
                                    std::pair(ACL_PROF_OP_ATTR, "ACL_PROF_OP_ATTR"),

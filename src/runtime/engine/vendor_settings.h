@@ -18,7 +18,8 @@ absl::Status CheckMask(uint64_t mask);
 // The part of a mask that we collect.
 uint64_t ServedMask(uint64_t mask);
 
-struct Settings {
+// What aclprofSetConfig has set. Our own settings are the Options.
+struct VendorSettings {
   uint64_t storage_limit = 0;
   HostSampling host;
   SampleRequest samples;
@@ -29,6 +30,6 @@ struct Settings {
 };
 
 // A sentence for each flag and setting that is valid but not served.
-std::vector<std::string> UnservedNotes(uint64_t mask, const Settings& settings);
+std::vector<std::string> UnservedNotes(uint64_t mask, const VendorSettings& settings);
 
 }  // namespace aclprof

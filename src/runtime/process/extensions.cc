@@ -24,17 +24,18 @@ Extensions::Extensions(Engine& engine, int64_t loaded_ns)
       statistics_(engine),
       flight_(engine),
       control_(engine, capture_, flight_, statistics_) {
-  armed_ = commands_capture() || WantsStats(environment_) || !environment_.flight_output.empty() ||
-           environment_.control;
-  if (armed_) stamps_.emplace();
+  pending_ = commands_capture() || WantsStats(environment_) ||
+             !environment_.flight_output.empty() || environment_.control;
+  if (pending_) stamps_.emplace();
 }
 
-// The environment says what to start, and the options, which the program may have set since, how.
-void Extensions::Awaken() {
-  if (!is_armed()) return;
+// The environment says which features to start. They take the current options, which the program
+// may have changed since.
+void Extensions::StartPending() {
+  if (!has_pending()) return;
   const std::lock_guard lock(mutex_);
-  if (!is_armed()) return;
-  const absl::Cleanup disarm = [&] { armed_.store(false, std::memory_order_release); };
+  if (!has_pending()) return;
+  const absl::Cleanup mark_started = [&] { pending_.store(false, std::memory_order_release); };
   ArmExitHandler();
   const Options options = engine_.options();
   if (commands_capture()) StartCaptureWhenDue(options);
@@ -57,7 +58,7 @@ void Extensions::StartCaptureWhenDue(const Options& options) {
 
 void Extensions::Shutdown() {
   const std::lock_guard lock(mutex_);
-  armed_ = false;
+  pending_ = false;
   delay_.Stop();
   control_.Stop();
   WarnUnlessOk("at exit", capture_.Stop().status());

@@ -9,17 +9,18 @@
 
 namespace aclprof {
 
-// The features beside the vendor's state machine. Those that the environment switches on sleep
-// until the process first opens a device or stamps, so an idle shell gets no thread and no file.
+// The features beside the vendor's state machine. Those that the environment switches on are
+// pending until the process first opens a device or stamps, so an idle shell gets no thread and no
+// file.
 class Extensions {
  public:
   Extensions(Engine& engine, int64_t loaded_ns);
 
-  // Whether ACLPROF_OUTPUT has taken captures out of the program's hands.
+  // Whether ACLPROF_OUTPUT is set, so that the program may not start captures itself.
   bool commands_capture() const { return !environment_.output.empty(); }
-  bool is_armed() const { return armed_.load(std::memory_order_acquire); }
-  // Returns once those features have started, whichever thread starts them.
-  void Awaken();
+  bool has_pending() const { return pending_.load(std::memory_order_acquire); }
+  // Returns once the pending features have started, whichever thread starts them.
+  void StartPending();
   void Shutdown();
 
   OutsideCapture& capture() { return capture_; }
@@ -33,11 +34,12 @@ class Extensions {
   Engine& engine_;
   const Options environment_;
   const int64_t loaded_ns_;
-  // While they are on, a thread's first stamp takes the slow path, which calls Awaken.
+  // While stamps are on, a thread's first stamp takes the slow path, which calls StartPending.
   std::optional<StampSession> stamps_;
   std::mutex mutex_;
-  // The release in Awaken pairs with the acquire in is_armed: who sees false sees the gates open.
-  std::atomic<bool> armed_ = false;
+  // The release in StartPending pairs with the acquire in has_pending: whoever reads false also
+  // sees that recording has started.
+  std::atomic<bool> pending_ = false;
   Ticker delay_;
   OutsideCapture capture_;
   Statistics statistics_;

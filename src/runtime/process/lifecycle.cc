@@ -12,29 +12,29 @@ namespace aclprof {
 namespace {
 
 // If closing takes longer, the process exits anyway, and a reader recovers the capture's rings.
-constexpr int64_t kExitPatienceNs = 1500 * kMillisecond;
+constexpr int64_t kExitTimeoutNs = 1500 * kMillisecond;
 
 // Null in a forked child until its first call. The release in MakeRuntime pairs with any acquire.
 std::atomic<Runtime*> g_runtime = nullptr;
 // Set when the library loads and in a forked child, both of which are single-threaded for us.
-Birth g_birth;
+ProcessOrigin g_origin;
 
 [[gnu::noinline]] Runtime& MakeRuntime() {
-  if (g_birth.time_ns == 0) g_birth.time_ns = HostNs();  // The library is loading.
-  auto made = std::make_unique<Runtime>(g_birth);
+  if (g_origin.time_ns == 0) g_origin.time_ns = HostNs();  // The library is loading.
+  auto made = std::make_unique<Runtime>(g_origin);
   Runtime* first = nullptr;
   if (!g_runtime.compare_exchange_strong(first, made.get(), std::memory_order_acq_rel))
     return *first;
   Runtime& runtime = *made.release();
-  if (g_birth.parent != nullptr) ApplyProcessOptions().IgnoreError();
+  if (g_origin.parent != nullptr) ApplyProcessOptions().IgnoreError();
   return runtime;
 }
 
 // The parent's runtime can have any of its locks held, so the child makes another when first used.
 const ResetInChild kNewRuntimeInChild([] {
-  if (const Runtime* parent = g_runtime.exchange(nullptr)) g_birth.parent = parent;
-  g_birth.time_ns = HostNs();
-  g_birth.has_parents_devices = GetBackend().open_devices() != 0;
+  if (const Runtime* parent = g_runtime.exchange(nullptr)) g_origin.parent = parent;
+  g_origin.time_ns = HostNs();
+  g_origin.has_parents_devices = GetBackend().open_devices() != 0;
 });
 
 }  // namespace
@@ -63,7 +63,7 @@ absl::Status ApplyProcessOptions() {
 
 void OnDevicesChanged() noexcept {
   AbiCall("following a device", [] {
-    Runtime::Get().extensions().Awaken();
+    Runtime::Get().extensions().StartPending();
     Runtime::Get().engine().FollowDevices();
     return absl::OkStatus();
   });
@@ -71,7 +71,7 @@ void OnDevicesChanged() noexcept {
 
 void OnFirstStamp() noexcept {
   AbiCall("starting to record", [] {
-    Runtime::Get().extensions().Awaken();
+    Runtime::Get().extensions().StartPending();
     return absl::OkStatus();
   });
 }
@@ -81,7 +81,7 @@ void ShutDownAtExit() {
   AbiCall("exit", []() -> absl::Status {
     Thread thread;
     RETURN_IF_ERROR(thread.Start("aclprof-exit", [] { Runtime::Get().Shutdown(); }));
-    thread.Join(kExitPatienceNs);
+    thread.Join(kExitTimeoutNs);
     return absl::OkStatus();
   });
   GetBackend().EndExit();

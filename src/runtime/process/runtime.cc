@@ -83,9 +83,9 @@ absl::Status Runtime::SetConfig(int key, absl::string_view value) {
   return SetPath(Std(value));
 }
 
-absl::StatusOr<Config> Runtime::MakeConfig(std::span<const uint32_t> user_ids, uint32_t metrics,
-                                           uint64_t flags) {
-  Config config{.mask = EffectiveMask(flags), .metrics = metrics};
+absl::StatusOr<StartConfig> Runtime::MakeConfig(std::span<const uint32_t> user_ids,
+                                                uint32_t metrics, uint64_t flags) {
+  StartConfig config{.mask = EffectiveMask(flags), .metrics = metrics};
   if (user_ids.empty()) {
     if ((flags & ACL_PROF_MSPROFTX) != 0) return config;
     return absl::InvalidArgumentError("without a device, the flags must have ACL_PROF_MSPROFTX");
@@ -100,7 +100,7 @@ absl::StatusOr<Config> Runtime::MakeConfig(std::span<const uint32_t> user_ids, u
   return config;
 }
 
-DeviceRequest Runtime::RequestFor(const Config& config) const {
+DeviceRequest Runtime::RequestFor(const StartConfig& config) const {
   DeviceRequest request{config.devices, ServedMask(config.mask)};
   request.samples = settings_.samples;
   if (follow_new_devices_ && GetBackend().kind() != BackendKind::kNone) {
@@ -112,9 +112,9 @@ DeviceRequest Runtime::RequestFor(const Config& config) const {
   return request;
 }
 
-absl::Status Runtime::Start(const Config* config) {
+absl::Status Runtime::Start(const StartConfig* config) {
   const std::lock_guard lock(mutex_);
-  Config defaults{.mask = kDefaultMask, .metrics = ACL_AICORE_PIPE_UTILIZATION};
+  StartConfig defaults{.mask = kDefaultMask, .metrics = ACL_AICORE_PIPE_UTILIZATION};
   if (config == nullptr) {
     defaults.devices = engine_.Attach().ok() ? GetBackend().open_devices() : 0;
     if (defaults.devices == 0) return absl::InvalidArgumentError("no config, and no open device");
@@ -143,7 +143,7 @@ absl::Status Runtime::Start(const Config* config) {
   return absl::OkStatus();
 }
 
-absl::Status Runtime::Stop(const Config* config) {
+absl::Status Runtime::Stop(const StartConfig* config) {
   const std::lock_guard lock(mutex_);
   const absl::Status allowed = CheckMayCapture();
   if (!initialised_ && allowed.ok()) return absl::OkStatus();
@@ -161,7 +161,7 @@ absl::Status Runtime::StopLocked() {
   return capture != nullptr ? capture->Stop() : absl::OkStatus();
 }
 
-absl::Status Runtime::Warmup(const Config& config) {
+absl::Status Runtime::Warmup(const StartConfig& config) {
   const std::lock_guard lock(mutex_);
   RETURN_IF_ERROR(CheckMask(config.mask));
   RETURN_IF_ERROR(CheckMayCapture());
@@ -203,9 +203,9 @@ absl::Status Runtime::Unsubscribe(const Topic& topic) {
     RETURN_IF_ERROR(CheckMaySubscribe());
     return AclError(ACL_ERROR_INVALID_MODEL_ID, "it is not subscribed");
   }
-  const Subscriptions::Farewell farewell = subscriptions_.Remove(topic);
+  const Subscriptions::PendingClose pending = subscriptions_.Remove(topic);
   lock.unlock();
-  return farewell.Complete();
+  return pending.Complete();
 }
 
 void Runtime::Shutdown() {

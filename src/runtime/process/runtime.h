@@ -14,7 +14,8 @@
 
 namespace aclprof {
 
-struct Config {
+// What an aclprofConfig holds.
+struct StartConfig {
   DeviceSet devices = 0;
   uint64_t mask = 0;  // Effective.
   uint32_t metrics = 0;
@@ -22,8 +23,8 @@ struct Config {
 
 class Runtime;
 
-// How this process came by the library: by loading it, or by a fork.
-struct Birth {
+// Whether this process loaded the library or inherited it by a fork, and when.
+struct ProcessOrigin {
   int64_t time_ns = 0;
   const Runtime* parent = nullptr;   // Abandoned. Kept so that leak checkers still find it.
   bool has_parents_devices = false;  // Their channels are the parent's too.
@@ -41,7 +42,7 @@ class Runtime {
   // Never destroyed. A forked child gets a new one.
   static Runtime& Get();
 
-  explicit Runtime(const Birth& birth) : birth_(birth) {}
+  explicit Runtime(const ProcessOrigin& origin) : origin_(origin) {}
 
   Engine& engine() { return engine_; }
   Extensions& extensions() { return extensions_; }
@@ -50,12 +51,12 @@ class Runtime {
   absl::Status Finalize();
   absl::Status SetConfig(int key, absl::string_view value);
 
-  absl::StatusOr<Config> MakeConfig(std::span<const uint32_t> user_ids, uint32_t metrics,
-                                    uint64_t flags);
+  absl::StatusOr<StartConfig> MakeConfig(std::span<const uint32_t> user_ids, uint32_t metrics,
+                                         uint64_t flags);
   // Null stands for the defaults on every open device, and in Stop for whatever is running.
-  absl::Status Start(const Config* config);
-  absl::Status Stop(const Config* config);
-  absl::Status Warmup(const Config& config);
+  absl::Status Start(const StartConfig* config);
+  absl::Status Stop(const StartConfig* config);
+  absl::Status Warmup(const StartConfig& config);
   void FollowNewDevices();
 
   absl::Status Subscribe(const Topic& topic, const SubscribeConfig* config);
@@ -70,22 +71,22 @@ class Runtime {
   absl::Status CheckMaySubscribe();
   absl::Status CheckLoaded(const Topic& topic);
   absl::Status SetPath(const std::filesystem::path& path);
-  DeviceRequest RequestFor(const Config& config) const;
+  DeviceRequest RequestFor(const StartConfig& config) const;
   absl::Status StopLocked();
 
-  const Birth birth_;
+  const ProcessOrigin origin_;
   std::mutex mutex_;
-  Engine engine_{birth_.has_parents_devices, OnDevicesChanged};
+  Engine engine_{origin_.has_parents_devices, OnDevicesChanged};
   bool initialised_ = false;
   std::filesystem::path path_ = ".";
-  Settings settings_;
+  VendorSettings settings_;
   bool follow_new_devices_ = false;
   std::optional<StampSession> stamps_;
   Consumer discard_;  // What a warm-up collects goes nowhere.
   Registration warmup_;
   std::unique_ptr<Capture> capture_;
   Subscriptions subscriptions_{engine_};
-  Extensions extensions_{engine_, birth_.time_ns};
+  Extensions extensions_{engine_, origin_.time_ns};
 };
 
 }  // namespace aclprof

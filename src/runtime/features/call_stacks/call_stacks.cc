@@ -131,7 +131,8 @@ void StampLaunchStack(uint64_t name) noexcept {
   }
 }
 
-// Privately: it also defines _Unwind_*, and in the global scope would take over C++ exceptions.
+// Opened privately: it also defines _Unwind_*, and in the global scope would take over C++
+// exceptions.
 absl::Status LoadUnwinder(StackChoice& choice) {
   if (choice.previous != nullptr) choice.backtrace = choice.previous->backtrace;
   if (choice.backtrace != nullptr || (choice.ranges.empty() && choice.launches.empty())) {

@@ -9,10 +9,10 @@ namespace aclprof {
 namespace {
 
 // After the last step: for its counters to be read, and for a better kind of step to show up.
-constexpr int64_t kLingerNs = 200 * kMillisecond;
+constexpr int64_t kMinWaitNs = 200 * kMillisecond;
 // A device that has ended no task for this long has none left of that step.
 constexpr int64_t kQuietNs = kSecond;
-constexpr int64_t kMaxLingerNs = 10 * kSecond;
+constexpr int64_t kMaxWaitNs = 10 * kSecond;
 
 }  // namespace
 
@@ -49,7 +49,7 @@ void StepBounds::OnStep(const Step& step) {
   }
 }
 
-bool StepBounds::WorkIsIn(int64_t now_ns) const {
+bool StepBounds::WorkHasArrived(int64_t now_ns) const {
   if (source_ >= Step::Source::kModelMarks) {
     return std::all_of(lanes_.begin(), lanes_.end(),
                        [&](const auto& lane) { return lane.second.count >= last_; });
@@ -62,7 +62,7 @@ void StepBounds::OnPass(int64_t now_ns, const LossCounts&) {
   if (std::exchange(task_in_pass_, false)) task_seen_ns_ = now_ns;
   if (!reached_ns_) return;
   const int64_t waited = now_ns - *reached_ns_;
-  if (waited >= kMaxLingerNs || (waited >= kLingerNs && WorkIsIn(now_ns))) {
+  if (waited >= kMaxWaitNs || (waited >= kMinWaitNs && WorkHasArrived(now_ns))) {
     done_.store(true, std::memory_order_relaxed);
   }
 }

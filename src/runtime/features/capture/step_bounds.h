@@ -34,7 +34,7 @@ class StepBounds : public Listener {
   void OnTask(const Task& task) override;
   void OnStep(const Step& step) override;
   void OnPass(int64_t now_ns, const LossCounts&) override;
-  bool WorkIsIn(int64_t now_ns) const;
+  bool WorkHasArrived(int64_t now_ns) const;
 
   const uint64_t skip_;
   const uint64_t last_;  // The count at the last step to record.

@@ -18,14 +18,14 @@ absl::StatusOr<std::string> AsLine(const absl::StatusOr<std::filesystem::path>& 
 absl::Status Control::Start() {
   const std::lock_guard lock(mutex_);
   if (server_ != nullptr) return AclError(ACL_ERROR_PROF_ALREADY_RUN, "control is on already");
-  const auto obey = [this](const std::vector<std::string>& words) -> absl::StatusOr<std::string> {
+  const auto handle = [this](const std::vector<std::string>& words) -> absl::StatusOr<std::string> {
     try {
-      return Obey(words);
+      return Handle(words);
     } catch (const std::exception& error) {  // Out of memory; the next may succeed.
       return absl::InternalError(error.what());
     }
   };
-  ASSIGN_OR_RETURN(server_, ControlServer::Start(obey));
+  ASSIGN_OR_RETURN(server_, ControlServer::Start(handle));
   stamps_.emplace();
   return absl::OkStatus();
 }
@@ -36,7 +36,7 @@ void Control::Stop() {
   stamps_.reset();
 }
 
-absl::StatusOr<std::string> Control::Obey(const std::vector<std::string>& words) {
+absl::StatusOr<std::string> Control::Handle(const std::vector<std::string>& words) {
   const std::string& verb = words.front();
   if (verb == "start") return AsLine(StartCapture(std::span(words).subspan(1)));
   if (verb == "stop") return AsLine(StopCapture());

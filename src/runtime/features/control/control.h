@@ -22,7 +22,7 @@ class Control {
 
  private:
   // A verb, then for "start" the names and values of options in turn.
-  absl::StatusOr<std::string> Obey(const std::vector<std::string>& words);
+  absl::StatusOr<std::string> Handle(const std::vector<std::string>& words);
   absl::StatusOr<std::filesystem::path> StartCapture(std::span<const std::string> settings);
   absl::StatusOr<std::filesystem::path> StopCapture();
 

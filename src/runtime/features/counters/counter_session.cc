@@ -39,7 +39,7 @@ absl::Status CounterSession::Include(DeviceSet devices) {
   return absl::OkStatus();
 }
 
-absl::Status CounterSession::Settled(absl::FunctionRef<void()> action) {
+absl::Status CounterSession::WithAllWork(absl::FunctionRef<void()> action) {
   RETURN_IF_ERROR(CheckNotForked());
   const std::lock_guard lock(mutex_);
   if (!registration_) {
@@ -50,13 +50,13 @@ absl::Status CounterSession::Settled(absl::FunctionRef<void()> action) {
 }
 
 absl::Status CounterSession::Read(std::span<const CounterChoice> choices, double* values) {
-  return Settled([&] {
+  return WithAllWork([&] {
     for (const CounterChoice& choice : choices) *values++ = totals_->Value(choice);
   });
 }
 
 absl::Status CounterSession::Reset() {
-  return Settled([&] { totals_->Reset(); });
+  return WithAllWork([&] { totals_->Reset(); });
 }
 
 absl::Status CounterSession::Stop() {

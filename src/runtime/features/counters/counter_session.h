@@ -28,7 +28,7 @@ class CounterSession {
   absl::Status CheckNotForked() const;
   absl::Status StartLocked(DeviceSet devices);
   // Runs `action` once the totals have all finished work.
-  absl::Status Settled(absl::FunctionRef<void()> action);
+  absl::Status WithAllWork(absl::FunctionRef<void()> action);
 
   Engine& engine_;
   std::mutex mutex_;

@@ -14,9 +14,9 @@ namespace {
 
 // Without counters, which only one consumer at a time can choose.
 constexpr uint64_t kFlightFlags = ACL_PROF_ACL_API | ACL_PROF_TASK_TIME | ACL_PROF_MSPROFTX;
-// After something slow, for the device to finish what that launched.
-constexpr int64_t kAftermathNs = 250 * kMillisecond;
-constexpr int64_t kSavePatienceNs = 30 * kSecond;
+// A save waits this long after a slow event, so that the device can finish what that launched.
+constexpr int64_t kSaveDelayNs = 250 * kMillisecond;
+constexpr int64_t kSaveTimeoutNs = 30 * kSecond;
 constexpr int64_t kStretchesInWindow = 10;
 
 std::string SpellTime(int64_t ns) { return absl::FormatDuration(absl::Nanoseconds(ns)); }
@@ -42,7 +42,7 @@ absl::StatusOr<std::unique_ptr<Flight>> Flight::Start(Engine& engine, const Opti
   if (flight->watch_) {
     client.listener = &*flight->watch_;
     RETURN_IF_ERROR(flight->saver_.Start(
-        "aclprof-flight", [started = flight.get()] { return started->SaveIfOwed(HostNs()); }));
+        "aclprof-flight", [started = flight.get()] { return started->SaveIfDue(HostNs()); }));
   }
   ASSIGN_OR_RETURN(flight->registration_, engine.Add(std::move(client), request));
   engine.collector().Drain([&] { flight->history_.Begin(); });
@@ -52,32 +52,32 @@ absl::StatusOr<std::unique_ptr<Flight>> Flight::Start(Engine& engine, const Opti
 absl::Status Flight::Stop() {
   absl::Status status = registration_.End();
   saver_.Stop();
-  SaveIfOwed(INT64_MAX);
+  SaveIfDue(INT64_MAX);
   return status;
 }
 
-// The rate limit. Needs the lock.
-bool Flight::TakeTurn() {
+// Needs the lock.
+bool Flight::PassRateLimit() {
   const int64_t now = HostNs();
-  if (now < next_turn_ns_) return false;
-  next_turn_ns_ = now + options_.flight_interval_ns;
+  if (now < next_save_ns_) return false;
+  next_save_ns_ = now + options_.flight_interval_ns;
   return true;
 }
 
 void Flight::OnSlow(SlowEvent event) {
   const std::lock_guard lock(mutex_);
-  if (owed_ || !history_.has_begun() || !TakeTurn()) return;
-  owed_ = std::move(event);
-  owed_at_ns_ = HostNs() + kAftermathNs;
+  if (pending_ || !history_.has_begun() || !PassRateLimit()) return;
+  pending_ = std::move(event);
+  pending_at_ns_ = HostNs() + kSaveDelayNs;
   saver_.Wake();
 }
 
 // Returns how soon to call again.
-int64_t Flight::SaveIfOwed(int64_t now_ns) {
+int64_t Flight::SaveIfDue(int64_t now_ns) {
   std::unique_lock lock(mutex_);
-  if (!owed_) return Ticker::kUntilWoken;
-  if (now_ns < owed_at_ns_) return owed_at_ns_ - now_ns;
-  const SlowEvent slow = *std::exchange(owed_, std::nullopt);
+  if (!pending_) return Ticker::kUntilWoken;
+  if (now_ns < pending_at_ns_) return pending_at_ns_ - now_ns;
+  const SlowEvent slow = *std::exchange(pending_, std::nullopt);
   lock.unlock();
   const auto saved = Write(
       slow.start_ns, absl::StrCat(slow.what, " took ", SpellTime(slow.end_ns - slow.start_ns)));
@@ -86,7 +86,7 @@ int64_t Flight::SaveIfOwed(int64_t now_ns) {
 }
 
 absl::StatusOr<std::filesystem::path> Flight::Save() {
-  if (const std::lock_guard lock(mutex_); !TakeTurn()) {
+  if (const std::lock_guard lock(mutex_); !PassRateLimit()) {
     return AclError(ACL_ERROR_PROF_API_CONFLICT,
                     absl::StrCat("the last save was less than FLIGHT_INTERVAL (",
                                  SpellTime(options_.flight_interval_ns), ") ago"));
@@ -94,7 +94,7 @@ absl::StatusOr<std::filesystem::path> Flight::Save() {
   return Write(HostNs(), "it was asked to");
 }
 
-// On a thread of its own, which a frozen disk can keep and a file size limit cannot kill.
+// On a thread of its own: a frozen disk then blocks only that thread, and it has SIGXFSZ blocked.
 absl::StatusOr<std::filesystem::path> Flight::Write(int64_t about_ns, const std::string& why) {
   FlightWindow window;
   const int64_t from_ns = std::min(about_ns, HostNs()) - options_.flight_window_ns;
@@ -108,13 +108,13 @@ absl::StatusOr<std::filesystem::path> Flight::Write(int64_t about_ns, const std:
   RETURN_IF_ERROR(writer.Start("aclprof-save", [saved, window, info, parent = parent_] {
     *saved = window.Write(parent, info);
   }));
-  if (!writer.Join(kSavePatienceNs)) return absl::DeadlineExceededError("the disk does not answer");
+  if (!writer.Join(kSaveTimeoutNs)) return absl::DeadlineExceededError("the disk does not answer");
   if (!saved->ok()) return AclError(ACL_ERROR_INVALID_FILE, saved->status().message());
   Keep(**saved);
   return *saved;
 }
 
-// Removes only the one file that it wrote, so a save that somebody has exported into loses no more.
+// Removes the oldest save past the limit. Only our own file, in case somebody has exported into it.
 void Flight::Keep(const std::filesystem::path& directory) {
   std::unique_lock lock(mutex_);
   saves_.push_back(directory);

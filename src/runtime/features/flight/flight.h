@@ -18,15 +18,15 @@ class Flight {
 
   // Gives the new capture's directory. Any thread.
   absl::StatusOr<std::filesystem::path> Save();
-  // First makes a save that is owed.
+  // First makes a save that is pending.
   absl::Status Stop();
 
  private:
   Flight(Engine& engine, const Options& options);
 
-  bool TakeTurn();
+  bool PassRateLimit();
   void OnSlow(SlowEvent event);
-  int64_t SaveIfOwed(int64_t now_ns);
+  int64_t SaveIfDue(int64_t now_ns);
   absl::StatusOr<std::filesystem::path> Write(int64_t about_ns, const std::string& why);
   void Keep(const std::filesystem::path& directory);
 
@@ -38,9 +38,9 @@ class Flight {
   std::optional<SlowWatch> watch_;
 
   std::mutex mutex_;  // Taken with the collector's lock held, so never held for long.
-  int64_t next_turn_ns_ = 0;
-  std::optional<SlowEvent> owed_;
-  int64_t owed_at_ns_ = 0;
+  int64_t next_save_ns_ = 0;
+  std::optional<SlowEvent> pending_;
+  int64_t pending_at_ns_ = 0;
   std::deque<std::filesystem::path> saves_;
   Ticker saver_;
   Registration registration_;

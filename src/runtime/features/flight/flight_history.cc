@@ -79,7 +79,7 @@ void FlightHistory::Gather(size_t bytes) {
 
 int64_t FlightHistory::OnPass(int64_t now_ns) {
   if (has_begun() && now_ns - open_->begin_ns >= stretch_ns_) Cut();
-  return kUnhurried;
+  return kIdleDelayNs;
 }
 
 void FlightHistory::DescribeContext(RecordSink& sink) const {
@@ -96,7 +96,7 @@ void FlightHistory::OpenStretch() {
   gathered_bytes_ = 0;
 }
 
-// Only size makes it forget, so that it still has the start of a step that stalls for minutes.
+// Stretches are dropped by size, never by age, to keep the start of a step that stalls for minutes.
 void FlightHistory::Cut() {
   const EncodedChunks chunks = encoder_.Cut();
   open_->chunks.reserve(chunks.state.size() + chunks.data.size());

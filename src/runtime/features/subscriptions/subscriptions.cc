@@ -45,21 +45,21 @@ absl::Status Subscriptions::Connect() {
   return absl::OkStatus();
 }
 
-Subscriptions::Farewell Subscriptions::Remove(const Topic& topic) {
+Subscriptions::PendingClose Subscriptions::Remove(const Topic& topic) {
   Entry entry = std::move(entries_.extract(topic).mapped());
-  Farewell farewell;
+  PendingClose pending;
   if (empty()) {
-    farewell.status = registration_.End();
+    pending.status = registration_.End();
     feed_.reset();
   } else {
-    farewell.status = engine_.FlushEvents(/*force=*/true, [&] { feed_->Unroute(topic); });
-    farewell.status.Update(registration_.Change(Request()));
+    pending.status = engine_.FlushEvents(/*force=*/true, [&] { feed_->Unroute(topic); });
+    pending.status.Update(registration_.Change(Request()));
   }
   if (entry.pipe.use_count() == 1) {
-    farewell.pipe = std::move(entry.pipe);
-    farewell.fd = entry.config.fd;
+    pending.pipe = std::move(entry.pipe);
+    pending.fd = entry.config.fd;
   }
-  return farewell;
+  return pending;
 }
 
 DeviceRequest Subscriptions::Request() const {
@@ -72,7 +72,7 @@ DeviceRequest Subscriptions::Request() const {
   return request;
 }
 
-absl::Status Subscriptions::Farewell::Complete() const {
+absl::Status Subscriptions::PendingClose::Complete() const {
   if (pipe == nullptr) return status;
   if (const uint64_t lost = pipe->Close(); lost != 0) {
     Warn(absl::StrCat(lost, " operator records were lost, because their descriptor was not read"));

@@ -19,7 +19,7 @@ class Subscriptions {
  public:
   // What is left to do once a subscription has gone. It can take as long as the reader does, so
   // it is done without any lock.
-  struct Farewell {
+  struct PendingClose {
     absl::Status status;
     std::shared_ptr<PipeWriter> pipe;  // Null if another subscription still uses it.
     int* fd = nullptr;
@@ -33,7 +33,7 @@ class Subscriptions {
   bool Has(const Topic& topic) const { return entries_.contains(topic); }
 
   absl::Status Add(const Topic& topic, const SubscribeConfig& config);
-  Farewell Remove(const Topic& topic);
+  PendingClose Remove(const Topic& topic);
 
  private:
   struct Entry {

@@ -24,8 +24,8 @@ namespace {
 
 constexpr size_t kMaxClients = 16;
 constexpr size_t kMaxRequestBytes = 64 << 10;
-constexpr int64_t kClientPatienceNs = 5 * kSecond;
-constexpr timeval kReplyPatience{.tv_sec = 60};
+constexpr int64_t kClientTimeoutNs = 5 * kSecond;
+constexpr timeval kReplyTimeout{.tv_sec = 60};
 
 // The running server's descriptors. Relaxed: only a forked child reads them.
 std::array<std::atomic<int>, 2> g_server_fds = {-1, -1};
@@ -78,7 +78,7 @@ ssize_t ReceiveMore(const UniqueFd& socket, std::string& text) {
 
 struct ControlClient {
   UniqueFd socket;  // Never blocks.
-  int64_t deadline_ns = HostNs() + kClientPatienceNs;
+  int64_t deadline_ns = HostNs() + kClientTimeoutNs;
   std::string request;
   std::string unsent;
 
@@ -88,7 +88,7 @@ struct ControlClient {
       const ssize_t count = ReceiveMore(socket, request);
       if (count != 0) return count > 0 ? request.size() <= kMaxRequestBytes : errno == EAGAIN;
       unsent = EncodeReply(handler(absl::StrSplit(request, '\0')));
-      deadline_ns = HostNs() + kClientPatienceNs;
+      deadline_ns = HostNs() + kClientTimeoutNs;
     }
     const ssize_t count = send(socket.get(), unsent.data(), unsent.size(), MSG_NOSIGNAL);
     if (count < 0) return errno == EAGAIN;
@@ -96,7 +96,7 @@ struct ControlClient {
   }
 
   // Unlike a close alone, this also ends it for a child that was forked meanwhile.
-  void HangUp() {
+  void Disconnect() {
     shutdown(socket.get(), SHUT_RDWR);
     socket = {};
   }
@@ -108,10 +108,10 @@ void AcceptClient(int listener, std::deque<ControlClient>& clients) {
   if (PeerOf(client.socket).uid != geteuid()) {
     client.unsent = EncodeReply(absl::PermissionDeniedError("only its own user may control it"));
     client.Advance(nullptr);
-    return client.HangUp();
+    return client.Disconnect();
   }
   if (clients.size() == kMaxClients) {
-    clients.front().HangUp();
+    clients.front().Disconnect();
     clients.pop_front();
   }
   clients.push_back(std::move(client));
@@ -133,7 +133,7 @@ void ServeClients(int listener, int stop, const ControlHandler& handler) {
       ControlClient& client = clients[i];
       const bool stays =
           waits[i + 2].revents != 0 ? client.Advance(handler) : now < client.deadline_ns;
-      if (!stays) client.HangUp();
+      if (!stays) client.Disconnect();
     }
     std::erase_if(clients, [](const ControlClient& client) { return !client.socket; });
     if (waits[1].revents != 0) AcceptClient(listener, clients);
@@ -143,7 +143,7 @@ void ServeClients(int listener, int stop, const ControlHandler& handler) {
 absl::StatusOr<UniqueFd> ConnectTo(pid_t pid) {
   UniqueFd connection(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
   for (const int option : {SO_SNDTIMEO, SO_RCVTIMEO}) {
-    setsockopt(connection.get(), SOL_SOCKET, option, &kReplyPatience, sizeof(kReplyPatience));
+    setsockopt(connection.get(), SOL_SOCKET, option, &kReplyTimeout, sizeof(kReplyTimeout));
   }
   if (const SocketName name(pid); connect(connection.get(), name.address(), name.size()) != 0) {
     if (errno != ECONNREFUSED) return FileError("connect to", absl::StrCat("process ", pid));
