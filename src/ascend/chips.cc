@@ -1,21 +1,23 @@
 #include "ascend/chips.h"
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "ascend/metric_groups.h"
-#include "records/names.h"
+#include "base/text.h"
 
 namespace aclprof {
 
-std::string_view ChipName(driver::Chip chip) {
-  static constexpr std::string_view kNames[] = {"", "910A", "", "", "310P", "910B"};
-  return NameAt(kNames, static_cast<uint32_t>(chip));
+std::string KnownChips() {
+  return absl::StrJoin(kChips, ", ", [](std::string* out, const ChipFacts& chip) {
+    absl::StrAppend(out, Absl(chip.name), " (", static_cast<uint32_t>(chip.id), ")");
+  });
 }
 
-uint32_t DdrBytesPerCount(driver::Chip chip) { return chip <= driver::Chip::k310P ? 32 : 16; }
-
 DeviceInfo WithChipFacts(DeviceInfo device) {
-  device.has_contexts = device.chip == driver::Chip::k910B;
-  device.has_frequency_curve = device.has_contexts;
-  device.pcie_is_cumulative = device.has_contexts;
+  const ChipFacts& chip = FactsOf(device.chip);
+  device.has_contexts = chip.has_stars();
+  device.has_frequency_curve = chip.has_frequency_curve;
+  device.pcie_is_cumulative = chip.samples.pcie_accumulates;
   device.task_metrics = TaskMetricsOf(device);
   device.total_metrics = TotalMetricsOf(device);
   return device;

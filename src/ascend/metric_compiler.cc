@@ -21,14 +21,12 @@ class MetricCompiler {
   MetricEvaluator Compile() && {
     if (device_.cube_events.empty() && device_.vector_events.empty()) return {};
     const metric_table::Group* group = FindGroup();
-    if (device_.chip == driver::Chip::k910B) {
-      AddSide(group, metric_table::kAic, "aic_");
-      AddSide(group, metric_table::kAiv, "aiv_");
-    } else {
-      const bool is_310p = device_.chip == driver::Chip::k310P;
-      AddSide(group, is_310p ? metric_table::k310P : metric_table::k910A, "");
-    }
-    where_ = metric_table::kAic;
+    const ChipFacts& chip = FactsOf(device_.chip);
+    const bool two_sides = chip.vector != core::kNone;
+    AddSide(group, chip.cube, two_sides ? "aic_" : "");
+    vector_ = true;
+    if (two_sides) AddSide(group, chip.vector, "aiv_");
+    vector_ = false;
     if (totals_) {
       Add("frequency(MHz)", MetricUnit::kMegahertz, {Shape::kFrequency}, "f").side =
           CoreSide::kBoth;
@@ -53,13 +51,13 @@ class MetricCompiler {
   }
 
   std::span<const uint16_t> Events() const {
-    const auto& events = where_ == metric_table::kAiv ? device_.vector_events : device_.cube_events;
+    const auto& events = vector_ ? device_.vector_events : device_.cube_events;
     return std::span(events).first(std::min(events.size(), kCounterSlots));
   }
 
   void AddSide(const metric_table::Group* group, metric_table::Where where, const char* prefix) {
     where_ = where;
-    Add(where == metric_table::kAiv ? "aiv_time(us)" : "aicore_time(us)", MetricUnit::kMicroseconds,
+    Add(vector_ ? "aiv_time(us)" : "aicore_time(us)", MetricUnit::kMicroseconds,
         {Shape::kTotalTime}, "T");
     Add(absl::StrCat(prefix, "total_cycles"), MetricUnit::kCycles, {Shape::kCycles}, "C");
     if (group == nullptr) {
@@ -126,13 +124,14 @@ class MetricCompiler {
   }
 
   MetricColumn& Add(std::string name, MetricUnit unit, Formula formula, std::string text) {
-    formula.vector = where_ == metric_table::kAiv;
+    formula.vector = vector_;
     return result_.Add(std::move(name), unit, formula, std::move(text));
   }
 
   const DeviceInfo& device_;
   const bool totals_;
-  metric_table::Where where_ = metric_table::kAic;  // The side being added.
+  metric_table::Where where_ = 0;  // The core whose columns are being added,
+  bool vector_ = false;            // and its side.
   MetricEvaluator result_;
 };
 

@@ -21,7 +21,7 @@ std::vector<uint16_t> WithoutPadding(const metric_table::Events& events) {
 
 absl::Status NoSuchGroup(driver::Chip chip, absl::string_view wanted) {
   std::string message =
-      absl::StrCat("the ", Absl(ChipName(chip)), " has no metric group ", wanted, "; it has");
+      absl::StrCat("the ", Absl(FactsOf(chip).name), " has no metric group ", wanted, "; it has");
   const char* separator = " ";
   for (const MetricGroup& group : MetricGroupsOf(chip)) {
     absl::StrAppend(&message, std::exchange(separator, ", "), group.name, " (", group.value, ")");
@@ -44,21 +44,22 @@ absl::StatusOr<MetricGroup> CustomGroup(driver::Chip chip, std::string_view name
     return absl::InvalidArgumentError(absl::StrCat("a core counts at most ", kCounterSlots,
                                                    " events, not ", group.cube_events.size()));
   }
-  if (chip == driver::Chip::k910B) group.vector_events = group.cube_events;
+  if (FactsOf(chip).has_vector_cores()) group.vector_events = group.cube_events;
   return group;
 }
 
 }  // namespace
 
 std::vector<MetricGroup> MetricGroupsOf(driver::Chip chip) {
-  const bool a2 = chip == driver::Chip::k910B;
+  const ChipFacts& facts = FactsOf(chip);
   std::vector<MetricGroup> groups;
   for (const metric_table::Group& group : metric_table::kGroups) {
-    if ((group.where & (a2 ? metric_table::kA2 : metric_table::kOld)) == 0) continue;
-    const bool own_cube_events = a2 && group.a2_cube_events[0] != 0;
-    groups.push_back({group.value, std::string(group.name),
-                      WithoutPadding(own_cube_events ? group.a2_cube_events : group.events),
-                      a2 ? WithoutPadding(group.events) : std::vector<uint16_t>()});
+    if ((group.where & facts.cube) == 0) continue;
+    const bool own_cube_events = facts.cube == core::kA2Cube && group.a2_cube_events[0] != 0;
+    groups.push_back(
+        {group.value, std::string(group.name),
+         WithoutPadding(own_cube_events ? group.a2_cube_events : group.events),
+         facts.has_vector_cores() ? WithoutPadding(group.events) : std::vector<uint16_t>()});
   }
   return groups;
 }
@@ -80,22 +81,13 @@ absl::StatusOr<MetricGroup> FindMetricGroup(driver::Chip chip, std::string_view 
   return NoSuchGroup(chip, absl::StrCat("\"", Absl(name), "\""));
 }
 
-std::span<const uint16_t, kCounterSlots> L2EventsOf(driver::Chip chip) {
-  using metric_table::Events;
-  static constexpr Events k910A = {0x5b, 0x59, 0x5c, 0x7d, 0x7e, 0x71, 0x79, 0x7c};
-  static constexpr Events k310P = {0x78, 0x79, 0x77, 0x71, 0x6a, 0x6c, 0x74, 0x62};
-  static constexpr Events k910B = {0xf6, 0xfb, 0xfc, 0xbf, 0x90, 0x91, 0x9c, 0x9d};
-  return chip == driver::Chip::k910A ? k910A : chip == driver::Chip::k310P ? k310P : k910B;
-}
-
-L2Counters DecodeL2(driver::Chip chip, const std::array<uint64_t, kCounterSlots>& slots) {
-  const auto events = L2EventsOf(chip);
-  const auto count = [&](uint16_t event) {
-    return slots[std::find(events.begin(), events.end(), event) - events.begin()];
+L2Counters DecodeL2(const L2Events& events, const std::array<uint64_t, 8>& slots) {
+  const auto sum = [&](const std::array<int8_t, 8>& weights) {
+    uint64_t total = 0;
+    for (size_t i = 0; i < slots.size(); ++i) total += static_cast<uint64_t>(weights[i]) * slots[i];
+    return static_cast<int64_t>(total) < 0 ? 0 : total;
   };
-  if (chip == driver::Chip::k910A) return {count(0x59), count(0x5b), count(0x5c)};
-  if (chip == driver::Chip::k310P) return {count(0x78) + count(0x79), count(0x6a), count(0x71)};
-  return {count(0xfb) + count(0xfc), count(0x90) + count(0x91), count(0x9c)};
+  return {sum(events.requests), sum(events.hits), sum(events.victims)};
 }
 
 }  // namespace aclprof

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "absl/status/statusor.h"
-#include "ascend/layout/driver.h"
+#include "ascend/chips.h"
 #include "records/record_sink.h"
 
 namespace aclprof {
@@ -26,8 +26,6 @@ absl::StatusOr<MetricGroup> FindMetricGroup(driver::Chip chip, std::string_view 
 MetricEvaluator TaskMetricsOf(const DeviceInfo& device);
 MetricEvaluator TotalMetricsOf(const DeviceInfo& device);
 
-// What to count on the L2 cache's channel, and what its records then say.
-std::span<const uint16_t, kCounterSlots> L2EventsOf(driver::Chip chip);
-L2Counters DecodeL2(driver::Chip chip, const std::array<uint64_t, kCounterSlots>& slots);
+L2Counters DecodeL2(const L2Events& events, const std::array<uint64_t, 8>& slots);
 
 }  // namespace aclprof

@@ -7,22 +7,18 @@
 #include <span>
 #include <string_view>
 
+#include "ascend/chips.h"
 #include "records/metrics.h"
 
 namespace aclprof::metric_table {
 
 using Events = std::array<uint16_t, kCounterSlots>;  // In slot order, padded with zeros.
 
-// Where a row is shown. The 310P and the 910A have one kind of core.
-enum Where : uint8_t {
-  kAic = 1,
-  kAiv = 2,
-  k310P = 4,
-  k910A = 8,
-  kOld = k310P | k910A,
-  kA2 = kAic | kAiv,
-  kAll = kA2 | kOld,
-};
+// The designs of core that have a group, or show a row.
+using Where = uint16_t;
+inline constexpr Where kAic = core::kA2Cube, kAiv = core::kA2Vector, kA2 = kAic | kAiv;
+inline constexpr Where kOld = core::kInference | core::kTraining;
+inline constexpr Where kAll = kA2 | kOld;
 
 enum class Kind : uint8_t {
   kCount,        // The weighted sum of the terms.
@@ -42,7 +38,7 @@ struct Term {
 struct Row {
   std::string_view name;
   Kind kind;
-  uint8_t where;
+  Where where;
   std::array<Term, 5> terms;
   // The vendor has three tables of bits per event. These are set where they differ from the weight.
   double old_chip_bits = 0;
@@ -52,7 +48,7 @@ struct Row {
 struct Group {
   uint32_t value;
   std::string_view name;
-  uint8_t where;
+  Where where;
   Events events;
   std::span<const Row> rows;
   Events a2_cube_events{};  // If they are not `events`.
@@ -70,9 +66,9 @@ inline constexpr Row kArithmetic[] = {
     {"vec_int32_ratio", kRatio, kAiv | kOld, {{{0x4e}}}},
     {"vec_misc_ratio",  kRatio, kAiv | kOld, {{{0x4f}}}},
     {"cube_fops",       kCount, kAic | kOld, {{{0x49, 8192}, {0x4a, 16384}}}},
-    {"vector_fops",     kCount, kAiv | k910A,
+    {"vector_fops",     kCount, kAiv | core::kTraining,
      {{{0x4c, 128}, {0x4d, 64}, {0x4b, 64}, {0x4e, 64}, {0x4f, 32}}}},
-    {"vector_fops",     kCount, k310P,
+    {"vector_fops",     kCount, core::kInference,
      {{{0x4c, 128}, {0x4d, 64}, {0x4b, 64}, {0x4e, 16}, {0x4f, 16}}}},
 };
 

@@ -39,8 +39,9 @@ void OldSamples::OnChannel(uint32_t id, driver::Channel channel, Bytes records) 
        at += sizeof(wire::CoreSample)) {
     auto sample = Load<wire::CoreSample>(&samples[at]);
     sample.time_ns = device.counter.ToHostNs(sample.time_ns);
-    if (device.info.chip == driver::Chip::k910B && sample.core >= device.info.cube_cores) {
-      sample.core += wire::kFirstVectorCore - device.info.cube_cores;
+    const ChipFacts& chip = FactsOf(device.info.chip);
+    if (chip.has_vector_cores() && sample.core >= device.info.cube_cores) {
+      sample.core += chip.first_vector_core - device.info.cube_cores;
     }
     Store(&samples[at], sample);
   }

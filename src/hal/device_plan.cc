@@ -40,14 +40,14 @@ uint64_t Switches(uint64_t flags, const std::optional<MetricRequest>& metrics) {
   return switches | kSwitchLoadedModels | kSwitchModelLoad;
 }
 
-ChannelSetup TaskLog(Chip chip) {
-  if (chip != Chip::k910B) return Setup(Channel::kHwtsLog, 0, uint32_t{0});
+ChannelSetup TaskLog(const ChipFacts& chip) {
+  if (!chip.has_stars()) return Setup(Channel::kHwtsLog, 0, uint32_t{0});
   return Setup(Channel::kStarsLog, 20, driver::StarsLogConfig{.tasks = 1, .subtasks = 1});
 }
 
 ChannelSetup Counters(const DeviceInfo& info) {
   const uint32_t period = info.sample_period_ms;
-  if (info.chip != Chip::k910B) {
+  if (!FactsOf(info.chip).has_stars()) {
     driver::AicorePmuConfig config{};
     if (period != 0) config = {1, 26214, period, CoreMask(info.cube_cores)};
     config.event_count = info.cube_events.size();
@@ -70,8 +70,8 @@ ChannelSetup Counters(const DeviceInfo& info) {
                     .vector = side(info.vector_cores, info.vector_events)});
 }
 
-ChannelSetup L2Cache(Chip chip, const DriverOffer& offer) {
-  const auto events = L2EventsOf(chip);
+ChannelSetup L2Cache(const ChipFacts& chip, const DriverOffer& offer) {
+  const auto& events = chip.l2.events;
   const auto with_events = [&](Channel channel, auto config) {
     config.event_count = events.size();
     std::copy(events.begin(), events.end(), config.events);
@@ -94,9 +94,10 @@ absl::StatusOr<MetricGroup> GroupOf(const MetricRequest& request, Chip chip) {
 
 bool MetricRequest::operator==(const MetricRequest& other) const {
   if (sample_period_ms != other.sample_period_ms) return false;
-  // This chip has every group.
-  const auto ours = GroupOf(*this, Chip::k910B), theirs = GroupOf(other, Chip::k910B);
-  if (ours.ok() && theirs.ok()) return ours->name == theirs->name;
+  for (const ChipFacts& chip : kChips) {
+    const auto ours = GroupOf(*this, chip.id), theirs = GroupOf(other, chip.id);
+    if (ours.ok() && theirs.ok()) return ours->name == theirs->name;
+  }
   return value == other.value && name == other.name;
 }
 
@@ -121,7 +122,7 @@ ChannelSetup MarkChannel(bool with_tasks) {
 absl::StatusOr<DevicePlan> PlanDevice(DeviceInfo info, const DriverOffer& offer, uint64_t flags,
                                       const std::optional<MetricRequest>& metrics) {
   DevicePlan plan{.info = std::move(info), .switches = Switches(flags, metrics)};
-  const Chip chip = plan.info.chip;
+  const ChipFacts& chip = FactsOf(plan.info.chip);
   const auto wants = [&](uint64_t switches) { return (plan.switches & switches) != 0; };
 
   if (wants(kSwitchTaskTimeL0)) plan.required.push_back(TaskLog(chip));
@@ -132,7 +133,7 @@ absl::StatusOr<DevicePlan> PlanDevice(DeviceInfo info, const DriverOffer& offer,
   if (metrics) {
     RETURN_IF_ERROR(SetMetrics(*metrics, plan.info));
     plan.required.push_back(Counters(plan.info));
-    if (chip != Chip::k910A) {
+    if (chip.logs_frequency) {
       plan.optional.push_back(Setup(Channel::kFrequency, 100, driver::FrequencyConfig{100, 1}));
       plan.optional.back().peripheral = true;
     }
@@ -142,8 +143,8 @@ absl::StatusOr<DevicePlan> PlanDevice(DeviceInfo info, const DriverOffer& offer,
     return absl::FailedPreconditionError(absl::StrCat(
         "device ", plan.info.id, " does not offer channel ", static_cast<uint32_t>(setup.channel)));
   }
-  // On an A2 or A3, a collective that the AI CPU unfolds has no row without that one's reports.
-  const bool collectives = chip == Chip::k910B && wants(kSwitchTaskTimeL0);
+  // A collective that the AI CPU unfolds has no row without that one's reports.
+  const bool collectives = chip.aicpu_collectives && wants(kSwitchTaskTimeL0);
   plan.asks_for_aicpu = wants(kSwitchAicpu | kSwitchHcclTrace);
   if (offer.aicpu_channels) {
     if (collectives) plan.switches_hi = kSwitchHiAicpuCollectives;

@@ -14,39 +14,11 @@
 #include "absl/strings/strip.h"
 #include "ascend/layout/wire.h"
 #include "base/status_macros.h"
+#include "base/text.h"
+#include "sim/chip_models.h"
 
 namespace aclprof::sim {
 namespace {
-
-constexpr ChipModel k910B = {driver::Chip::k910B,
-                             "Ascend910B2",
-                             50'000,
-                             24,
-                             48,
-                             1800,
-                             {.hbm = true,
-                              .hbm_channel = true,
-                              .links = true,
-                              .nic = true,
-                              .roce = true,
-                              .qos = true,
-                              .pcie_is_cumulative = true,
-                              .llc_slices = 2}};
-constexpr ChipModel k310P = {driver::Chip::k310P,
-                             "Ascend310P3",
-                             38'400,
-                             8,
-                             7,
-                             1060,
-                             {.hbm_channel = true, .ddr = true, .links = true}};
-constexpr ChipModel k910A = {
-    driver::Chip::k910A,
-    "Ascend910A",
-    100'000,
-    32,
-    0,
-    1000,
-    {.hbm = true, .hbm_channel = true, .ddr = true, .links = true, .nic = true, .roce = true}};
 
 constexpr double kLeastFactor = 0.001;
 constexpr double kGreatestFactor = 1000;
@@ -82,7 +54,7 @@ class Variable {
   }
 
   template <typename T>
-  absl::Status OneOf(std::initializer_list<std::pair<const char*, T>> choices, T* out) const {
+  absl::Status OneOf(const std::vector<std::pair<absl::string_view, T>>& choices, T* out) const {
     if (text_.empty()) return absl::OkStatus();
     std::string names;
     for (const auto& [name, value] : choices) {
@@ -122,9 +94,11 @@ class Variable {
 };
 
 absl::Status ReadChip(Settings& settings) {
-  ChipModel& chip = settings.chip = k910B;
-  RETURN_IF_ERROR(
-      Variable("ACLSIM_CHIP").OneOf({{"910B", k910B}, {"310P", k310P}, {"910A", k910A}}, &chip));
+  ChipModel& chip = settings.chip = kChipModels[0];
+  std::vector<std::pair<absl::string_view, ChipModel>> choices;
+  for (const ChipModel& model : kChipModels) choices.emplace_back(Absl(model.facts->name), model);
+  RETURN_IF_ERROR(Variable("ACLSIM_CHIP").OneOf(choices, &chip));
+  const ChipModel whole = chip;
   RETURN_IF_ERROR(Variable("ACLSIM_CORES").Number(1, 32, &chip.cube_cores));
   RETURN_IF_ERROR(Variable("ACLSIM_MHZ").Number(1, 10'000, &chip.mhz));
   RETURN_IF_ERROR(Variable("ACLSIM_ID_MODE")
@@ -135,7 +109,7 @@ absl::Status ReadChip(Settings& settings) {
                       .OneOf({{"47", driver::Channel::kL2Cache}, {"134", driver::Channel::kSocPmu}},
                              &settings.l2_channel));
   if (chip.stars()) {
-    chip.vector_cores = 2 * chip.cube_cores;
+    chip.vector_cores = whole.vector_cores / whole.cube_cores * chip.cube_cores;
   } else {
     settings.expanded_ids = settings.ffts_collectives = false;
     settings.l2_channel = driver::Channel::kL2Cache;
@@ -159,7 +133,7 @@ absl::Status ReadDevices(Settings& settings) {
   uint32_t count = 8;
   RETURN_IF_ERROR(Variable("ACLSIM_DEVICES").Number(1, kMaxDevices, &count));
   for (uint64_t i = 0; i < count; ++i) {
-    settings.devices.push_back({{(i + 1) * 40'000'000'007, settings.chip.counter_khz, 0}});
+    settings.devices.push_back({{(i + 1) * 40'000'000'007, settings.chip.facts->counter_khz, 0}});
   }
   RETURN_IF_ERROR(ReadClocks<int64_t>("ACLSIM_DRIFT_PPM", -10'000, 10'000, &DeviceClock::drift_ppm,
                                       settings.devices));

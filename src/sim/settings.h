@@ -6,36 +6,20 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "ascend/layout/driver.h"
+#include "ascend/chips.h"
 #include "sim/clock.h"
 
 namespace aclprof::sim {
 
-// What a chip samples of its memories and links, besides its cache and its memory in use.
-struct SystemModel {
-  bool hbm = false;  // Its memory is HBM, and not DDR.
-  bool hbm_channel = false;
-  bool ddr = false;
-  bool links = false;  // PCIe and HCCS.
-  bool nic = false;
-  bool roce = false;
-  bool qos = false;  // Listed, but it gives nothing.
-  bool pcie_is_cumulative = false;
-  uint32_t ddr_bytes = 32;  // To a count.
-  uint32_t llc_slices = 4;
-};
-
+// One product made of a chip.
 struct ChipModel {
-  driver::Chip id;
+  const ChipFacts* facts;
   const char* soc;
-  uint32_t counter_khz;
   uint32_t cube_cores;
   uint32_t vector_cores;
   uint32_t mhz;
-  SystemModel system;
 
-  // The others have an HWTS scheduler, no subtasks, and one kind of core that runs kernels.
-  bool stars() const { return id == driver::Chip::k910B; }
+  bool stars() const { return facts->has_stars(); }
 };
 
 // The releases of CANN that differ in what they report, and when.

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "ascend/channel_framer.h"
+#include "ascend/chips.h"
 #include "ascend/layout/wire.h"
 #include "hal/ascend/channel_poller.h"
 #include "hal/device_plan.h"

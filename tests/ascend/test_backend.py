@@ -234,7 +234,7 @@ def test_unknown_records_are_counted_and_cost_nothing_else(client, cann):
     assert "records of a type that this version does not decode" in run.export()
 
 
-REFUSALS = {"held_channel": "another process is profiling", "unknown_chip": "unknown chip id 15"}
+REFUSALS = {"held_channel": "another process is profiling", "unknown_chip": "unknown chip id 9"}
 
 
 @pytest.mark.parametrize("fault", REFUSALS)

@@ -47,7 +47,7 @@ def test_the_simulator_is_called_that(doctor):
     ("flavour", "variables", "problem"),
     [
         ("missing_symbol", {}, "lacks prof_channel_poll"),
-        ("9", {"ACLSIM_FAULTS": "unknown_chip"}, "unknown chip id 15"),
+        ("9", {"ACLSIM_FAULTS": "unknown_chip"}, "unknown chip id 9"),
         ("9", {"ACLSIM_FAULTS": "held_channel"}, "another process is profiling"),
         ("9", {"ACLSIM_FAULTS": "unknown_records"}, "does not decode"),
         ("8.5", {"PROFILING_MODE": "true"}, "CANN's own profiler is on"),

@@ -153,7 +153,7 @@ TEST_F(Driver, TheOverrunFaultLeavesTheRollingCounterUnbrokenAndShiftsMarks) {
 TEST_F(Driver, FaultsOfTheChipAndOfOtherProcesses) {
   Set("ACLSIM_FAULTS", "held_channel,unknown_chip");
   ASSERT_ACL(aclrtSetDevice(0));
-  EXPECT_EQ(Ask(0, 0, 1) >> 8, 15);
+  EXPECT_EQ(Ask(0, 0, 1) >> 8, 9);
   EXPECT_EQ(StartChannel(50, {1}), -10);
 }
 

@@ -13,8 +13,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "ascend/chips.h"
 #include "ascend/directory/metadata.h"
-#include "ascend/layout/driver.h"
 #include "ascend/layout/reporter.h"
 #include "base/file.h"
 #include "base/status_macros.h"
@@ -188,20 +188,7 @@ std::vector<uint16_t> ParseEvents(const std::string& list) {
 driver::Chip GuessChip(const Part& part) {
   const fs::path log = part.directory / absl::StrCat("data/hwts.data.", part.device, ".slice_0");
   std::error_code ignored;
-  return fs::exists(log, ignored) ? driver::Chip::k910A : driver::Chip::k910B;
-}
-
-// The chip's name and nominal counter frequency, if it is one that we decode.
-std::optional<std::pair<const char*, double>> KnownChip(driver::Chip chip) {
-  switch (chip) {
-    case driver::Chip::k910A:
-      return std::pair("Ascend910A", 100e6);
-    case driver::Chip::k310P:
-      return std::pair("Ascend310P", 38.4e6);
-    case driver::Chip::k910B:
-      return std::pair("Ascend910B", 50e6);
-  }
-  return std::nullopt;
+  return LikelyChip(fs::exists(log, ignored) ? Scheduler::kHwts : Scheduler::kStars);
 }
 
 void ReadCounterSettings(const Part& part, const std::deque<Part>& parts, DeviceInfo& device) {
@@ -211,7 +198,7 @@ void ReadCounterSettings(const Part& part, const std::deque<Part>& parts, Device
   if (setting("/ai_core_profiling") == "off") return;
   device.cube_events = ParseEvents(setting("/ai_core_profiling_events"));
   if (device.cube_events.empty()) return;
-  if (device.chip == driver::Chip::k910B) {
+  if (FactsOf(device.chip).has_vector_cores()) {
     device.vector_events = ParseEvents(setting("/aiv_profiling_events"));
   }
   device.metric_group = setting("/ai_core_metrics");
@@ -228,8 +215,8 @@ absl::StatusOr<DeviceInfo> Describe(const Part& part, const std::deque<Part>& pa
     return from.info.Integer<uint32_t>("/platform_version");
   });
   const driver::Chip chip = platform ? driver::Chip{*platform} : GuessChip(part);
-  const auto known = KnownChip(chip);
-  if (!known) {
+  const ChipFacts& facts = FactsOf(chip);
+  if (!IsKnown(chip)) {
     return absl::UnimplementedError(absl::StrCat("no decoder for chip id ", platform.value_or(0)));
   }
   const auto count = [&](const char* pointer) {
@@ -238,8 +225,9 @@ absl::StatusOr<DeviceInfo> Describe(const Part& part, const std::deque<Part>& pa
   DeviceInfo device{
       .id = static_cast<uint32_t>(part.device),
       .chip = chip,
-      .name = known->first,
-      .counter_hz = part.info.Megahertz("/DeviceInfo/0/hwts_frequency").value_or(known->second),
+      .name = absl::StrCat("Ascend", Absl(facts.name)),
+      .counter_hz =
+          part.info.Megahertz("/DeviceInfo/0/hwts_frequency").value_or(1e3 * facts.counter_khz),
       .cube_cores = count("/DeviceInfo/0/ai_core_num"),
       .vector_cores = count("/DeviceInfo/0/aiv_num"),
       .ai_cpu_cores = count("/DeviceInfo/0/ai_cpu_core_num"),

@@ -6,8 +6,8 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
+#include "ascend/chips.h"
 #include "ascend/directory/metadata.h"
-#include "ascend/layout/driver.h"
 #include "ascend/layout/reporter.h"
 #include "base/file.h"
 #include "base/status_macros.h"
@@ -88,7 +88,7 @@ std::string SampleJson(const CaptureInfo& capture, const AnchoredDevice& part, u
   const DeviceInfo& device = part.info;
   const bool has_details = (capture.flags & reporter::kSwitchTaskTimeL1) != 0;
   const bool extended =
-      device.chip == driver::Chip::k910B && device.metric_group == "PipeUtilization";
+      FactsOf(device.chip).cube == core::kA2Cube && device.metric_group == "PipeUtilization";
   const char* mode = device.sample_period_ms != 0 ? "sample-based" : "task-based";
   const uint32_t period_ms = device.sample_period_ms != 0 ? device.sample_period_ms : 10;
   JsonLine sample;

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "analysis/parts.h"
+#include "ascend/chips.h"
 #include "ascend/join/collectives/aicpu_collectives.h"
 #include "ascend/join/device/marks.h"
 
@@ -39,6 +40,7 @@ struct Device {
   const uint32_t id;
   bool described = false;  // Until then it is not being profiled, and `info` says nothing.
   DeviceInfo info;
+  const ChipFacts* chip = &kUnknownChip;
 
   Streams streams;
   std::vector<Stream*> active;  // Those with executions running or waiting.

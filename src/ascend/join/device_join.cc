@@ -2,7 +2,6 @@
 
 #include "ascend/join/capture_edges.h"
 #include "ascend/join/host_match.h"
-#include "ascend/layout/driver.h"
 #include "ascend/type_names.h"
 
 namespace aclprof {
@@ -122,7 +121,7 @@ bool DeviceJoin::DetailsHaveCome(const Device& device, Stream& stream, const Ope
     return false;
   }
   if (!wait_for(device.has_counters, CountsPerTask(device))) return true;
-  if (device.info.chip != driver::Chip::k910B) return stream.untimed_counters.Decided(executions);
+  if (!device.chip->has_stars()) return stream.untimed_counters.Decided(executions);
   const CounterRecords::Arrived arrived = stream.counters.Check(execution, BlocksOf(op));
   // Many mixed kernels never report a block, and a subscriber must not wait long on each of those.
   return arrived == CounterRecords::Arrived::kAll ||

@@ -27,6 +27,7 @@ class AscendJoin final : public Decoder {
   void OnDevice(const DeviceInfo& info) override {
     Device& device = devices_[info.id];
     device.info = info;
+    device.chip = &FactsOf(info.chip);
     device.described = true;
     device.has_counters = device.has_l2 = device.has_aicpu = false;
     channels_.Reset(info.id);

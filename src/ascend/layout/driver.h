@@ -7,8 +7,6 @@
 #include "ascend/layout/guard.h"
 #include "records/ids.h"
 
-enum class aclprof::ChipId : uint32_t { k910A = 1, k310P = 4, k910B = 5 };  // k910B is A2 and A3.
-
 enum class aclprof::ChannelId : uint32_t {
   kAicorePmu = 43,
   kTrack = 44,

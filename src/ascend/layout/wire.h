@@ -166,9 +166,6 @@ struct L2Cache {
 };
 static_assert(sizeof(L2Cache) == 72);
 
-// On an A2 or A3, however many cube cores it has.
-inline constexpr uint8_t kFirstVectorCore = 25;
-
 struct CoreSample {
   uint8_t mode;  // 0 ends the data.
   uint8_t reserved0[7];

@@ -17,7 +17,7 @@ std::string Config(const SampleSettings& settings) {
 }
 
 void Decode(std::span<const Reading> readings, SampleOutput& out) {
-  const double bytes_per_count = DdrBytesPerCount(out.device().chip);
+  const double bytes_per_count = FactsOf(out.device().chip).samples.ddr_bits / 8.0;
   Sample sample{.series = Series::kDdr, .interval_ns = out.previous() ? 0 : out.SinceStartNs()};
   for (const auto& [time, fields] : readings) {
     if (fields[kMaster] != kAllMasters) continue;  // One master's share is part of the total.

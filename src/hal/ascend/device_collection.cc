@@ -5,6 +5,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "ascend/chips.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "base/warn.h"
@@ -189,7 +190,7 @@ void AscendCollection::Describe(const DeviceInfo& info) {
     sink.OnDevice(info);
     // Where a model's AI CPU tasks will be logged depends on the chip, and models that were
     // reported in an earlier session have been given without it.
-    if (info.chip == driver::Chip::k910A) ProcessDictionary::Get().Replay(0, SIZE_MAX, sink);
+    if (FactsOf(info.chip).aicpu_tasks_in_track) ProcessDictionary::Get().Replay(0, SIZE_MAX, sink);
   });
 }
 

@@ -3,24 +3,13 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "ascend/chips.h"
+#include "base/text.h"
 
 namespace aclprof {
 namespace {
 
 constexpr int kFirstVersionWithAicpuChannels = 0x072316;
-
-// What to assume where the driver does not say.
-struct ChipDefaults {
-  driver::Chip chip;
-  const char* name;
-  int64_t counter_khz;
-  int64_t core_mhz;
-};
-constexpr ChipDefaults kChips[] = {
-    {driver::Chip::k910B, "Ascend910B", 50'000, 800},
-    {driver::Chip::k310P, "Ascend310P", 38'400, 1150},
-    {driver::Chip::k910A, "Ascend910A", 100'000, 800},
-};
 
 std::string StartFailure(int result) {
   switch (result) {
@@ -55,12 +44,11 @@ absl::StatusOr<DeviceInfo> DriverDevice::Describe() const {
         absl::StrCat("device ", id_, " does not say what chip it is"));
   }
   const auto chip = static_cast<driver::Chip>(*version >> 8 & 0xFF);
-  const auto* defaults = std::find_if(std::begin(kChips), std::end(kChips),
-                                      [&](const ChipDefaults& c) { return c.chip == chip; });
-  if (defaults == std::end(kChips)) {
-    return absl::UnimplementedError(
-        absl::StrCat("device ", id_, " has the unknown chip id ", static_cast<int>(chip),
-                     "; aclprof decodes 910B and 910_93 (5), 310P (4) and 910A (1)"));
+  const ChipFacts& facts = FactsOf(chip);
+  if (!IsKnown(chip)) {
+    return absl::UnimplementedError(absl::StrCat("device ", id_, " has the unknown chip id ",
+                                                 static_cast<int>(chip), "; aclprof decodes ",
+                                                 KnownChips()));
   }
   char name[64] = {};
   if (symbols_->soc_name != nullptr) symbols_->soc_name(id_, name, sizeof(name) - 1);
@@ -70,12 +58,12 @@ absl::StatusOr<DeviceInfo> DriverDevice::Describe() const {
   return DeviceInfo{
       .id = id_,
       .chip = chip,
-      .name = name[0] != 0 ? name : defaults->name,
-      .counter_hz = 1e3 * count(driver::kCounterKhz, defaults->counter_khz),
+      .name = name[0] != 0 ? name : absl::StrCat("Ascend", Absl(facts.name)),
+      .counter_hz = 1e3 * count(driver::kCounterKhz, facts.counter_khz),
       .cube_cores = count(driver::kCubeCores),
-      .vector_cores = chip == driver::Chip::k910B ? count(driver::kVectorCores) : 0,
+      .vector_cores = facts.has_vector_cores() ? count(driver::kVectorCores) : 0,
       .ai_cpu_cores = count(driver::kAiCpuCores),
-      .core_mhz = count(driver::kCubeMhz, defaults->core_mhz),
+      .core_mhz = count(driver::kCubeMhz, facts.core_mhz),
   };
 }
 

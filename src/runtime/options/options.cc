@@ -134,8 +134,8 @@ bool HostItems(absl::string_view text, Options& options) {
 
 bool MetricGroupName(absl::string_view text, Options& options) {
   options.aic_metrics = std::string(text);
-  return FindMetricGroup(driver::Chip::k910B, Std(text)).ok() ||
-         FindMetricGroup(driver::Chip::k310P, Std(text)).ok();
+  return std::ranges::any_of(
+      kChips, [&](const ChipFacts& chip) { return FindMetricGroup(chip.id, Std(text)).ok(); });
 }
 
 bool MetricMode(absl::string_view text, Options& options) {

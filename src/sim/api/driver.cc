@@ -62,7 +62,7 @@ int halGetDeviceInfo(uint32_t device, int32_t module, int32_t info, int64_t* val
 int halGetSocVersion(uint32_t device, char* name, uint32_t size) {
   return OnDevice(device, name != nullptr && size != 0, [&](Machine& machine) {
     const aclprof::sim::Settings& settings = machine.settings();
-    std::snprintf(name, size, "%s", settings.faults.unknown_chip ? "Ascend950" : settings.chip.soc);
+    std::snprintf(name, size, "%s", settings.faults.unknown_chip ? "Ascend035" : settings.chip.soc);
     return driver::kOk;
   });
 }

@@ -11,7 +11,7 @@ namespace aclprof::sim {
 namespace {
 
 constexpr Nanos kAicpuStartUp = 20 * kMillisecond;
-constexpr int64_t kChipWithoutDecoder = 15;
+constexpr int64_t kChipWithoutDecoder = 9;
 constexpr int64_t kAicpuCores = 6;
 constexpr driver::Query kVectorMhz{7, 4};
 
@@ -76,13 +76,14 @@ std::optional<int64_t> Machine::Ask(uint32_t device, driver::Query query) const 
     return settings_.devices[device].clock.Ticks(read_at);
   }
   if (query == driver::kMonotonicNs) return settings_.devices[device].clock.MonotonicNs(HostNs());
-  if (query == driver::kCounterKhz) return chip.counter_khz;
+  if (query == driver::kCounterKhz) return chip.facts->counter_khz;
   if (query == driver::kCubeCores) return chip.cube_cores;
   if (query == driver::kVectorCores) return chip.vector_cores;
   if (query == driver::kCubeMhz || query == kVectorMhz) return chip.mhz;
   if (query == driver::kAiCpuCores) return kAicpuCores;
   if (query == driver::kVersion) {
-    return (settings_.faults.unknown_chip ? kChipWithoutDecoder : static_cast<int64_t>(chip.id))
+    return (settings_.faults.unknown_chip ? kChipWithoutDecoder
+                                          : static_cast<int64_t>(chip.facts->id))
            << 8;
   }
   if (query == driver::kHostKhz) {
@@ -101,7 +102,7 @@ std::vector<driver::Channel> Machine::ChannelsOf(const Device& device) const {
   } else {
     list.insert(list.end(), {Channel::kHwtsLog, Channel::kAicorePmu});
   }
-  if (settings_.chip.id != driver::Chip::k910A) list.push_back(Channel::kFrequency);
+  if (settings_.chip.facts->logs_frequency) list.push_back(Channel::kFrequency);
   const bool aicpu_is_up =
       device.recorder.aicpu_has_run() || HostNs() - kAicpuStartUp >= device.opened_at;
   if (aicpu_is_up && device.recorder.aicpu_link().registered()) {

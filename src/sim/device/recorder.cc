@@ -82,10 +82,10 @@ bool Recorder::StartFfts(Channel channel, const FftsConfig& config, Nanos now) {
   const uint32_t period_ms = cube ? config.cube.period_ms : config.vector.period_ms;
   if (period_ms == 0) return false;
   const ChipModel& chip = settings_.chip;
-  sampler_.emplace(
-      Sampler::Side{chip.cube_cores, cube ? config.cube.core_mask : 0, cube_events},
-      Sampler::Side{chip.vector_cores, vector ? config.vector.core_mask : 0, vector_events},
-      period_ms * kMillisecond, now);
+  sampler_.emplace(Sampler::Side{chip.cube_cores, cube ? config.cube.core_mask : 0, cube_events},
+                   Sampler::Side{chip.vector_cores, vector ? config.vector.core_mask : 0,
+                                 vector_events, chip.facts->first_vector_core},
+                   period_ms * kMillisecond, now);
   TurnOn(samples_, channel);
   return true;
 }
@@ -160,7 +160,7 @@ void Recorder::Send() {
 void Recorder::Edge(const Span& span, bool end) {
   const Task& task = *span.launch.task;
   if (task.Is(task_type::kAicpu) && span.part == Span::kWhole &&
-      settings_.chip.id == driver::Chip::k910A) {
+      settings_.chip.facts->aicpu_tasks_in_track) {
     if (track_.on && track_aicpu_) encoder_.AicpuState(span, end, track_);
     return;
   }

@@ -35,7 +35,7 @@ void Sampler::Sample(Nanos time, const DeviceClock& clock, Feed& feed) {
   time = last_ = std::max(time, last_);
   while (due_ <= time) due_ += period_;
   for (size_t side = 0; side < sides_.size(); ++side) {
-    uint8_t id = side == 0 ? 0 : wire::kFirstVectorCore;
+    uint8_t id = sides_[side].first_id;
     const std::vector<Totals> cores = Count(side, time);
     for (size_t core = 0; core < cores.size(); ++core, ++id) {
       if ((sides_[side].mask >> std::min<size_t>(core, 31) & 1) == 0) continue;

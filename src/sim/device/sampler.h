@@ -16,6 +16,7 @@ class Sampler {
     uint32_t cores = 0;
     uint32_t mask = 0;  // Cores past the 32nd follow the last bit.
     Events events;
+    uint8_t first_id = 0;
   };
 
   Sampler(Side cube, Side vector, Nanos period, Nanos now)

@@ -50,10 +50,11 @@ void WriteDdr(SystemProbe& probe, const ProbeMoment& now) {
   for (uint32_t controller = 0; controller < kDdrControllers; ++controller) {
     for (const uint32_t event : MemoryEvents(probe)) {
       // Where there is HBM, that is what the work uses.
-      const uint64_t count = now.chip.system.hbm
-                                 ? 0
-                                 : NewUnits(probe, now, PathOf(event), now.chip.system.ddr_bytes,
-                                            kDdrControllers, controller);
+      const uint64_t count =
+          now.chip.facts->samples.memory_is_hbm
+              ? 0
+              : NewUnits(probe, now, PathOf(event), now.chip.facts->samples.ddr_bits / 8,
+                         kDdrControllers, controller);
       probe.feed.Add(std::array{static_cast<uint32_t>(now.elapsed_us), static_cast<uint32_t>(count),
                                 event, controller, probe.config[1]});
     }
@@ -65,7 +66,7 @@ void WriteLlc(SystemProbe& probe, const ProbeMoment& now) {
   constexpr uint32_t kEvents[2][8] = {{0x00, 0x01, 0x02, 0x13, 0x20, 0x22, 0x34, 0x36},
                                       {0x00, 0x01, 0x03, 0x14, 0x21, 0x23, 0x35, 0x37}};
   const bool writes = probe.config[1] == 2;
-  const uint32_t slices = now.chip.system.llc_slices;
+  const uint32_t slices = now.chip.facts->samples.llc_slices;
   for (uint32_t slice = 0; slice < slices; ++slice) {
     const uint64_t read = NewUnits(probe, now, Traffic::kRead, 4096, slices, slice);
     const uint64_t written = NewUnits(probe, now, Traffic::kWritten, 4096, slices, slice);
@@ -89,7 +90,7 @@ void WritePcie(SystemProbe& probe, const ProbeMoment& now) {
     std::array<Figures, 7> groups;
   };
   if (now.interval_us == 0) return;
-  const bool cumulative = now.chip.system.pcie_is_cumulative;
+  const bool cumulative = now.chip.facts->samples.pcie_accumulates;
   const auto per_us = [&](uint64_t bytes, double us) {
     return static_cast<uint32_t>(
         std::min<double>(std::round(static_cast<double>(bytes) / us), kMostPerUs));
@@ -144,7 +145,7 @@ void WriteMemory(SystemProbe& probe, const ProbeMoment& now) {
     uint64_t reserved, ddr, hbm;
   };
   Record record{static_cast<uint32_t>(now.elapsed_us), probe.config[2]};
-  uint64_t& used = now.chip.system.hbm ? record.hbm : record.ddr;
+  uint64_t& used = now.chip.facts->samples.memory_is_hbm ? record.hbm : record.ddr;
   used = record.event == 1 ? kSystemMemoryBytes : 0;
   for (const auto& [module, bytes] : now.load.held()) used += bytes;
   probe.feed.Add(record);
@@ -165,21 +166,21 @@ void WriteModules(SystemProbe& probe, const ProbeMoment& now) {
 struct ProbeKind {
   uint32_t channel;
   void (*write)(SystemProbe&, const ProbeMoment&);
-  bool SystemModel::*needs;  // Null if every chip has it.
+  bool SystemSampleFacts::*needs;  // Null if every chip has it.
 };
 
 constexpr ProbeKind kProbeKinds[] = {
-    {1, WriteHbm, &SystemModel::hbm_channel},
-    {3, WritePcie, &SystemModel::links},
-    {4, WriteNetwork<false>, &SystemModel::nic},
-    {7, WriteDdr, &SystemModel::ddr},
-    {8, WriteLlc},
-    {9, WriteHccs, &SystemModel::links},
-    {129, WriteNetwork<true>, &SystemModel::roce},
+    {1, WriteHbm, &SystemSampleFacts::hbm},
+    {3, WritePcie, &SystemSampleFacts::pcie},
+    {4, WriteNetwork<false>, &SystemSampleFacts::nic},
+    {7, WriteDdr, &SystemSampleFacts::ddr},
+    {8, WriteLlc, &SystemSampleFacts::llc},
+    {9, WriteHccs, &SystemSampleFacts::hccs},
+    {129, WriteNetwork<true>, &SystemSampleFacts::roce},
     {130, WriteMemory},
     {131, WriteMemory},
-    {133, [](SystemProbe&, const ProbeMoment&) {}, &SystemModel::qos},
-    {142, WriteModules},
+    {133, [](SystemProbe&, const ProbeMoment&) {}, &SystemSampleFacts::qos},
+    {142, WriteModules, &SystemSampleFacts::module_memory},
 };
 
 const ProbeKind* FindProbeKind(driver::Channel channel) {
@@ -193,7 +194,7 @@ const ProbeKind* FindProbeKind(driver::Channel channel) {
 std::vector<driver::Channel> SystemSampler::ChannelsOf(const ChipModel& chip) {
   std::vector<driver::Channel> channels;
   for (const ProbeKind& kind : kProbeKinds) {
-    if (kind.needs == nullptr || chip.system.*kind.needs) {
+    if (kind.needs == nullptr || chip.facts->samples.*kind.needs) {
       channels.push_back(driver::Channel{kind.channel});
     }
   }

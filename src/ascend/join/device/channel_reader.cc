@@ -37,7 +37,7 @@ void ChannelReader::Read(uint32_t device, driver::Channel channel, Bytes records
   // The runtime says how ids are coded while it starts, which the first records can overtake.
   if (!devices_.id_mode.known && held_bytes_ > kMaxHeldBytes)
     devices_.id_mode.known = wire::IdMode::kClassic;
-  if (devices_.id_mode.known || devices_[device].info.chip != driver::Chip::k910B) {
+  if (devices_.id_mode.known || devices_[device].chip->scheduler != Scheduler::kStars) {
     ReadHeld();
     return Decode(devices_[device], channel, records);
   }
@@ -186,11 +186,12 @@ void ChannelReader::ReadSample(Device& device, const wire::CoreSample& sample) {
     return context_.HostNs(device.id, change.ticks) <= host_ns;
   });
   const uint32_t mhz = next == changes.begin() ? info.core_mhz : std::prev(next)->mhz;
-  const bool vector = info.chip == driver::Chip::k910B && sample.core >= wire::kFirstVectorCore;
+  const uint32_t first_vector = device.chip->first_vector_core;
+  const bool vector = device.chip->has_vector_cores() && sample.core >= first_vector;
   context_.sink.OnCoreSample({
       .device = device.id,
       .side = vector ? CoreSide::kVector : CoreSide::kCube,
-      .core = uint32_t{sample.core} - (vector ? wire::kFirstVectorCore : 0U),
+      .core = uint32_t{sample.core} - (vector ? first_vector : 0U),
       .host_ns = host_ns,
       .mhz = mhz,
       .utilization = us * mhz > 0 ? 100 * static_cast<double>(sample.cycles) / (us * mhz) : 0,
@@ -201,7 +202,7 @@ void ChannelReader::ReadSample(Device& device, const wire::CoreSample& sample) {
 void ChannelReader::ReadL2(Device& device, const wire::L2Cache& record) {
   device.has_l2 = true;
   device.streams[PlainStream(devices_.id_mode.get(), record.stream)].l2.Add(
-      record.task, DecodeL2(device.info.chip, LoadSlots(record.counters)));
+      record.task, DecodeL2(device.chip->l2, LoadSlots(record.counters)));
 }
 
 void ChannelReader::ReadSocPmu(Device& device, const wire::SocPmu& record) {
@@ -210,7 +211,7 @@ void ChannelReader::ReadSocPmu(Device& device, const wire::SocPmu& record) {
   const wire::TaskIds ids = DecodeIds(devices_.id_mode.get(), record.stream, record.task);
   device.has_l2 = true;
   device.streams[ids.stream].l2.Add(ids.task,
-                                    DecodeL2(device.info.chip, LoadSlots(record.counters)));
+                                    DecodeL2(device.chip->l2, LoadSlots(record.counters)));
 }
 
 void ChannelReader::ReadFrequencies(Device& device, const wire::FrequencyChanges& changes) {
@@ -250,7 +251,7 @@ void ChannelReader::ReadTrack(Device& device,
   } else if (head.type == wire::TrackType::kTaskState) {
     // Other chips have these tasks in their task log.
     const auto state = Load<wire::TrackTaskState>(record.data());
-    if (device.info.chip != driver::Chip::k910A || state.task_type != kAicpuTask) return;
+    if (!device.chip->aicpu_tasks_in_track || state.task_type != kAicpuTask) return;
     if (state.state != kStarted && state.state != kEnded) return;
     Log(device, stream_of(state.stream) + Streams::kAicpuLane, state.state == kStarted, head.ticks,
         {.id = state.task, .type = kAicpuTask});
@@ -284,7 +285,7 @@ void ChannelReader::ReadAicpu(Device& device,
 
 void ChannelReader::ReadAicpuOperator(Device& device, const wire::AicpuOperator& op) {
   const wire::TaskIds ids = DecodeIds(devices_.id_mode.get(), op.stream_word, op.task_word);
-  const uint32_t lane = device.info.chip == driver::Chip::k910A ? Streams::kAicpuLane : 0;
+  const uint32_t lane = device.chip->aicpu_tasks_in_track ? Streams::kAicpuLane : 0;
   device.has_aicpu = true;
   device.streams[ids.stream + lane].aicpu.Add(
       ids.task, {.start_ns = context_.HostNs(device.id, op.run_start_ticks),

@@ -1,6 +1,5 @@
 #include "ascend/join/host/report_reader.h"
 
-#include "ascend/layout/driver.h"
 #include "ascend/type_names.h"
 #include "base/text.h"
 
@@ -247,10 +246,10 @@ void ReportReader::ReadTrack(const reporter::InfoHead& info, bool persistent,
   Device& device = devices_[track.device];
   const TrackType& type = TypeOf(track.task_type);
   const bool own_lane =
-      device.info.chip == driver::Chip::k910A && type.kind == reporter::NodeKind::kAiCpu;
+      device.chip->aicpu_tasks_in_track && type.kind == reporter::NodeKind::kAiCpu;
   Stream& stream = device.streams[track.stream + (own_lane ? Streams::kAicpuLane : 0)];
   if (type.role == TrackType::Role::kFlip && track.flips == wire::kDestroyFlip) {
-    if (device.info.chip == driver::Chip::k910A) {
+    if (device.chip->aicpu_tasks_in_track) {
       Retire(device.streams[track.stream + Streams::kAicpuLane], info.time);
     }
     stream.destructions.OnHost(context_.ReportNs(info.time), context_.waits);
