@@ -9,7 +9,7 @@
 #include "records/record_sink.h"
 
 // As the driver and the vendor's files number them.
-enum class aclprof::ChipId : uint32_t { k910A = 1, k310P = 4, k910B = 5 };
+enum class aclprof::ChipId : uint32_t { k910A = 1, k310P = 4, k910B = 5, k310B = 7 };
 
 namespace aclprof {
 
@@ -24,6 +24,7 @@ enum Design : uint16_t {
   kA2Vector = 1 << 1,
   kInference = 1 << 2,  // The 310P's
   kTraining = 1 << 3,   // and the 910A's, each with a cube and a vector unit.
+  kEdge = 1 << 4,       // The 310B's.
 };
 }  // namespace core
 
@@ -65,6 +66,7 @@ struct ChipFacts {
   core::Design vector = core::kNone;  // None if a task has one set of counters.
   uint8_t first_vector_core = 0;      // Its id in sampled counters; 0 without vector cores.
   L2Events l2;
+  bool rounds_metrics = false;  // See MetricEvaluator::Cores::rounded.
 
   bool logs_frequency = false;
   bool has_frequency_curve = false;   // The vendor draws it even if it never changes.
@@ -73,20 +75,31 @@ struct ChipFacts {
   SystemSampleFacts samples;
 
   constexpr bool has_stars() const { return scheduler != Scheduler::kHwts; }
+  // Whether one task can hold several operators, or a kernel for each kind of core.
+  constexpr bool has_subtasks() const {
+    return scheduler == Scheduler::kStars && vector != core::kNone;
+  }
   constexpr bool has_vector_cores() const { return first_vector_core != 0; }
 };
 
 // clang-format off
+inline constexpr L2Events kStarsL2Events = {{0xf6, 0xfb, 0xfc, 0xbf, 0x90, 0x91, 0x9c, 0x9d},
+                                            {0, 1, 1}, {0, 0, 0, 0, 1, 1}, {0, 0, 0, 0, 0, 0, 1}};
+
 inline constexpr ChipFacts kChips[] = {
     {.id = ChipId::k910B, .name = "910B",  // Atlas A2, and A3 (910_93).
      .scheduler = Scheduler::kStars, .counter_khz = 50'000, .core_mhz = 800,
      .cube = core::kA2Cube, .vector = core::kA2Vector, .first_vector_core = 25,
-     .l2 = {{0xf6, 0xfb, 0xfc, 0xbf, 0x90, 0x91, 0x9c, 0x9d},
-            {0, 1, 1}, {0, 0, 0, 0, 1, 1}, {0, 0, 0, 0, 0, 0, 1}},
+     .l2 = kStarsL2Events,
      .logs_frequency = true, .has_frequency_curve = true, .aicpu_collectives = true,
      .samples = {.hbm = true, .llc = true, .pcie = true, .hccs = true, .nic = true, .roce = true,
                  .module_memory = true, .qos = true, .memory_is_hbm = true, .llc_slices = 2,
                  .pcie_accumulates = true}},
+    {.id = ChipId::k310B, .name = "310B",  // Atlas 200I A2.
+     .scheduler = Scheduler::kStars, .counter_khz = 48'000, .core_mhz = 1250,
+     .cube = core::kEdge, .first_vector_core = 1, .l2 = kStarsL2Events, .rounds_metrics = true,
+     .logs_frequency = true, .has_frequency_curve = true,
+     .samples = {.ddr = true, .llc = true, .nic = true, .module_memory = true, .llc_slices = 1}},
     {.id = ChipId::k310P, .name = "310P",
      .scheduler = Scheduler::kHwts, .counter_khz = 38'400, .core_mhz = 1150,
      .cube = core::kInference,

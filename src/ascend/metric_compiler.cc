@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "ascend/metric_groups.h"
 #include "ascend/metric_table.h"
 #include "base/text.h"
@@ -16,7 +18,8 @@ class MetricCompiler {
   MetricCompiler(const DeviceInfo& device, bool totals)
       : device_(device),
         totals_(totals),
-        result_({device.cube_cores, device.vector_cores, device.core_mhz, totals}) {}
+        result_({device.cube_cores, device.vector_cores, device.core_mhz, totals,
+                 !totals && FactsOf(device.chip).rounds_metrics}) {}
 
   MetricEvaluator Compile() && {
     if (device_.cube_events.empty() && device_.vector_events.empty()) return {};
@@ -25,7 +28,11 @@ class MetricCompiler {
     const bool two_sides = chip.vector != core::kNone;
     AddSide(group, chip.cube, two_sides ? "aic_" : "");
     vector_ = true;
-    if (two_sides) AddSide(group, chip.vector, "aiv_");
+    if (two_sides) {
+      AddSide(group, chip.vector, "aiv_");
+    } else if (totals_ && chip.has_vector_cores() && device_.sample_period_ms != 0) {
+      AddSide(group, chip.cube, "aiv_");  // Only samples tell its two kinds of core apart.
+    }
     vector_ = false;
     if (totals_) {
       Add("frequency(MHz)", MetricUnit::kMegahertz, {Shape::kFrequency}, "f").side =
@@ -45,7 +52,9 @@ class MetricCompiler {
   const metric_table::Group* FindGroup() const {
     const auto found = FindMetricGroup(device_.chip, device_.metric_group);
     for (const metric_table::Group& group : metric_table::kGroups) {
-      if (found.ok() && group.value == found->value) return &group;
+      if (found.ok() && group.value == found->value &&
+          (group.where & FactsOf(device_.chip).cube) != 0)
+        return &group;
     }
     return nullptr;
   }
@@ -74,7 +83,7 @@ class MetricCompiler {
 
   double WeightOf(const metric_table::Row& row, const metric_table::Term& term) const {
     if (device_.sample_period_ms != 0) return row.sample_bits != 0 ? row.sample_bits : term.weight;
-    return (where_ & metric_table::kOld) && row.old_chip_bits != 0 ? row.old_chip_bits
+    return (where_ & metric_table::kOne) && row.one_side_bits != 0 ? row.one_side_bits
                                                                    : term.weight;
   }
 
@@ -96,9 +105,14 @@ class MetricCompiler {
       sum += counts.back();
     }
     const std::string ratio = (counts.size() > 1 ? "(" + sum + ")" : sum) + " / C";
+    const bool blank = where_ == metric_table::kEdge &&
+                       absl::c_linear_search(metric_table::kBlankOnEdge, row.name);
     const auto add = [&](const char* suffix, MetricUnit unit, Shape shape, std::string text) {
-      formula.shape = shape;
-      Add(name + suffix, unit, formula, std::move(text));
+      formula.shape = blank ? Shape::kGiven : shape;
+      MetricColumn& column = Add(name + suffix, unit, formula, blank ? "N/A" : std::move(text));
+      if (row.kind == metric_table::kPipe && formula.shape == Shape::kRatio) {
+        column.pipe = row.name.substr(0, row.name.find('_'));
+      }
     };
     switch (row.kind) {
       case metric_table::kCount:
@@ -109,9 +123,7 @@ class MetricCompiler {
         return add("", MetricUnit::kRatio, Shape::kRatio, ratio);
       case metric_table::kPipe:
         add("_time(us)", MetricUnit::kMicroseconds, Shape::kTime, ratio + " * T");
-        formula.shape = Shape::kRatio;
-        Add(name + "_ratio", MetricUnit::kRatio, formula, ratio).pipe = row.name;
-        return;
+        return add("_ratio", MetricUnit::kRatio, Shape::kRatio, ratio);
       case metric_table::kBandwidth:
         return add("(GB/s)", MetricUnit::kGigabytesPerSecond, Shape::kBandwidth,
                    ratio + " * f * 10^6 / 2^33");
@@ -119,7 +131,8 @@ class MetricCompiler {
         return add("", MetricUnit::kRatio, Shape::kQuotient, counts[0] + " / " + counts[1]);
       case metric_table::kMemoryBound:
         return add("", MetricUnit::kRatio, Shape::kMemoryBound,
-                   absl::StrCat(counts[0], " / max(", counts[1], ", ", counts[2], ")"));
+                   absl::StrCat(counts[0], " / max(", counts[1], ", ",
+                                absl::StrJoin(counts.begin() + 2, counts.end(), " + "), ")"));
     }
   }
 

@@ -32,6 +32,8 @@ MetricUnit UnitOf(std::string_view name) {
 
 double Over(double dividend, double divisor) { return divisor > 0 ? dividend / divisor : 0; }
 
+double Round(double value, double steps) { return std::round(value * steps) / steps; }
+
 // The blocks run in waves, as many at once as there are cores.
 double WaveShare(uint64_t blocks, uint64_t cores) {
   if (cores == 0) return 0;
@@ -105,10 +107,12 @@ void MetricEvaluator::Evaluate(const TaskCounters& counters, double duration_ns,
   const double mhz = counters.mhz != 0 ? counters.mhz : cores_.nominal_mhz;
   const double cycles_of[] = {static_cast<double>(counters.cube.cycles),
                               static_cast<double>(counters.vector.cycles)};
-  const double time_of[] = {
-      Over(cycles_of[0], mhz) * (cores_.totals ? 1 : WaveShare(counters.cube_blocks, cores_.cube)),
-      Over(cycles_of[1], mhz) *
-          (cores_.totals ? 1 : WaveShare(counters.vector_blocks, cores_.vector))};
+  const auto time = [&](double cycles, uint32_t blocks, uint32_t cores) {
+    const double us = Over(cycles, mhz) * (cores_.totals ? 1 : WaveShare(blocks, cores));
+    return cores_.rounded ? Round(us, 100) : us;
+  };
+  const double time_of[] = {time(cycles_of[0], counters.cube_blocks, cores_.cube),
+                            time(cycles_of[1], counters.vector_blocks, cores_.vector)};
 
   double events_of[2][kCounterSlots];
   std::copy(counters.cube.events.begin(), counters.cube.events.end(), events_of[0]);
@@ -137,9 +141,14 @@ void MetricEvaluator::Evaluate(const TaskCounters& counters, double duration_ns,
         return Over(sum, cycles) * mhz * 1e6 / kGibibit;
       case Shape::kQuotient:
         return cycles > 0 ? Over(term(0), term(1)) : 0;
-      case Shape::kMemoryBound:
-        return term(1) > 0 && term(2) > 0 ? term(0) / std::max(term(1), term(2))
+      case Shape::kMemoryBound: {
+        const double busier = std::max(term(1), term(2) + term(3));
+        if (cores_.rounded) {
+          return Over(Round(Over(term(0), cycles), 1000), Round(Over(busier, cycles), 1000));
+        }
+        return term(1) > 0 && term(2) > 0 ? term(0) / busier
                                           : std::numeric_limits<double>::quiet_NaN();
+      }
       case Shape::kCubeUtilization:
         return Over(100 * cycles, mhz * cores_.cube * duration_ns / 1000);
       case Shape::kFrequency:

@@ -102,6 +102,9 @@ class MetricEvaluator {
     uint32_t vector;
     uint32_t nominal_mhz;
     bool totals;
+    // As in the vendor's tables of some chips: a side's time is rounded to 10 ns, and memory_bound
+    // comes from ratios of three decimals.
+    bool rounded;
   };
 
   MetricEvaluator() = default;

@@ -111,9 +111,9 @@ absl::Status ReadChip(Settings& settings) {
   if (chip.stars()) {
     chip.vector_cores = whole.vector_cores / whole.cube_cores * chip.cube_cores;
   } else {
-    settings.expanded_ids = settings.ffts_collectives = false;
     settings.l2_channel = driver::Channel::kL2Cache;
   }
+  if (!chip.facts->has_subtasks()) settings.expanded_ids = settings.ffts_collectives = false;
   return absl::OkStatus();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,12 @@
 
 namespace aclprof::sim {
 
+// Models give their counts by the events of an A2. Another chip can have its own for the same.
+struct EventAlias {
+  uint16_t own;
+  uint16_t of_a2;
+};
+
 // One product made of a chip.
 struct ChipModel {
   const ChipFacts* facts;
@@ -18,6 +25,7 @@ struct ChipModel {
   uint32_t cube_cores;
   uint32_t vector_cores;
   uint32_t mhz;
+  std::span<const EventAlias> aliases = {};
 
   bool stars() const { return facts->has_stars(); }
 };

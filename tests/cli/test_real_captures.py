@@ -12,7 +12,7 @@ from decimal import Decimal
 import pytest
 from outputs import only, table
 
-CAPTURES = ["910b-2025", "910b-ascendc", "910b-pypto", "910b-torch"]
+CAPTURES = ["310b", "910b-2025", "910b-ascendc", "910b-pypto", "910b-torch"]
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def test_every_row_is_the_vendors(real, export, assert_vendors_rows, name):
     assert_vendors_rows(name)
 
 
-@pytest.mark.parametrize("name", ["910b-ascendc", "910b-pypto", "910b-torch", "qwen"])
+@pytest.mark.parametrize("name", ["310b", "910b-ascendc", "910b-pypto", "910b-torch", "qwen"])
 def test_a_whole_capture_gets_no_warning(real, export, name):
     assert export(real / name) == ""
 
@@ -78,8 +78,11 @@ def test_qwen_has_the_vendors_order_starts_durations_and_waits(real, export, tmp
         assert ours.items() >= theirs.items()
 
 
-def test_a_device_that_cannot_be_read_is_a_loss(real, export):
-    said = export(real / "310b")
+def test_a_device_that_cannot_be_read_is_a_loss(copy_of, export):
+    root = copy_of("310b")
+    path = root / "device_0/info.json.0"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"platform_version": "9"}))
+    said = export(root)
     assert "device_0 was not read" in said
     assert "Lost: 1 " in said
 

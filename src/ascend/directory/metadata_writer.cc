@@ -2,12 +2,14 @@
 #include <rapidjson/writer.h>
 #include <utf8cpp/utf8.h>
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
-#include "ascend/chips.h"
 #include "ascend/directory/metadata.h"
+#include "ascend/layout/driver.h"
 #include "ascend/layout/reporter.h"
 #include "base/file.h"
 #include "base/status_macros.h"
@@ -87,8 +89,9 @@ std::string EventList(const std::vector<uint16_t>& events) {
 std::string SampleJson(const CaptureInfo& capture, const AnchoredDevice& part, uint32_t part_id) {
   const DeviceInfo& device = part.info;
   const bool has_details = (capture.flags & reporter::kSwitchTaskTimeL1) != 0;
-  const bool extended =
-      FactsOf(device.chip).cube == core::kA2Cube && device.metric_group == "PipeUtilization";
+  constexpr uint16_t kFixpipeEvent = 0x303;  // Only the extended form of the group counts it.
+  const bool extended = device.metric_group == "PipeUtilization" &&
+                        std::ranges::count(device.cube_events, kFixpipeEvent) != 0;
   const char* mode = device.sample_period_ms != 0 ? "sample-based" : "task-based";
   const uint32_t period_ms = device.sample_period_ms != 0 ? device.sample_period_ms : 10;
   JsonLine sample;

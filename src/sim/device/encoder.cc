@@ -7,7 +7,7 @@ namespace {
 
 using wire::Function;
 
-constexpr uint16_t kFftsCube = 0, kFftsVector = 1, kFftsPlus = 4;
+constexpr uint16_t kFftsCube = 0, kFftsVector = 1, kFftsPlus = 4, kFftsOneCore = 5;
 constexpr uint16_t kOverflowBit = 1 << 10;
 
 struct IdWords {
@@ -103,6 +103,7 @@ void Encoder::Pmu(const Span& span, const PmuSetup& setup, Feed& feed) const {
 // Profiling by block adds one for each block of the leading kind.
 void Encoder::StarsPmu(const Span& span, const PmuSetup& setup, Feed& feed) const {
   const Task& task = *span.launch.task;
+  const bool one_side = settings_.chip.facts->vector == core::kNone;
   const auto record_for = [&](Function function, bool vector, uint32_t parts, uint32_t part) {
     const Counts& counts = vector ? task.vector : task.cube;
     wire::FftsPmu record{
@@ -110,12 +111,13 @@ void Encoder::StarsPmu(const Span& span, const PmuSetup& setup, Feed& feed) cons
         .cycles = Share(counts.cycles, parts, part),
         .start_ticks = clock_.Ticks(span.start),
         .end_ticks = clock_.Ticks(span.end)};
-    record.head.subtask_bits = SubtaskType(task);
-    record.head.ffts_bits = (task.mixed() ? kFftsPlus : vector ? kFftsVector : kFftsCube) << 13;
+    const uint16_t type = task.mixed() ? kFftsPlus : vector ? kFftsVector : kFftsCube;
+    record.head.subtask_bits = one_side ? 0 : SubtaskType(task);
+    record.head.ffts_bits = (one_side ? kFftsOneCore : type) << 13;
     FillCounters(record, counts, vector ? setup.vector_events : setup.cube_events, parts, part);
     return record;
   };
-  const bool vector = task.vector_leads();
+  const bool vector = task.vector_leads() && !one_side;
   if (vector ? setup.vector : setup.cube) {
     wire::FftsPmu record = record_for(Function::kContextPmu, vector, 1, 0);
     if ((vector ? task.vector : task.cube).overflow) record.head.subtask_bits |= kOverflowBit;

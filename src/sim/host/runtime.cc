@@ -71,7 +71,8 @@ int32_t Runtime::OnCommand(uint32_t /*kind*/, void* data, uint32_t /*length*/) {
 void Runtime::Obey(const reporter::Command& command) {
   const bool start = command.type == reporter::CommandType::kStart;
   if (start) RegisterTypeNames();
-  if (start && settings().chip.stars() && (command.switches & reporter::kSwitchTaskTracks) != 0) {
+  if (start && settings().chip.facts->has_subtasks() &&
+      (command.switches & reporter::kSwitchTaskTracks) != 0) {
     Reporter always(UINT64_MAX);
     always.With({.flag = 0}, [&] {
       always.Compact(0, always.Now(), reporter::StreamExpansion{settings().expanded_ids});

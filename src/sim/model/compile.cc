@@ -93,12 +93,14 @@ void AddCounts(const pb::Kernel& kernel, const ChipModel& chip, double slowdown,
     counts.blocks = blocks;
     counts.cycles = Scaled(source.has_cycles() ? source.cycles() : std::llround(busy), slowdown);
     counts.overflow = source.overflow();
+    // After the model's own, which are found first.
+    for (const auto [own, of_a2] : chip.aliases) counts.given.emplace_back(own, counts.Of(of_a2));
     return counts;
   };
   // A table of task time level 0 gives every kernel 0 blocks, yet each ran on a core.
   const uint32_t leading = std::max(kernel.blocks(), 1U);
   const uint32_t other = task.mixed() ? leading * kernel.mix_ratio() : 0;
-  if (chip.stars()) {
+  if (chip.facts->vector != core::kNone) {
     task.cube = count(kernel.cube(), task.vector_leads() ? other : leading, chip.cube_cores);
     task.vector = count(kernel.vector(), task.vector_leads() ? leading : other, chip.vector_cores);
   } else {
@@ -114,7 +116,9 @@ NodeKind KindOf(const pb::Kernel& kernel, bool aicpu, const ChipModel& chip) {
   if (aicpu) return NodeKind::kAiCpu;
   const auto kind = static_cast<NodeKind>(kernel.core());
   const bool accelerator = kind == NodeKind::kDsa || kind == NodeKind::kDvpp;
-  return chip.stars() || accelerator ? kind : NodeKind::kAiCore;
+  if (accelerator || chip.facts->vector != core::kNone) return kind;
+  const bool vector = kind == NodeKind::kAiVector || kind == NodeKind::kMixAiv;
+  return vector && chip.facts->has_vector_cores() ? NodeKind::kAiVector : NodeKind::kAiCore;
 }
 
 TaskType TypeOf(NodeKind kind) {

@@ -152,9 +152,10 @@ void ChannelReader::ReadFftsPmu(Device& device, const wire::FftsPmu& pmu) {
   }
   const wire::TaskIds ids = DecodeIds(devices_.id_mode.get(), head.stream_word, head.task_word);
   if (!std::exchange(device.has_counters, true)) device.first_counter_ticks = pmu.end_ticks;
+  wire::PmuOrigin origin = DecodePmuOrigin(head);
+  if (device.chip->vector == core::kNone) origin.vector = origin.mixed = false;
   device.streams[ids.stream].counters.Add(
-      {pmu.end_ticks, {pmu.cycles, LoadSlots(pmu.counters)}, DecodePmuOrigin(head), ids.task},
-      context_.losses);
+      {pmu.end_ticks, {pmu.cycles, LoadSlots(pmu.counters)}, origin, ids.task}, context_.losses);
 }
 
 void ChannelReader::ReadAicorePmu(Device& device, const wire::AicorePmu& pmu) {
