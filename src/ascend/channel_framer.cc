@@ -32,7 +32,8 @@ ChannelFramer::ChannelFramer(driver::Channel channel, const DeviceInfo& device,
     : ChannelFramer(RecordBytes(channel, device), SignatureOf(channel)) {
   if (const SampleChannel* samples = FindSampleChannel(channel))
     system_samples_.emplace(*samples, origin);
-  has_samples_ = record_bytes_ == sizeof(wire::CoreSample);
+  has_samples_ = channel == driver::Channel::kFftsSamples ||
+                 (channel == driver::Channel::kAicorePmu && device.sample_period_ms != 0);
 }
 
 ChannelFramer::ChannelFramer(size_t record_bytes, Signature signature)
@@ -46,7 +47,7 @@ void ChannelFramer::Feed(Bytes bytes, Consumer consume) {
   bool ended = false;
   Cut(bytes, [&](Bytes records) {
     if (ended) return;
-    const Bytes samples = wire::SamplesBeforeEnd(records);
+    const Bytes samples = wire::SamplesBeforeEnd(records, record_bytes_);
     ended = samples.size() != records.size();
     if (!samples.empty()) consume(samples);
   });

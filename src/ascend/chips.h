@@ -9,12 +9,23 @@
 #include "records/record_sink.h"
 
 // As the driver and the vendor's files number them.
-enum class aclprof::ChipId : uint32_t { k910A = 1, k310P = 4, k910B = 5, k310B = 7 };
+enum class aclprof::ChipId : uint32_t {
+  k910A = 1,
+  k310P = 4,
+  k910B = 5,
+  k310B = 7,
+  k950 = 15,
+  k950Next = 16
+};
 
 namespace aclprof {
 
 // The task scheduler decides the channels and the layouts of the task log and the counters.
-enum class Scheduler : uint8_t { kHwts, kStars };
+enum class Scheduler : uint8_t {
+  kHwts,
+  kStars,
+  kStarsSerial,  // It knows a task by a 32-bit serial number alone, and has ten counters in a core.
+};
 
 // Designs of AI Core, as bits. Each has its own events, which metric_table.h lists.
 namespace core {
@@ -25,6 +36,8 @@ enum Design : uint16_t {
   kInference = 1 << 2,  // The 310P's
   kTraining = 1 << 3,   // and the 910A's, each with a cube and a vector unit.
   kEdge = 1 << 4,       // The 310B's.
+  kA5Cube = 1 << 5,     // The 950's two.
+  kA5Vector = 1 << 6,
 };
 }  // namespace core
 
@@ -34,6 +47,7 @@ struct L2Events {
   std::array<int8_t, 8> requests{};
   std::array<int8_t, 8> hits{};
   std::array<int8_t, 8> victims{};
+  uint32_t count = 8;
 };
 
 // The periodic samples of memory and links that a chip offers.
@@ -75,6 +89,8 @@ struct ChipFacts {
   SystemSampleFacts samples;
 
   constexpr bool has_stars() const { return scheduler != Scheduler::kHwts; }
+  constexpr bool has_serials() const { return scheduler == Scheduler::kStarsSerial; }
+  constexpr size_t counter_slots() const { return has_serials() ? 10 : 8; }
   // Whether one task can hold several operators, or a kernel for each kind of core.
   constexpr bool has_subtasks() const {
     return scheduler == Scheduler::kStars && vector != core::kNone;
@@ -85,6 +101,16 @@ struct ChipFacts {
 // clang-format off
 inline constexpr L2Events kStarsL2Events = {{0xf6, 0xfb, 0xfc, 0xbf, 0x90, 0x91, 0x9c, 0x9d},
                                             {0, 1, 1}, {0, 0, 0, 0, 1, 1}, {0, 0, 0, 0, 0, 0, 1}};
+
+constexpr ChipFacts Facts950(ChipId id) {
+  return {.id = id, .name = "950",
+          .scheduler = Scheduler::kStarsSerial, .counter_khz = 1'000'000, .core_mhz = 800,
+          .cube = core::kA5Cube, .vector = core::kA5Vector, .first_vector_core = 36,
+          .l2 = {{0x00, 0x81, 0x82, 0x83, 0x74, 0x75},
+                 {1}, {1, -1, -1, -1, -1, -1}, {0, 0, 0, 0, 1, 1}, 6},
+          .samples = {.hbm = true, .llc = true, .pcie = true, .hccs = true, .nic = true,
+                      .roce = true, .module_memory = true, .qos = true, .memory_is_hbm = true}};
+}
 
 inline constexpr ChipFacts kChips[] = {
     {.id = ChipId::k910B, .name = "910B",  // Atlas A2, and A3 (910_93).
@@ -115,6 +141,8 @@ inline constexpr ChipFacts kChips[] = {
      .aicpu_tasks_in_track = true,
      .samples = {.hbm = true, .ddr = true, .llc = true, .pcie = true, .hccs = true, .nic = true,
                  .roce = true, .module_memory = true, .memory_is_hbm = true, .ddr_bits = 256}},
+    Facts950(ChipId::k950),
+    Facts950(ChipId::k950Next),
 };
 // clang-format on
 
@@ -146,14 +174,15 @@ inline size_t RecordBytes(driver::Channel channel, const DeviceInfo& device) {
     case kTrack:
       return 40;
     case kHwtsLog:
-    case kStarsLog:
       return 64;
+    case kStarsLog:
+      return FactsOf(device.chip).has_serials() ? 32 : 64;
     case kL2Cache:
       return 72;
     case kSocPmu:
       return 80;
     case kFftsSamples:
-      return 96;
+      return FactsOf(device.chip).has_serials() ? 112 : 96;
     case kAicorePmu:
       return device.sample_period_ms != 0 ? 96 : 128;
     case kFftsPmu:

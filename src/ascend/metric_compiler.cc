@@ -12,6 +12,24 @@
 namespace aclprof {
 namespace {
 
+// Null for custom events, which are shown as they are.
+const metric_table::Group* FindGroup(const DeviceInfo& device) {
+  const auto found = FindMetricGroup(device.chip, device.metric_group);
+  if (!found.ok()) return nullptr;
+  for (const metric_table::Group& group : metric_table::kGroups) {
+    if (group.value == found->value && (group.where & FactsOf(device.chip).cube) != 0)
+      return &group;
+  }
+  return nullptr;
+}
+
+bool HasColumn(const metric_table::Group& group, metric_table::Where where, uint16_t event) {
+  return std::ranges::any_of(group.rows, [&](const metric_table::Row& row) {
+    return (row.where & where) != 0 &&
+           std::ranges::count(row.terms, event, &metric_table::Term::event) != 0;
+  });
+}
+
 // Lays the table's rows out for one device, with each event replaced by its slot.
 class MetricCompiler {
  public:
@@ -19,11 +37,12 @@ class MetricCompiler {
       : device_(device),
         totals_(totals),
         result_({device.cube_cores, device.vector_cores, device.core_mhz, totals,
-                 !totals && FactsOf(device.chip).rounds_metrics}) {}
+                 !totals && FactsOf(device.chip).rounds_metrics,
+                 !totals && FactsOf(device.chip).has_serials()}) {}
 
   MetricEvaluator Compile() && {
     if (device_.cube_events.empty() && device_.vector_events.empty()) return {};
-    const metric_table::Group* group = FindGroup();
+    const metric_table::Group* group = FindGroup(device_);
     const ChipFacts& chip = FactsOf(device_.chip);
     const bool two_sides = chip.vector != core::kNone;
     AddSide(group, chip.cube, two_sides ? "aic_" : "");
@@ -48,20 +67,8 @@ class MetricCompiler {
   using Shape = MetricEvaluator::Shape;
   using Formula = MetricEvaluator::Formula;
 
-  // Null for custom events, which are shown as they are.
-  const metric_table::Group* FindGroup() const {
-    const auto found = FindMetricGroup(device_.chip, device_.metric_group);
-    for (const metric_table::Group& group : metric_table::kGroups) {
-      if (found.ok() && group.value == found->value &&
-          (group.where & FactsOf(device_.chip).cube) != 0)
-        return &group;
-    }
-    return nullptr;
-  }
-
-  std::span<const uint16_t> Events() const {
-    const auto& events = vector_ ? device_.vector_events : device_.cube_events;
-    return std::span(events).first(std::min(events.size(), kCounterSlots));
+  std::vector<uint16_t> Events() const {
+    return KeptEvents(device_, vector_ ? CoreSide::kVector : CoreSide::kCube);
   }
 
   void AddSide(const metric_table::Group* group, metric_table::Where where, const char* prefix) {
@@ -149,6 +156,20 @@ class MetricCompiler {
 };
 
 }  // namespace
+
+std::vector<uint16_t> KeptEvents(const DeviceInfo& device, CoreSide side) {
+  const bool vector = side == CoreSide::kVector;
+  std::vector<uint16_t> events = vector ? device.vector_events : device.cube_events;
+  if (events.size() <= kCounterSlots) return events;
+  const ChipFacts& chip = FactsOf(device.chip);
+  if (const metric_table::Group* group = FindGroup(device)) {
+    std::erase_if(events, [&](uint16_t event) {
+      return !HasColumn(*group, vector ? chip.vector : chip.cube, event);
+    });
+  }
+  events.resize(std::min(events.size(), kCounterSlots));
+  return events;
+}
 
 MetricEvaluator TaskMetricsOf(const DeviceInfo& device) {
   return MetricCompiler(device, false).Compile();

@@ -41,7 +41,7 @@ absl::StatusOr<MetricGroup> CustomGroup(driver::Chip chip, std::string_view name
     group.cube_events.push_back(event);
   }
   if (group.cube_events.size() > kCounterSlots) {
-    return absl::InvalidArgumentError(absl::StrCat("a core counts at most ", kCounterSlots,
+    return absl::InvalidArgumentError(absl::StrCat("a custom group has at most ", kCounterSlots,
                                                    " events, not ", group.cube_events.size()));
   }
   if (FactsOf(chip).has_vector_cores()) group.vector_events = group.cube_events;

@@ -22,6 +22,10 @@ std::vector<MetricGroup> MetricGroupsOf(driver::Chip chip);
 absl::StatusOr<MetricGroup> FindMetricGroup(driver::Chip chip, uint32_t value);
 absl::StatusOr<MetricGroup> FindMetricGroup(driver::Chip chip, std::string_view name);
 
+// The events that a side's CoreCounters hold, in order. A core can count more than those have room
+// for, but no group shows more on one side.
+std::vector<uint16_t> KeptEvents(const DeviceInfo& device, CoreSide side);
+
 // As DeviceInfo::task_metrics and total_metrics.
 MetricEvaluator TaskMetricsOf(const DeviceInfo& device);
 MetricEvaluator TotalMetricsOf(const DeviceInfo& device);

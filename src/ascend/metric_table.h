@@ -8,18 +8,18 @@
 #include <string_view>
 
 #include "ascend/chips.h"
-#include "records/metrics.h"
 
 namespace aclprof::metric_table {
 
-using Events = std::array<uint16_t, kCounterSlots>;  // In slot order, padded with zeros.
+using Events = std::array<uint16_t, 10>;  // In slot order, padded with zeros.
 
 // The designs of core that have a group, or show a row.
 using Where = uint16_t;
 inline constexpr Where kAic = core::kA2Cube, kAiv = core::kA2Vector, kA2 = kAic | kAiv;
 inline constexpr Where kOld = core::kInference | core::kTraining, kEdge = core::kEdge;
 inline constexpr Where kOne = kOld | kEdge;  // Those whose tasks have one set of counters.
-inline constexpr Where kAll = kA2 | kOne;
+inline constexpr Where kAll = kA2 | kOne;    // But the 950, whose events are all different.
+inline constexpr Where kAic5 = core::kA5Cube, kAiv5 = core::kA5Vector, kA5 = kAic5 | kAiv5;
 
 enum class Kind : uint8_t {
   kCount,        // The weighted sum of the terms.
@@ -159,6 +159,67 @@ inline constexpr Row kMemoryAccess[] = {
     {"UB_to_GM_datas",          kKilobytes, kA2, {{{0x3d, 0.125}}}},
 };
 
+inline constexpr Row kArithmetic5[] = {
+    {"mac_fp16_ratio", kRatio, kAic5, {{{0x323}}}},
+    {"mac_int8_ratio", kRatio, kAic5, {{{0x324}}}},
+    {"cube_fops",      kCount, kAic5, {{{0x323, 8192}, {0x324, 16384}}}},
+};
+
+inline constexpr Row kPipes5[] = {
+    {"vec",              kPipe,     kAiv5, {{{0x501}}}},
+    {"mac",              kPipe,     kAic5, {{{0x301}}}},
+    {"scalar",           kPipe,     kA5,   {{{0x1}}}},
+    {"mte1",             kPipe,     kAic5, {{{0x701}}}},
+    {"mte2",             kPipe,     kA5,   {{{0x202}}}},
+    {"mte3",             kPipe,     kA5,   {{{0x203}}}},
+    {"fixpipe",          kPipe,     kAic5, {{{0x714}}}},
+    {"icache_miss_rate", kQuotient, kA5,   {{{0x35}, {0x34}}}},
+};
+
+// The vendor's parser knows main memory by 0x400 and 0x401, and its collector by 0x422 and 0x423.
+inline constexpr Row kMemory5[] = {
+    {"ub_read_bw",        kBandwidth, kAiv5, {{{0x56f, 1024}, {0x571, 256}}}},
+    {"ub_write_bw",       kBandwidth, kAiv5, {{{0x570, 1024}}}},
+    {"l1_read_bw",        kBandwidth, kAic5, {{{0x707, 4096}}}},
+    {"l1_write_bw",       kBandwidth, kAic5, {{{0x709, 2048}}}},
+    {"main_mem_read_bw",  kBandwidth, kA5,   {{{0x400, 64}}}},
+    {"main_mem_write_bw", kBandwidth, kA5,   {{{0x401, 64}}}},
+    {"main_mem_read_bw",  kBandwidth, kA5,   {{{0x422, 64}}}},
+    {"main_mem_write_bw", kBandwidth, kA5,   {{{0x423, 64}}}},
+};
+
+inline constexpr Row kLevel0Memory5[] = {
+    {"l0a_read_bw",       kBandwidth, kAic5, {{{0x304, 4096}}}},
+    {"l0a_write_bw",      kBandwidth, kAic5, {{{0x703, 4096}}}},
+    {"l0b_read_bw",       kBandwidth, kAic5, {{{0x306, 2048}}}},
+    {"l0b_write_bw",      kBandwidth, kAic5, {{{0x705, 2048}}}},
+    {"l0c_read_bw",       kBandwidth, kAiv5, {{{0x712, 2048}}}},
+    {"l0c_read_bw_cube",  kBandwidth, kAic5, {{{0x30a, 2048}}}},
+    {"l0c_write_bw_cube", kBandwidth, kAic5, {{{0x308, 2048}}}},
+};
+
+inline constexpr Row kConflicts5[] = {
+    {"vec_bank_cflt_ratio", kRatio,    kAiv5, {{{0x540}, {0x556}}}},
+    {"vec_resc_cflt_ratio", kQuotient, kAiv5, {{{0x528}, {0x502}}}},
+};
+
+inline constexpr Row kMemoryUb5[] = {
+    {"ub_read_bw_vector",  kBandwidth, kAiv5, {{{0x571, 256}}}},
+    {"ub_write_bw_vector", kBandwidth, kAiv5, {{{0x572, 256}}}, 0, 128},
+    {"ub_read_bw_scalar",  kBandwidth, kA5,   {{{0x3, 128}}}},
+    {"ub_write_bw_scalar", kBandwidth, kA5,   {{{0x5, 128}}}},
+    {"fixp2ub_write_bw",   kBandwidth, kA5,   {{{0x70c, 2048}}}},
+};
+
+inline constexpr Row kL2Cache5[] = {
+    {"read_local_l2_hit",     kCount, kA5, {{{0x424}}}},
+    {"read_local_l2_miss",    kCount, kA5, {{{0x425}}}},
+    {"read_local_l2_victim",  kCount, kA5, {{{0x426}}}},
+    {"write_local_l2_hit",    kCount, kA5, {{{0x42a}}}},
+    {"write_local_l2_miss",   kCount, kA5, {{{0x42b}}}},
+    {"write_local_l2_victim", kCount, kA5, {{{0x42c}}}},
+};
+
 // The 310B has these columns, but no values for them.
 inline constexpr std::string_view kBlankOnEdge[] = {
     "vec", "ub_read_bw", "ub_write_bw", "l0c_write_bw", "vec_fp32_ratio", "vec_fp16_ratio",
@@ -180,6 +241,16 @@ inline constexpr Group kGroups[] = {
      kPipeExecution},
     {8, "MemoryAccess",          kA2,  {0x32, 0x3d, 0x3e, 0x206, 0x20c, 0x50c, 0x50d, 0x50e},
      kMemoryAccess},
+
+    {0, "ArithmeticUtilization", kA5, {0x323, 0x324}, kArithmetic5},
+    {1, "PipeUtilization",       kA5, {0x501, 0x301, 0x1, 0x701, 0x202, 0x203, 0x34, 0x35, 0x714},
+     kPipes5, {}, true},
+    {2, "Memory",                kA5, {0x400, 0x401, 0x56f, 0x571, 0x570, 0x572, 0x707, 0x709},
+     kMemory5},
+    {3, "MemoryL0",              kA5, {0x304, 0x703, 0x306, 0x705, 0x712, 0x30a, 0x308}, kLevel0Memory5},
+    {4, "ResourceConflictRatio", kA5, {0x540, 0x556, 0x502, 0x528}, kConflicts5},
+    {5, "MemoryUB",              kA5, {0x3, 0x5, 0x70c, 0x206, 0x204, 0x571, 0x572}, kMemoryUb5},
+    {6, "L2Cache",               kA5, {0x424, 0x425, 0x426, 0x42a, 0x42b, 0x42c}, kL2Cache5},
 };
 // clang-format on
 

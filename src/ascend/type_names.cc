@@ -55,6 +55,14 @@ std::string_view SqeTypeName(uint32_t type) {
   return NameAt(kNames, type);
 }
 
+std::string_view SerialSqeTypeName(uint32_t type) {
+  static constexpr std::string_view kNames[] = {
+      "AI_CORE", "AIV_SQE", "FUSION", "PLACE_HOLDER_SQE", "AICPU_H", "AICPU_D", "NOTIFY_RECORD_SQE",
+      "NOTIFY_WAIT_SQE", "WRITE_VALUE_SQE", "UBDMA", "ASYNCDMA", "SDMA_SQE", "VPC_SQE", "JPEGE_SQE",
+      "JPEGD_SQE", "CMO_SQE", "CCU_SQE", "", "", "", "CONDITION_SQE", "END_SQE"};
+  return NameAt(kNames, type);
+}
+
 std::string_view SubtaskTypeName(uint32_t type) {
   static constexpr std::string_view kNames[] = {
       "AIC", "AIV", "", "Notify Wait", "Notify Record", "Write Value", "MIX_AIC", "MIX_AIV", "SDMA",

@@ -11,6 +11,7 @@ std::string_view BuiltInTypeName(uint16_t level, uint32_t type);
 
 // What the device calls a task or a subtask.
 std::string_view SqeTypeName(uint32_t type);
+std::string_view SerialSqeTypeName(uint32_t type);  // On a chip with serial numbers.
 std::string_view SubtaskTypeName(uint32_t type);
 
 }  // namespace aclprof

@@ -8,7 +8,7 @@
 namespace aclprof {
 namespace {
 
-constexpr size_t kMaxEvents = 8;
+constexpr size_t kMaxEvents = 10;
 
 // In these readers, the members of a braced list are evaluated in order.
 

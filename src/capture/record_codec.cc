@@ -33,7 +33,8 @@ struct WordRoles {
   size_t words;            // In a record.
   uint32_t times = 0;      // A bit per word: as a difference from the time before it.
   uint32_t counts = 0;     // A bit per word: as a varint.
-  int rolling_shift = -1;  // If the first word has a rolling counter, where; it also has a task id.
+  int rolling_shift = -1;  // If the first word has a rolling counter, where; it also has a task id,
+  int id_shift = 48;       // whose low 16 bits are here.
 };
 
 constexpr WordRoles RolesOf(driver::Channel channel, size_t record_bytes) {
@@ -41,7 +42,10 @@ constexpr WordRoles RolesOf(driver::Channel channel, size_t record_bytes) {
   const size_t words = record_bytes / 8;
   switch (channel) {
     case kStarsLog:
-      return {.words = words, .times = 0x2, .rolling_shift = 6};
+      return {.words = words,
+              .times = 0x2,
+              .rolling_shift = 6,
+              .id_shift = record_bytes == sizeof(wire::SerialLog) ? 32 : 48};
     case kHwtsLog:
       return {.words = words, .times = 0x2, .rolling_shift = 4};
     case kFftsPmu:
@@ -51,6 +55,8 @@ constexpr WordRoles RolesOf(driver::Channel channel, size_t record_bytes) {
         return {.words = words, .counts = 0xFF4, .rolling_shift = 4};
       [[fallthrough]];
     case kFftsSamples:
+      if (record_bytes == sizeof(wire::WideCoreSample))
+        return {.words = words, .times = 0x1000, .counts = 0xFFE};
       return {.words = words, .times = 0x400, .counts = 0x3FE};
     case kTrack:
       return {.words = words, .times = 0x2};
@@ -78,8 +84,9 @@ template <typename Code>
 }
 
 // Adds (`sign` 1) or subtracts (-1) the task id and rolling counter of `other`, each in its field.
-uint64_t Offset(uint64_t word, uint64_t other, int sign, int rolling_shift) {
-  for (const uint64_t field : {uint64_t{0xFFFF} << 48, uint64_t{0xF} << rolling_shift}) {
+uint64_t Offset(uint64_t word, uint64_t other, int sign, const WordRoles& roles) {
+  for (const uint64_t field :
+       {uint64_t{0xFFFF} << roles.id_shift, uint64_t{0xF} << roles.rolling_shift}) {
     word = (word & ~field) | (((word & field) + sign * (other & field)) & field);
   }
   return word;
@@ -102,7 +109,7 @@ void EncodeWords(WordRoles roles, Bytes records, Column& fixed, Column& numbers)
         next_number = PutVarint(next_number, word);
       } else {
         if (i == 0 && roles.rolling_shift >= 0) {
-          word = Offset(word, std::exchange(first, word), -1, roles.rolling_shift);
+          word = Offset(word, std::exchange(first, word), -1, roles);
         }
         Store(next_fixed, word);
         next_fixed += 8;
@@ -138,7 +145,7 @@ bool DecodeWords(WordRoles roles, Cursor fixed, Cursor numbers,
         }
       }
       if (roles.rolling_shift >= 0) {
-        record[0] = first = Offset(record[0], first, 1, roles.rolling_shift);
+        record[0] = first = Offset(record[0], first, 1, roles);
       }
     }
     if (!numbers.ok()) return false;

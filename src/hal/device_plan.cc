@@ -42,38 +42,47 @@ uint64_t Switches(uint64_t flags, const std::optional<MetricRequest>& metrics) {
 
 ChannelSetup TaskLog(const ChipFacts& chip) {
   if (!chip.has_stars()) return Setup(Channel::kHwtsLog, 0, uint32_t{0});
-  return Setup(Channel::kStarsLog, 20, driver::StarsLogConfig{.tasks = 1, .subtasks = 1});
+  return Setup(Channel::kStarsLog, chip.has_serials() ? 0 : 20,
+               driver::StarsLogConfig{.tasks = 1, .subtasks = 1});
+}
+
+template <typename Config>
+ChannelSetup FftsCounters(const DeviceInfo& info) {
+  using Ffts = driver::FftsConfig;
+  const uint32_t period = info.sample_period_ms;
+  const auto side = [&](uint32_t cores, const std::vector<uint16_t>& events) {
+    // Mixed kernels report their blocks unasked. Asking would make every kernel do so.
+    const uint32_t mode = period != 0 ? Ffts::kSampled : Ffts::kPerTask;
+    typename Config::Side config{mode | Ffts::kPerSubtask, period, CoreMask(cores),
+                                 static_cast<uint32_t>(events.size())};
+    std::copy(events.begin(), events.end(), config.events);
+    return config;
+  };
+  // On these two channels the period goes in the config alone.
+  return Setup(period != 0 ? Channel::kFftsSamples : Channel::kFftsPmu, 0,
+               Config{.sides = 3,
+                      .cube = side(info.cube_cores, info.cube_events),
+                      .vector = side(info.vector_cores, info.vector_events)});
 }
 
 ChannelSetup Counters(const DeviceInfo& info) {
+  const ChipFacts& chip = FactsOf(info.chip);
   const uint32_t period = info.sample_period_ms;
-  if (!FactsOf(info.chip).has_stars()) {
+  if (!chip.has_stars()) {
     driver::AicorePmuConfig config{};
     if (period != 0) config = {1, 26214, period, CoreMask(info.cube_cores)};
     config.event_count = info.cube_events.size();
     std::copy(info.cube_events.begin(), info.cube_events.end(), config.events);
     return Setup(Channel::kAicorePmu, period, config);
   }
-  using Ffts = driver::FftsConfig;
-  const auto side = [&](uint32_t cores, const std::vector<uint16_t>& events) {
-    // Mixed kernels report their blocks unasked. Asking would make every kernel do so.
-    const uint32_t mode = period != 0 ? Ffts::kSampled : Ffts::kPerTask;
-    Ffts::Side config{mode | Ffts::kPerSubtask, period, CoreMask(cores),
-                      static_cast<uint32_t>(events.size())};
-    std::copy(events.begin(), events.end(), config.events);
-    return config;
-  };
-  // On these two channels the period goes in the config alone.
-  return Setup(period != 0 ? Channel::kFftsSamples : Channel::kFftsPmu, 0,
-               Ffts{.sides = 3,
-                    .cube = side(info.cube_cores, info.cube_events),
-                    .vector = side(info.vector_cores, info.vector_events)});
+  return chip.has_serials() ? FftsCounters<driver::WideFftsConfig>(info)
+                            : FftsCounters<driver::FftsConfig>(info);
 }
 
 ChannelSetup L2Cache(const ChipFacts& chip, const DriverOffer& offer) {
   const auto& events = chip.l2.events;
   const auto with_events = [&](Channel channel, auto config) {
-    config.event_count = events.size();
+    config.event_count = chip.l2.count;
     std::copy(events.begin(), events.end(), config.events);
     return Setup(channel, 0, config);
   };
@@ -110,9 +119,9 @@ absl::Status SetMetrics(const MetricRequest& request, DeviceInfo& info) {
   return absl::OkStatus();
 }
 
-ChannelSetup MarkChannel(bool with_tasks) {
+ChannelSetup MarkChannel(ChipId chip, bool with_tasks) {
   constexpr uint32_t kAicpuTasksAndCopies = 0x86000001;
-  return Setup(Channel::kTrack, 10,
+  return Setup(Channel::kTrack, FactsOf(chip).has_serials() ? 0 : 10,
                driver::TrackConfig{.period_ms = 10,
                                    .marks = 1,
                                    .task_mask = with_tasks ? kAicpuTasksAndCopies : 0,
@@ -127,7 +136,7 @@ absl::StatusOr<DevicePlan> PlanDevice(DeviceInfo info, const DriverOffer& offer,
 
   if (wants(kSwitchTaskTimeL0)) plan.required.push_back(TaskLog(chip));
   if (wants(kSwitchTrainingTrace | kSwitchStamps)) {
-    plan.required.push_back(MarkChannel(wants(kSwitchTaskTimeL0)));
+    plan.required.push_back(MarkChannel(chip.id, wants(kSwitchTaskTimeL0)));
   }
   if (wants(kSwitchL2Cache)) plan.required.push_back(L2Cache(chip, offer));
   if (metrics) {

@@ -32,7 +32,7 @@ struct DevicePlan {
 };
 
 // The channel of step marks and stream marks, which every chip has.
-ChannelSetup MarkChannel(bool with_tasks);
+ChannelSetup MarkChannel(ChipId chip, bool with_tasks);
 
 // `flags` is an effective ACL_PROF_* mask.
 absl::StatusOr<DevicePlan> PlanDevice(DeviceInfo info, const DriverOffer& offer, uint64_t flags,

@@ -107,12 +107,13 @@ void MetricEvaluator::Evaluate(const TaskCounters& counters, double duration_ns,
   const double mhz = counters.mhz != 0 ? counters.mhz : cores_.nominal_mhz;
   const double cycles_of[] = {static_cast<double>(counters.cube.cycles),
                               static_cast<double>(counters.vector.cycles)};
-  const auto time = [&](double cycles, uint32_t blocks, uint32_t cores) {
-    const double us = Over(cycles, mhz) * (cores_.totals ? 1 : WaveShare(blocks, cores));
+  const auto time = [&](double cycles, uint32_t extent, uint32_t cores) {
+    if (cores_.timed) return extent / 100.0;
+    const double us = Over(cycles, mhz) * (cores_.totals ? 1 : WaveShare(extent, cores));
     return cores_.rounded ? Round(us, 100) : us;
   };
-  const double time_of[] = {time(cycles_of[0], counters.cube_blocks, cores_.cube),
-                            time(cycles_of[1], counters.vector_blocks, cores_.vector)};
+  const double time_of[] = {time(cycles_of[0], counters.cube_extent, cores_.cube),
+                            time(cycles_of[1], counters.vector_extent, cores_.vector)};
 
   double events_of[2][kCounterSlots];
   std::copy(counters.cube.events.begin(), counters.cube.events.end(), events_of[0]);

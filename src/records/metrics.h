@@ -17,7 +17,7 @@ enum class CoreSide : uint8_t { kCube, kVector, kBoth };
 
 struct CoreCounters {
   uint64_t cycles = 0;
-  std::array<uint64_t, kCounterSlots> events{};  // In the order of the side's event list.
+  std::array<uint64_t, kCounterSlots> events{};  // In the slots that the formulas name.
 
   CoreCounters& operator+=(const CoreCounters& other) {
     cycles += other.cycles;
@@ -30,8 +30,10 @@ struct CoreCounters {
 struct TaskCounters {
   CoreCounters cube;
   CoreCounters vector;
-  uint32_t cube_blocks = 0;
-  uint32_t vector_blocks = 0;
+  // What gives a side's time: the number of its blocks, or, from a device that times each side
+  // (MetricEvaluator::Cores::timed), that time in hundredths of a microsecond.
+  uint32_t cube_extent = 0;
+  uint32_t vector_extent = 0;
   uint32_t mhz = 0;       // The cores' frequency at the end; 0 stands for the nominal one.
   bool overflow = false;  // The device said so, or there are more cycles than fit in the task.
   // From a table: a value for each of its metric columns.
@@ -105,6 +107,7 @@ class MetricEvaluator {
     // As in the vendor's tables of some chips: a side's time is rounded to 10 ns, and memory_bound
     // comes from ratios of three decimals.
     bool rounded;
+    bool timed;
   };
 
   MetricEvaluator() = default;

@@ -113,6 +113,7 @@ absl::Status ReadChip(Settings& settings) {
   } else {
     settings.l2_channel = driver::Channel::kL2Cache;
   }
+  if (chip.facts->has_serials()) settings.l2_channel = driver::Channel::kSocPmu;
   if (!chip.facts->has_subtasks()) settings.expanded_ids = settings.ffts_collectives = false;
   return absl::OkStatus();
 }
@@ -216,8 +217,10 @@ absl::StatusOr<Settings> Settings::FromEnvironment() {
   RETURN_IF_ERROR(ReadVisibleDevices(settings));
   RETURN_IF_ERROR(ReadTiming(settings));
   RETURN_IF_ERROR(ReadFaults(settings.faults));
-  RETURN_IF_ERROR(
-      Variable("ACLSIM_FIRST_TASK_ID").Number(0, wire::kLastTaskId, &settings.first_task_id));
+  RETURN_IF_ERROR(Variable("ACLSIM_FIRST_TASK_ID")
+                      .Number(0,
+                              settings.chip.facts->has_serials() ? UINT32_MAX : wire::kLastTaskId,
+                              &settings.first_task_id));
   return settings;
 }
 

@@ -36,6 +36,7 @@ uint64_t EstimatedPerMille(uint32_t event) {
     case 0xfc:
     case 0x78:
     case 0x79:
+    case 0x00:
     case 0x59:  // L2 requests, on each chip.
       return 100;
     case 0x90:
@@ -43,6 +44,12 @@ uint64_t EstimatedPerMille(uint32_t event) {
     case 0x6a:
     case 0x5b:  // L2 hits.
       return 80;
+    case 0x81:
+    case 0x82:
+    case 0x83:
+    case 0x74:
+    case 0x75:  // The kinds of L2 miss on a 950.
+      return 4;
     default:
       return 20;
   }

@@ -39,6 +39,8 @@ inline constexpr TaskType kCube{reporter::kTrackAicore, Sqe::kCube, "KERNEL_AICO
 inline constexpr TaskType kVector{reporter::kTrackAivec, Sqe::kVector, "KERNEL_AIVEC"};
 inline constexpr TaskType kAicpu{reporter::kTrackAicpu, Sqe::kAicpu, "KERNEL_AICPU"};
 inline constexpr TaskType kFftsPlus{reporter::kTrackFftsPlus, Sqe::kCube, "FFTS_PLUS"};
+inline constexpr TaskType kMixCube{reporter::kTrackMixAic, Sqe::kCube, "KERNEL_MIX_AIC"};
+inline constexpr TaskType kMixVector{reporter::kTrackMixAiv, Sqe::kVector, "KERNEL_MIX_AIV"};
 inline constexpr TaskType kDsa{reporter::kTrackStarsCommon, Sqe::kDsa, "STARS_COMMON"};
 inline constexpr TaskType kDvpp{reporter::kTrackStarsCommon, Sqe::kDvpp, "STARS_COMMON"};
 inline constexpr TaskType kCopy{reporter::kTrackMemcpy, Sqe::kSdma, "MEMCPY_ASYNC"};
@@ -57,10 +59,11 @@ inline constexpr TaskType kMark{reporter::kTrackProfilerTrace, Sqe::kPlaceholder
                                 "PROFILER_TRACE_EX"};
 inline constexpr TaskType kFlip{reporter::kTrackFlip, Sqe::kPlaceholder, "FLIP_TASK"};
 
-inline constexpr TaskType kAll[] = {
-    kCube,         kVector,    kAicpu,       kFftsPlus,   kDsa,          kCopy,
-    kEventRecord,  kEventWait, kExecute,     kNotifyWait, kNotifyRecord, kStreamSwitch,
-    kStreamActive, kLabelSet,  kLabelSwitch, kLabelGoto,  kMark,         kFlip};
+inline constexpr TaskType kAll[] = {kCube,         kVector,     kAicpu,        kFftsPlus,
+                                    kDsa,          kCopy,       kEventRecord,  kEventWait,
+                                    kExecute,      kNotifyWait, kNotifyRecord, kStreamSwitch,
+                                    kStreamActive, kLabelSet,   kLabelSwitch,  kLabelGoto,
+                                    kMark,         kFlip,       kMixCube,      kMixVector};
 }  // namespace task_type
 
 // What a kernel counts on one kind of core, over all its blocks.

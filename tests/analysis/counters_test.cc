@@ -83,8 +83,8 @@ TEST(Counters, SumAMixedKernelsOtherSideFromItsBlocks) {
   EXPECT_EQ(rig.Finish(), (LossMap{{"block_counters_missing", 1}}));
   ASSERT_EQ(rig.out.tasks.size(), 1);
   const TaskCounters counters = rig.out.tasks[0].counters.value();
-  EXPECT_THAT(std::tie(counters.cube.cycles, counters.cube_blocks, counters.vector.cycles,
-                       counters.vector_blocks, counters.overflow),
+  EXPECT_THAT(std::tie(counters.cube.cycles, counters.cube_extent, counters.vector.cycles,
+                       counters.vector_extent, counters.overflow),
               FieldsAre(900, 2, 300, 3, true));
 }
 

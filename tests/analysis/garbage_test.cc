@@ -44,11 +44,11 @@ class Noise {
   void Channel(Analysis& analysis, const DeviceInfo& device) {
     static constexpr uint32_t kChannels[] = {43, 44, 44, 45, 47,  50,  50, 50,
                                              50, 53, 53, 54, 132, 134, 143};
-    static constexpr uint8_t kFunctions[] = {0, 1, 0, 1, 34, 35, 40, 41};
+    static constexpr uint8_t kFunctions[] = {0, 1, 0, 1, 34, 35, 40, 41, 42};
     static constexpr uint16_t kTags[] = {0, 1, 2, 4, 11, 12, 10000, 10001, 60000, 60001};
     const auto channel = driver::Channel(kChannels[Below(std::size(kChannels))]);
     std::vector<uint8_t> record = Record(RecordBytes(channel, device));
-    record[0] = kFunctions[Below(8)];
+    record[0] = kFunctions[Below(std::size(kFunctions))];
     Store(&record[8], Time());
     if (channel == driver::Channel::kFftsPmu) Store(&record[120], Time());
     if (channel == driver::Channel::kTrack) {
@@ -68,10 +68,12 @@ class Noise {
 
 TEST(Garbage, GivesOnlySaneEvents) {
   size_t named = 0;
-  for (uint64_t seed = 0; seed < 12; ++seed) {
+  for (uint64_t seed = 0; seed < 16; ++seed) {
     Noise garbage(seed);
-    const DeviceInfo device =
-        MakeDevice(seed % 3 ? driver::Chip::k910B : driver::Chip::k910A, "Memory");
+    const DeviceInfo device = MakeDevice(seed >= 12 ? ChipId::k950
+                                         : seed % 3 ? ChipId::k910B
+                                                    : ChipId::k910A,
+                                         "Memory");
     Rig rig(seed % 2 ? kOrdered : AnalysisOptions{}, device);
     rig.analysis.OnCapture({.step_range = "step"});
     rig.analysis.OnString(1, "Aicpu");

@@ -31,12 +31,12 @@ MetricEvaluator TaskColumns(Chip chip, std::string_view group) {
 // The inputs and results are rows of tables that the vendor's tools exported from real runs.
 TEST(Metrics, GiveTheValuesOfRealKernels) {
   const MetricEvaluator pipes = TaskColumns(Chip::k910B, "PipeUtilization");
-  auto values = Evaluate(pipes, {.cube = {8'927'535}, .cube_blocks = 16}, 311'646);
+  auto values = Evaluate(pipes, {.cube = {8'927'535}, .cube_extent = 16}, 311'646);
   EXPECT_NEAR(values.at("aicore_time(us)"), 309.984, 5e-4);
   EXPECT_NEAR(values.at("cube_utilization(%)"), 66.311, 5e-4);
-  values = Evaluate(pipes, {.vector = {7'780'649}, .vector_blocks = 256});
+  values = Evaluate(pipes, {.vector = {7'780'649}, .vector_extent = 256});
   EXPECT_NEAR(values.at("aiv_time(us)"), 101.311, 5e-4);
-  values = Evaluate(pipes, {.vector = {2'757'366, {541'760}}, .vector_blocks = 32});
+  values = Evaluate(pipes, {.vector = {2'757'366, {541'760}}, .vector_extent = 32});
   EXPECT_NEAR(values.at("aiv_vec_time(us)"), 9.406, 5e-4);
   values = Evaluate(TaskColumns(Chip::k910B, "arithmeticutilization"),
                     {.cube = {64'689'637, {57'769'805}}});
@@ -44,7 +44,7 @@ TEST(Metrics, GiveTheValuesOfRealKernels) {
 }
 
 TEST(Metrics, DifferByChipAndMode) {
-  const TaskCounters counters{.cube = {1800, {1, 1, 1, 1, 1, 1, 1, 1}}, .cube_blocks = 1};
+  const TaskCounters counters{.cube = {1800, {1, 1, 1, 1, 1, 1, 1, 1}}, .cube_extent = 1};
   const auto value = [&](const MetricEvaluator& e, const char* name) {
     return Evaluate(e, counters).at(name);
   };
@@ -94,7 +94,7 @@ std::string ManualEntry(Chip chip, const MetricGroup& group) {
 TEST(Metrics, AreInTheManual) {
   std::stringstream manual;
   manual << std::ifstream(SourcePath("docs/metrics.md")).rdbuf();
-  for (const Chip chip : {Chip::k910B, Chip::k910A}) {
+  for (const Chip chip : {Chip::k910B, Chip::k910A, Chip::k310B, Chip::k950}) {
     for (const MetricGroup& group : MetricGroupsOf(chip)) {
       const std::string entry = ManualEntry(chip, group);
       EXPECT_NE(manual.str().find(entry), std::string::npos) << "docs/metrics.md lacks:\n" << entry;

@@ -43,6 +43,18 @@ TEST(DevicePlan, SampledCountersHaveTheirPeriodInTheConfigAlone) {
                                                    20, 0xFFFFFFFF, 3, 0x650064, 0x66, 0, 0, 0}));
 }
 
+TEST(DevicePlan, A950HasRoomForTenEventsAndNoPeriodOnItsLogs) {
+  const DeviceInfo device{.chip = ChipId{15}, .cube_cores = 4, .vector_cores = 8};
+  const DevicePlan plan = PlanDevice(device, kEverything, 0x802, MetricRequest{.value = 1}).value();
+  ASSERT_EQ(plan.required.size(), 3);
+  for (const ChannelSetup& setup : plan.required) EXPECT_EQ(setup.period_ms, 0);
+  EXPECT_THAT(
+      WordsOf(plan.required[2]),
+      testing::ElementsAreArray<uint32_t>(
+          {3, 9,    0, 0xF,       9,         0x3010501, 0x7010001, 0x2030202, 0x350034, 0x714, 9,
+           0, 0xFF, 9, 0x3010501, 0x7010001, 0x2030202, 0x350034,  0x714,     0,        0,     0}));
+}
+
 TEST(DevicePlan, CountersPerTaskAreNotAskedForByBlock) {
   const DevicePlan plan = PlanDevice(kA2, kEverything, 0, MetricRequest{.value = 1}).value();
   ASSERT_EQ(plan.required.back().channel, Channel{53});

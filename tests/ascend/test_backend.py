@@ -16,6 +16,8 @@ CHIPS = {
     "910B-expanded": {"ACLSIM_ID_MODE": "expanded"},
     "310P": {"ACLSIM_CHIP": "310P"},
     "910A": {"ACLSIM_CHIP": "910A"},
+    "310B": {"ACLSIM_CHIP": "310B"},
+    "950": {"ACLSIM_CHIP": "950", "ACLSIM_FIRST_TASK_ID": str(2**32 - 20)},
 }
 
 

@@ -177,7 +177,8 @@ def test_host_samples(profile):
 def documented_groups():
     """Each group of each chip in the manual, with its formulas."""
     page = (Path(__file__).parents[2] / "docs/metrics.md").read_text()
-    for chips, part in zip((["910B"], ["310P", "910A"]), page.split("\n## ")[-2:], strict=True):
+    parts = (["910B"], ["310P", "910A"], ["310B"], ["950"])
+    for chips, part in zip(parts, page.split("\n## ")[-len(parts) :], strict=True):
         for section in part.split("\n### ")[1:]:
             name, value = re.match(r"(\w+) \((\d+)\)", section).groups()
             formulas = dict(re.findall(r"\| `(.+)` \| `(.+)` \|", section))
@@ -202,6 +203,11 @@ def test_every_metric_group(profile, chip, group, formulas):
         for column, formula in formulas.items():
             if chip == "310P" and column == "vector_fops":
                 formula = formula.replace("64 * r4e + 32 * r4f", "16 * r4e + 16 * r4f")
+            if formula == "N/A":
+                assert row[column] == formula, column
+                continue
+            if chip == "310B" and column == "memory_bound":  # It divides ratios of three decimals.
+                formula = re.sub(r"(r\w+( \+ r\w+)?)", r"round((\1) / C, 3)", formula)
             expected = eval(formula.replace("^", "**"), symbols)
             assert float(row[column]) == approx(expected, rel=1e-4, abs=0.001), column
 
@@ -284,3 +290,26 @@ def test_a_replay_keeps_its_counters_and_collectives(profile, shared):
     assert [float(r["Task Duration(us)"]) for r in ours] == approx(
         [float(r["Duration(us)"]) for r in theirs], abs=TICK, rel=1e-4
     )
+
+
+@pytest.mark.parametrize(("chip", "column"), [("310B", "mte2_ratio"), ("950", "aic_mte2_ratio")])
+def test_a_newer_chip_gives_the_same_rows_by_way_of_the_vendors_files(
+    profile, aclprof, chip, column
+):
+    model = """task { name: 'k' tbe { core: MIX_AIC blocks: 1 duration_us: 50
+                                      cube { cycles: 40000 events { key: 0xc value: 10000 } } } }"""
+    out = profile(model, 0x16, CHIP=chip, FIRST_TASK_ID="65530")
+    (capture,) = out.folder.parent.glob("PROF_*")
+    aclprof("export", capture, "--format", "prof", "--out", out.folder / "prof")
+    again = Export(out.folder / "again")
+    said = aclprof("export", out.folder / "prof", "--format", "csv", "--out", again.folder).stderr
+    assert "Lost" not in said
+    assert again.numbers("op_summary", column) == [0.25, 0.25]
+    for table, names in [
+        ("task_time", ["stream_id", "task_id"]),
+        ("l2_cache", ["Task Id", "Hit Rate"]),
+    ]:
+        ours, theirs = (
+            sorted([row[n] for n in names] for row in e.rows(table)) for e in (out, again)
+        )
+        assert ours == theirs

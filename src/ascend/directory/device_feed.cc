@@ -31,6 +31,8 @@ TimedStream::TicksOf TicksFunction(Channel channel, const DeviceInfo& device) {
     case Channel::kFftsPmu:
       return TicksAt<offsetof(wire::FftsPmu, end_ticks)>;
     case Channel::kFftsSamples:
+      if (FactsOf(device.chip).has_serials()) return TicksAt<offsetof(wire::WideCoreSample, ticks)>;
+      [[fallthrough]];
     case Channel::kAicorePmu:
       return device.sample_period_ms != 0 ? TicksAt<offsetof(wire::CoreSample, time_ns)> : AtOnce;
     case Channel::kFrequency:
@@ -106,12 +108,15 @@ void DeviceFeed::GiveUpTo(int64_t ns, bool skim, RecordSink& sink) {
 }
 
 void DeviceFeed::NoteTaskEnds(Channel log, Bytes records) {
-  for (size_t at = 0; at < records.size(); at += sizeof(wire::StarsLog)) {
+  const bool serials = FactsOf(device_.chip).has_serials();
+  const size_t size = RecordBytes(log, device_);
+  for (size_t at = 0; at < records.size(); at += size) {
     const auto head = Load<wire::StarsHead>(&records[at]);  // An HwtsLog has its task there too.
     const bool stars = log == Channel::kStarsLog;
     if ((head.bits & (stars ? 0x3F : 0x07)) != static_cast<int>(wire::Function::kTaskEnd)) continue;
+    // The low half of a serial number lies in the first word.
     const bool swapped =
-        stars && (head.stream_word & 0x1000) == 0 && (head.stream_word & 0xA000) != 0;
+        serials || (stars && (head.stream_word & 0x1000) == 0 && (head.stream_word & 0xA000) != 0);
     const uint16_t task = (swapped ? head.stream_word : head.task_word) & kPlainIdBits;
     for (Stream& stream : untimed_) ++stream.ended[task];
   }

@@ -176,11 +176,12 @@ auto FirstOf(const Part& preferred, const std::deque<Part>& parts, Get get) {
   return value;
 }
 
-std::vector<uint16_t> ParseEvents(const std::string& list) {
+std::vector<uint16_t> ParseEvents(const std::string& list, const DeviceInfo& device) {
   std::vector<uint16_t> events;
   for (absl::string_view word : absl::StrSplit(list, ',')) {
     uint32_t event;
-    if (events.size() < 8 && absl::SimpleHexAtoi(word, &event)) events.push_back(event);
+    if (events.size() < FactsOf(device.chip).counter_slots() && absl::SimpleHexAtoi(word, &event))
+      events.push_back(event);
   }
   return events;
 }
@@ -196,10 +197,10 @@ void ReadCounterSettings(const Part& part, const std::deque<Part>& parts, Device
     return FirstOf(part, parts, [&](const Part& from) { return from.sample.Text(pointer); });
   };
   if (setting("/ai_core_profiling") == "off") return;
-  device.cube_events = ParseEvents(setting("/ai_core_profiling_events"));
+  device.cube_events = ParseEvents(setting("/ai_core_profiling_events"), device);
   if (device.cube_events.empty()) return;
   if (FactsOf(device.chip).has_vector_cores()) {
-    device.vector_events = ParseEvents(setting("/aiv_profiling_events"));
+    device.vector_events = ParseEvents(setting("/aiv_profiling_events"), device);
   }
   device.metric_group = setting("/ai_core_metrics");
   if (device.metric_group == "PipeUtilizationExct") device.metric_group = "PipeUtilization";
@@ -334,6 +335,10 @@ Metadata ReadMetadata(const fs::path& root) {
           absl::StrCat("device_", part.device, " was not read: ", device.status().message()));
       ++metadata.unread_devices;
       continue;
+    }
+    if (device->cube_events.size() > kCounterSlots && device->metric_group.starts_with("Custom")) {
+      metadata.damage.push_back(absl::StrCat("device_", part.device, ": only the first ",
+                                             kCounterSlots, " custom events are shown"));
     }
     device->collected = SpanOf(part, metadata.capture);
     if (!device->cube_events.empty()) metadata.capture.flags |= reporter::kSwitchAicoreMetrics;

@@ -246,6 +246,8 @@ void ProfWriter::FoldRecord(uint32_t device, Channel channel, std::span<uint8_t>
   } else if (channel == Channel::kFftsPmu) {
     fold(offsetof(wire::FftsPmu, start_ticks));
     fold(offsetof(wire::FftsPmu, end_ticks));
+  } else if (channel == Channel::kFftsSamples && record.size() == sizeof(wire::WideCoreSample)) {
+    fold(offsetof(wire::WideCoreSample, ticks));
   } else if (record.size() == sizeof(wire::CoreSample)) {
     // The metadata says that the device's monotonic clock is the host's.
     FoldToHostTime(MonotonicClock(device), &record[offsetof(wire::CoreSample, time_ns)]);

@@ -45,12 +45,17 @@ bool SkipInterruptedTask(Context& context, Stream& stream, const Execution& end)
   return true;
 }
 
-bool LaunchedOutsideCapture(Context& context, const Device& device, Stream& stream,
+bool LaunchedOutsideCapture(Context& context, Device& device, Stream& stream,
                             const Execution& execution) {
   // Ids that come round again are those of a graph, which should have been described.
   const bool in_backlog = !stream.eager.has_matched() && execution.id >= stream.backlog;
   stream.backlog = in_backlog ? execution.id + 1 : Stream::kNoBacklog;
   if (execution.whole() && execution.type == kPlaceholderSqe) return true;
+  if (device.chip->has_serials()) {
+    const uint32_t serial = execution.full_id();
+    if (device.serials.TakeBeforeFirst(serial)) return Excuse(context, kStartedBusy);
+    return device.cut_off && device.serials.IsAfterLast(serial) && Excuse(context, kEndedBusy);
+  }
   if (in_backlog || stream.eager.IsBeforeFirst(execution.id)) return Excuse(context, kStartedBusy);
   return device.cut_off && stream.eager.IsAfterLast(execution.id) && Excuse(context, kEndedBusy);
 }

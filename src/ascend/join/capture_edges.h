@@ -12,7 +12,7 @@ namespace aclprof {
 bool SkipInterruptedTask(Context& context, Stream& stream, const Execution& end);
 
 // For a task that the host never reported: whether it was launched before or after the capture.
-bool LaunchedOutsideCapture(Context& context, const Device& device, Stream& stream,
+bool LaunchedOutsideCapture(Context& context, Device& device, Stream& stream,
                             const Execution& execution);
 
 // For a kernel without counters: whether it ran before they were switched on, or after.

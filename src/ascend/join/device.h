@@ -6,6 +6,7 @@
 #include "ascend/chips.h"
 #include "ascend/join/collectives/aicpu_collectives.h"
 #include "ascend/join/device/marks.h"
+#include "ascend/join/serials.h"
 
 namespace aclprof {
 
@@ -30,6 +31,14 @@ struct Device {
     return before == 0 ? info.core_mhz : frequencies[before - 1].mhz;
   }
 
+  // Tasks that the host has not reported can overlap, which those of one stream cannot. So they are
+  // spread over many lanes.
+  Stream& StreamOfSerial(uint32_t serial) {
+    constexpr uint32_t kLanes = 256;
+    const std::optional<uint16_t> stream = serials.StreamOf(serial);
+    return streams[stream ? *stream : Serials::kNoStream + serial % kLanes * Streams::kAicpuLane];
+  }
+
   // So much is waiting that waits should be cut short.
   bool crowded() const {
     return output.crowded() || std::any_of(active.begin(), active.end(), [](Stream* stream) {
@@ -43,6 +52,7 @@ struct Device {
   const ChipFacts* chip = &kUnknownChip;
 
   Streams streams;
+  Serials serials;
   std::vector<Stream*> active;  // Those with executions running or waiting.
   SortedQueue<Frequency, &Frequency::ticks> frequencies;
 

@@ -29,7 +29,8 @@ bool CountsPerTask(const Device& device) {
   return !device.info.cube_events.empty() && device.info.sample_period_ms == 0;
 }
 
-CounterRecords::Blocks BlocksOf(const Operator* op) {
+CounterRecords::Blocks BlocksOf(const Device& device, const Operator* op) {
+  if (device.chip->has_serials()) return {.mix = 1, .timed = true};
   return op != nullptr ? CounterRecords::Blocks{op->blocks, op->mix_blocks}
                        : CounterRecords::Blocks{};
 }
@@ -122,7 +123,7 @@ bool DeviceJoin::DetailsHaveCome(const Device& device, Stream& stream, const Ope
   }
   if (!wait_for(device.has_counters, CountsPerTask(device))) return true;
   if (!device.chip->has_stars()) return stream.untimed_counters.Decided(executions);
-  const CounterRecords::Arrived arrived = stream.counters.Check(execution, BlocksOf(op));
+  const CounterRecords::Arrived arrived = stream.counters.Check(execution, BlocksOf(device, op));
   // Many mixed kernels never report a block, and a subscriber must not wait long on each of those.
   return arrived == CounterRecords::Arrived::kAll ||
          (arrived == CounterRecords::Arrived::kNoBlocks && !context_.options.ordered &&
@@ -135,15 +136,17 @@ void DeviceJoin::Emit(Device& device, Stream& stream, const Operator* op) {
   Task task;
   task.device = device.id;
   task.stream = stream.id;
-  task.id = execution.id;
-  task.batch = static_cast<uint32_t>(std::max<int64_t>(host.batch(), 0));
+  const bool serials = device.chip->has_serials();
+  task.id = execution.full_id();
+  task.batch = serials ? 0 : static_cast<uint32_t>(std::max<int64_t>(host.batch(), 0));
   task.context = execution.context;
   task.model = host.model;
   task.op = op;
   task.kernel = host.kernel;
   if (host.type != nullptr) task.host_type = host.type->name;
-  task.device_type =
-      execution.whole() ? SqeTypeName(execution.type) : SubtaskTypeName(execution.type);
+  task.device_type = !execution.whole() ? SubtaskTypeName(execution.type)
+                     : serials          ? SerialSqeTypeName(execution.type)
+                                        : SqeTypeName(execution.type);
   task.launch = host.launch;
   task.copy = host.copy;
   SetTimes(device, stream, task);
@@ -175,11 +178,12 @@ void DeviceJoin::AttachDetails(Device& device, Stream& stream, Task& task) {
     const std::optional<uint32_t> block_dim = stream.block_dims.Take(executions);
     if (block_dim && task.op != nullptr) task.op = operators_.WithBlocks(*task.op, *block_dim);
     if (const auto counters = stream.untimed_counters.Take(executions)) {
-      task.counters = TaskCounters{.cube = *counters, .cube_blocks = BlocksOf(task.op).main};
+      task.counters =
+          TaskCounters{.cube = *counters, .cube_extent = BlocksOf(device, task.op).main};
     }
   }
   if (!task.counters) {
-    task.counters = stream.counters.Take(executions[0], BlocksOf(task.op), losses);
+    task.counters = stream.counters.Take(executions[0], BlocksOf(device, task.op), losses);
   }
   if (task.counters) {
     task.counters->mhz = device.MhzAt(executions[0].end);

@@ -33,6 +33,7 @@ class EagerTasks {
 
   // Null if there is none. Valid until the next change.
   HostTask* Find(const Sighting& sighting);
+  HostTask* At(int64_t number);
   // Whether the one thread that feeds this stream has gone on to later tasks.
   bool Passed(uint16_t id);
   // For an id that has no task: whether it comes before every task so far, or just after them.
@@ -57,7 +58,6 @@ class EagerTasks {
     uint32_t thread = 0;
   };
 
-  HostTask* At(int64_t number);
   HostTask* FirstCandidate(uint16_t id, bool jumped);
 
   SortedQueue<HostTask, &HostTask::number> tasks_;

@@ -2,7 +2,7 @@
 
 namespace aclprof {
 
-bool GraphTasks::Has(uint16_t id, int64_t reported_ns) const {
+bool GraphTasks::Has(uint32_t id, int64_t reported_ns) const {
   const auto found = versions_.find(id);
   if (found == versions_.end()) return false;
   return std::any_of(found->second.begin(), found->second.end(), [=](const Version& version) {
@@ -11,7 +11,7 @@ bool GraphTasks::Has(uint16_t id, int64_t reported_ns) const {
 }
 
 void GraphTasks::Add(HostTask&& task, int64_t reported_ns) {
-  auto& versions = versions_[task.id()];
+  auto& versions = versions_[static_cast<uint32_t>(task.number)];
   auto place = std::partition_point(versions.begin(), versions.end(),
                                     [=](const Version& v) { return v.reported_ns < reported_ns; });
   if (place != versions.end() && place->reported_ns == reported_ns) {
@@ -49,7 +49,7 @@ void GraphTasks::Sweep(int64_t host_ns, const WaitClock& waits) {
   absl::erase_if(versions_, [](const auto& entry) { return entry.second.empty(); });
 }
 
-const GraphTasks::Version* GraphTasks::At(uint16_t id, int64_t host_ns, int64_t error_ns) const {
+const GraphTasks::Version* GraphTasks::At(uint32_t id, int64_t host_ns, int64_t error_ns) const {
   const auto found = versions_.find(id);
   if (found == versions_.end()) return nullptr;
   const auto& versions = found->second;
@@ -61,12 +61,12 @@ const GraphTasks::Version* GraphTasks::At(uint16_t id, int64_t host_ns, int64_t 
   return host_ns < version->retired_ns ? &*version : nullptr;
 }
 
-const GraphTasks::Version* GraphTasks::Newest(uint16_t id) const {
+const GraphTasks::Version* GraphTasks::Newest(uint32_t id) const {
   const auto found = versions_.find(id);
   return found == versions_.end() ? nullptr : &found->second.back();
 }
 
-const GraphTasks::Version* GraphTasks::LastRetired(uint16_t id) const {
+const GraphTasks::Version* GraphTasks::LastRetired(uint32_t id) const {
   const auto found = versions_.find(id);
   if (found == versions_.end()) return nullptr;
   const auto& versions = found->second;

@@ -28,7 +28,7 @@ class GraphTasks {
   bool empty() const { return versions_.empty(); }
 
   // Whether this very report is known already, with its launch.
-  bool Has(uint16_t id, int64_t reported_ns) const;
+  bool Has(uint32_t id, int64_t reported_ns) const;
   void Add(HostTask&& task, int64_t reported_ns);
 
   // Ends everything reported before `host_ns`, also if it is only added later.
@@ -39,16 +39,16 @@ class GraphTasks {
   }
 
   // The version that was in force at `host_ns`, which can be early by `error_ns`.
-  const Version* At(uint16_t id, int64_t host_ns, int64_t error_ns) const;
-  const Version* Newest(uint16_t id) const;
-  const Version* LastRetired(uint16_t id) const;
+  const Version* At(uint32_t id, int64_t host_ns, int64_t error_ns) const;
+  const Version* Newest(uint32_t id) const;
+  const Version* LastRetired(uint32_t id) const;
 
  private:
   static constexpr size_t kMaxVersions = 64;
 
   void Sweep(int64_t host_ns, const WaitClock& waits);
 
-  absl::flat_hash_map<uint16_t, absl::InlinedVector<Version, 1>> versions_;  // Oldest first.
+  absl::flat_hash_map<uint32_t, absl::InlinedVector<Version, 1>> versions_;  // Oldest first.
   int64_t oldest_live_ns_ = kNever;
   int64_t retired_ns_ = -kNever;    // The latest retirement,
   WaitClock::Time retired_at_ = 0;  // and when it was learnt.

@@ -34,7 +34,7 @@ void TakeGraphTask(Stream& stream, const GraphTasks::Version& version,
 }
 
 bool MatchGraphTask(Stream& stream, const Execution& execution, HostTime ran) {
-  const auto* track = stream.graph.At(execution.id, ran.ns, ran.error_ns);
+  const auto* track = stream.graph.At(execution.full_id(), ran.ns, ran.error_ns);
   const auto* captured = stream.captured_operators.At(execution.id, ran.ns, ran.error_ns);
   if (track == nullptr && captured == nullptr) return false;
   TakeGraphTask(stream, track != nullptr ? *track : *captured, captured,
@@ -45,7 +45,7 @@ bool MatchGraphTask(Stream& stream, const Execution& execution, HostTime ran) {
 // A graph can be unloaded while the records of its last run are on their way. Those have earlier
 // times, unless the device is simulated and runs ahead.
 bool MatchRetiredTask(Stream& stream, const Execution& execution) {
-  const GraphTasks::Version* version = stream.graph.LastRetired(execution.id);
+  const GraphTasks::Version* version = stream.graph.LastRetired(execution.full_id());
   const bool was_running =
       stream.match.valid ? stream.match.task.launch.in_graph : stream.eager.queue().empty();
   if (version == nullptr || !was_running) return false;
@@ -65,6 +65,7 @@ void TakeEagerTask(Context& context, Stream& stream, HostTask& task) {
 }
 
 bool WorthWaiting(const Context& context, Stream& stream, const Execution& execution) {
+  if (stream.id == Serials::kNoStream) return false;  // Its records have waited already.
   if (stream.device_made.Decided(stream.executions.ended().items())) return false;
   if (stream.unplaced_eager == 0 && stream.eager.Passed(execution.id)) return false;
   // A graph is reported before it runs, so what it lacks by now will not come.
@@ -72,15 +73,17 @@ bool WorthWaiting(const Context& context, Stream& stream, const Execution& execu
   return !context.waits.Waited(execution.since, settled ? WaitClock::kBrief : WaitClock::kLong);
 }
 
-bool MatchReportedTask(Context& context, Stream& stream, const Execution& execution,
-                       std::optional<int64_t> destroyed_ns) {
+bool MatchReportedTask(Context& context, const Device& device, Stream& stream,
+                       const Execution& execution, std::optional<int64_t> destroyed_ns) {
   // The usual error of the clocks, which is well below the time that it takes to load a model.
   constexpr int64_t kClockErrorNs = 20'000;
   HostTime ran{context.HostNs(stream.device, execution.start), kClockErrorNs};
   if (destroyed_ns && *destroyed_ns <= ran.ns + ran.error_ns) ran = {*destroyed_ns - 1, 0};
 
   const int64_t latest_launch_ns = ran.ns + kMaxClockErrorNs;
-  HostTask* eager = stream.eager.Find({execution.id, latest_launch_ns, stream.flips_passed});
+  HostTask* eager = device.chip->has_serials()
+                        ? stream.eager.At(device.serials.Number(execution.full_id()))
+                        : stream.eager.Find({execution.id, latest_launch_ns, stream.flips_passed});
   if (eager != nullptr && eager->launch.host_ns > latest_launch_ns &&
       eager != &stream.eager.queue().front()) {
     eager = nullptr;
@@ -95,7 +98,7 @@ bool MatchReportedTask(Context& context, Stream& stream, const Execution& execut
 
 }  // namespace
 
-bool MatchHostTask(Context& context, const Device& device, Stream& stream) {
+bool MatchHostTask(Context& context, Device& device, Stream& stream) {
   const Execution& execution = stream.executions.ended().front();
   Stream::Match& match = stream.match;
   if (SharesMatch(match, execution)) return true;
@@ -106,7 +109,7 @@ bool MatchHostTask(Context& context, const Device& device, Stream& stream) {
   }
   const std::optional<int64_t> destroyed_ns = stream.destructions.After(execution);
   if (!destroyed_ns && stream.destructions.Awaited(context.waits)) return false;
-  const bool known = MatchReportedTask(context, stream, execution, destroyed_ns);
+  const bool known = MatchReportedTask(context, device, stream, execution, destroyed_ns);
   if (!known) {
     if (WorthWaiting(context, stream, execution)) return false;
     match.outside = LaunchedOutsideCapture(context, device, stream, execution);

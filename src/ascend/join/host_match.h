@@ -10,7 +10,7 @@ inline constexpr int64_t kMaxClockErrorNs = 1'000'000;
 
 // Sets `stream.match` for the first of the stream's ended executions. False if the host's records
 // may still come, and are worth waiting for.
-bool MatchHostTask(Context& context, const Device& device, Stream& stream);
+bool MatchHostTask(Context& context, Device& device, Stream& stream);
 
 // Drops the first `count` eager tasks, which the device never reported.
 void DropUnseenTasks(Context& context, Stream& stream, size_t count);

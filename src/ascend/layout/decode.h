@@ -1,6 +1,7 @@
 // The packed fields of the records in ascend/layout/wire.h.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 
 #include "ascend/layout/wire.h"
@@ -10,8 +11,9 @@ namespace aclprof::wire {
 
 // ---- Ids ----
 
-// Expanded once the runtime has said so, with reporter::StreamExpansion.
-enum class IdMode : uint8_t { kClassic, kExpanded };
+// Expanded once the runtime has said so, with reporter::StreamExpansion. Plain on a chip with
+// serial numbers, whose records do not code ids at all.
+enum class IdMode : uint8_t { kClassic, kExpanded, kPlain };
 
 struct TaskIds {
   uint16_t stream;
@@ -21,7 +23,7 @@ struct TaskIds {
 
 // For the records that hold a stream's id as it is, beside bits of other meanings.
 constexpr uint16_t PlainStream(IdMode mode, uint32_t word) {
-  return word & (mode == IdMode::kExpanded ? 0x7FFF : 0x7FF);
+  return word & (mode == IdMode::kClassic ? 0x7FF : mode == IdMode::kExpanded ? 0x7FFF : 0xFFFF);
 }
 
 constexpr TaskIds DecodeIds(IdMode mode, uint16_t stream_word, uint16_t task_word) {
@@ -32,6 +34,7 @@ constexpr TaskIds DecodeIds(IdMode mode, uint16_t stream_word, uint16_t task_wor
   const uint32_t t = task_word;
   if (mode == IdMode::kExpanded)
     return s & 0x8000 ? ids(t, (s & 0x7FFF) | (t & 0x8000)) : ids(s, t);
+  if (mode == IdMode::kPlain) return ids(s, t);
   if (s & 0x1000) return ids(s, (t & 0x1FFF) | (s & 0xE000));
   if (s & 0x2000) return ids(t, (s & 0x0FFF) | (t & 0xF000));
   return ids(s, t);
@@ -44,9 +47,12 @@ inline constexpr uint8_t kSubtaskCube = 0, kSubtaskMixCube = 6, kSubtaskMixVecto
 inline constexpr uint8_t kFftsCubeOnly = 0, kFftsPlus = 4;
 inline constexpr Function kBlockStart{36}, kBlockEnd{37};
 
-constexpr Function FunctionOf(const StarsHead& head) { return Function(head.bits & 0x3F); }
-constexpr uint8_t SequenceOf(const StarsHead& head) { return head.bits >> 6 & 0xF; }
-constexpr uint8_t SqeTypeOf(const StarsHead& head) { return head.bits >> 10; }
+template <typename Head>
+concept StarsLike = std::same_as<Head, StarsHead> || std::same_as<Head, SerialHead>;
+
+constexpr Function FunctionOf(const StarsLike auto& head) { return Function(head.bits & 0x3F); }
+constexpr uint8_t SequenceOf(const StarsLike auto& head) { return head.bits >> 6 & 0xF; }
+constexpr uint8_t SqeTypeOf(const StarsLike auto& head) { return head.bits >> 10; }
 constexpr uint8_t SubtaskTypeOf(const StarsHead& head) { return head.subtask_bits & 0xFF; }
 constexpr uint8_t FftsTypeOf(const StarsHead& head) { return head.ffts_bits >> 13; }
 
@@ -81,6 +87,15 @@ constexpr PmuOrigin DecodePmuOrigin(const StarsHead& head) {
           (head.subtask_bits >> 10 & 1) != 0};
 }
 
+// ---- 950 ----
+
+// The second record of a mixed kernel counts as the one block of its other side.
+constexpr PmuOrigin DecodePmuOrigin(const SerialPmu& pmu) {
+  const bool mixed = (pmu.flags & SerialPmu::kMixed) != 0;
+  return {kNoContext, mixed && (pmu.flags & SerialPmu::kMaster) == 0, (pmu.core_bits & 1) != 0,
+          mixed, (pmu.flags & SerialPmu::kOverflow) != 0};
+}
+
 // ---- 310P and 910A ----
 
 enum class HwtsKind : uint8_t { kStart = 0, kEnd = 1, kBlockStart = 2, kBlockEnd = 3 };
@@ -92,9 +107,9 @@ constexpr uint8_t SequenceOf(const AicorePmu& pmu) { return pmu.bits >> 4; }
 // ---- Every chip ----
 
 // Whole samples, up to one whose first byte is 0: that ends the data that came with it.
-inline Bytes SamplesBeforeEnd(Bytes samples) {
+inline Bytes SamplesBeforeEnd(Bytes samples, size_t size) {
   size_t end = 0;
-  while (samples.size() - end >= sizeof(CoreSample) && samples[end] != 0) end += sizeof(CoreSample);
+  while (samples.size() - end >= size && samples[end] != 0) end += size;
   return samples.first(end);
 }
 

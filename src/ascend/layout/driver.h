@@ -109,15 +109,18 @@ struct StarsLogConfig {
 };
 static_assert(sizeof(StarsLogConfig) == 44);
 
+template <size_t kEvents>
+struct FftsSide {
+  uint32_t type;
+  uint32_t period_ms;
+  uint32_t core_mask;
+  uint32_t event_count;
+  uint16_t events[kEvents];
+};
+
 struct FftsConfig {
   static constexpr uint32_t kPerTask = 1, kSampled = 2, kPerBlock = 4, kPerSubtask = 8;
-  struct Side {
-    uint32_t type;
-    uint32_t period_ms;
-    uint32_t core_mask;
-    uint32_t event_count;
-    uint16_t events[8];
-  };
+  using Side = FftsSide<8>;
   uint32_t sides;  // Bit 0 cube, bit 1 vector.
   Side cube;
   Side vector;
@@ -125,6 +128,17 @@ struct FftsConfig {
   uint16_t partial;
 };
 static_assert(sizeof(FftsConfig) == 72);
+
+struct WideFftsConfig {  // For cores with ten counters.
+  using Side = FftsSide<10>;
+  uint32_t sides;
+  Side cube;
+  Side vector;
+  uint32_t tag;
+  uint32_t block_shrink;
+  uint32_t scale;
+};
+static_assert(sizeof(WideFftsConfig) == 88);
 
 struct TrackConfig {
   uint32_t period_ms;

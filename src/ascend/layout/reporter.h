@@ -152,7 +152,7 @@ struct TaskTrack {
   uint16_t device;  // Low 12 bits; the record is not a task's if the others are set.
   uint16_t stream;
   uint16_t task;
-  uint16_t flips;
+  uint16_t flips;  // On a chip with serial numbers, `task` and this are their low and high halves.
   uint64_t task_type;
   uint64_t kernel_name;
   uint16_t blocks;  // From here on only if InfoHead::length is 40.
@@ -160,6 +160,17 @@ struct TaskTrack {
   uint8_t mix_ratio;  // Bits 0-2.
 };
 static_assert(offsetof(TaskTrack, blocks) == 24);
+
+// Sent besides the TaskTrack of the same task, which says all of this and more.
+struct SerialTaskTrack {
+  static constexpr uint32_t kLevel = kLevelRuntime, kType = 808;
+  uint16_t device;
+  uint16_t reserved;
+  uint32_t stream;
+  uint32_t serial;
+  uint32_t task_type;
+  uint64_t kernel_name;
+};
 
 struct MemcpyInfo {
   static constexpr uint32_t kLevel = kLevelRuntime, kType = 801;

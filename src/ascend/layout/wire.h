@@ -19,10 +19,13 @@ inline constexpr uint16_t kDestroyFlip = 0xFFFF;
 enum class Function : uint8_t {
   kTaskStart = 0,
   kTaskEnd = 1,
+  kFusedStart = 22,
+  kFusedEnd = 23,
   kSubtaskStart = 34,
   kSubtaskEnd = 35,
   kContextPmu = 40,
   kBlockPmu = 41,
+  kSerialPmu = 42,
 };
 
 struct StarsHead {
@@ -79,6 +82,65 @@ struct FrequencyChanges {
 };
 static_assert(sizeof(FrequencyChanges) == 888);
 
+// ---- 950 ----
+
+// It overlays a StarsHead, with the serial number in place of the two id words.
+struct SerialHead {
+  uint16_t bits;  // As in StarsHead.
+  uint16_t magic;
+  uint32_t serial;
+};
+
+struct SerialLog {
+  SerialHead head;
+  uint64_t ticks;
+  uint8_t reserved[16];
+};
+static_assert(sizeof(SerialLog) == 32 && offsetof(SerialLog, ticks) == offsetof(StarsHead, ticks));
+
+// A mixed kernel has one for each kind of core, and that of the leading kind is the master.
+struct SerialPmu {
+  static constexpr uint8_t kMaster = 1, kMixed = 2, kOverflow = 4;
+  SerialHead head;
+  uint64_t cycles;
+  uint8_t context_type;
+  uint8_t flags;
+  uint16_t reserved0;
+  uint8_t core_bits;  // 0 vector core.
+  uint8_t core;
+  uint16_t reserved1;
+  uint16_t sub_block;
+  uint16_t block;
+  uint32_t reserved2;
+  uint64_t counters[10];
+  uint64_t start_ticks;
+  uint64_t end_ticks;
+};
+static_assert(sizeof(SerialPmu) == 128 && offsetof(SerialPmu, counters) == 32 &&
+              offsetof(SerialPmu, end_ticks) == offsetof(FftsPmu, end_ticks));
+
+struct SerialSocPmu {
+  uint8_t reserved[6];
+  uint16_t unit;
+  uint16_t task_type;
+  uint16_t stream;
+  uint32_t serial;
+  uint64_t counters[8];
+};
+static_assert(sizeof(SerialSocPmu) == sizeof(SocPmu));
+
+struct WideCoreSample {
+  uint8_t mode;  // 0 ends the data.
+  uint8_t reserved0[7];
+  uint64_t counters[10];
+  uint64_t cycles;
+  uint64_t ticks;
+  uint8_t counter_count;
+  uint8_t core;
+  uint8_t reserved1[6];
+};
+static_assert(sizeof(WideCoreSample) == 112);
+
 // ---- 310P and 910A ----
 
 struct HwtsLog {
@@ -134,6 +196,15 @@ struct TrackMark {
   uint16_t tag;
 };
 
+struct SerialTrackMark {
+  TrackHead head;
+  uint64_t index;
+  uint64_t model;
+  uint16_t tag;
+  uint16_t stream;
+  uint32_t serial;
+};
+
 struct TrackTaskState {
   TrackHead head;
   uint16_t stream;
@@ -154,6 +225,12 @@ struct TrackBlocks {
   TrackHead head;
   uint16_t stream;
   uint16_t task;
+  uint32_t block_dim;
+};
+
+struct SerialTrackBlocks {
+  TrackHead head;
+  uint32_t serial;
   uint32_t block_dim;
 };
 

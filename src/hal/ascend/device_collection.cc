@@ -96,8 +96,10 @@ absl::Status AscendCollection::CheckHooksAccepted() const {
   if (!cann_.hooks_unconfirmed()) return absl::OkStatus();
   for (const uint32_t id : IdsIn(request_.devices & ~cann_.open_devices())) {
     const DriverDevice device(cann_.symbols(), id);
-    const ChannelSetup probe = MarkChannel(/*with_tasks=*/false);
-    if (!device.Describe().ok() || !device.Start(probe).ok()) continue;
+    const absl::StatusOr<DeviceInfo> info = device.Describe();
+    if (!info.ok()) continue;
+    const ChannelSetup probe = MarkChannel(info->chip, /*with_tasks=*/false);
+    if (!device.Start(probe).ok()) continue;
     device.Stop(probe.channel);
     return absl::FailedPreconditionError(
         "libaclprof.so was loaded after aclInit, and CANN 8.5 accepts no profiler then; link it "
@@ -188,9 +190,11 @@ void AscendCollection::Describe(const DeviceInfo& info) {
   collector_.Drain([] {});
   collector_.Publish([&](RecordSink& sink) {
     sink.OnDevice(info);
-    // Where a model's AI CPU tasks will be logged depends on the chip, and models that were
-    // reported in an earlier session have been given without it.
-    if (FactsOf(info.chip).aicpu_tasks_in_track) ProcessDictionary::Get().Replay(0, SIZE_MAX, sink);
+    // What a model's tracks mean depends on the chip, and models that were reported in an earlier
+    // session have been given without it.
+    const ChipFacts& chip = FactsOf(info.chip);
+    if (chip.aicpu_tasks_in_track || chip.has_serials())
+      ProcessDictionary::Get().Replay(0, SIZE_MAX, sink);
   });
 }
 

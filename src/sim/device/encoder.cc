@@ -39,6 +39,16 @@ uint16_t SubtaskType(Sqe sqe) {
   return sqe == Sqe::kNotifyWait ? 3 : sqe == Sqe::kNotifyRecord ? 4 : 8;
 }
 
+// A chip with serial numbers also numbers the kinds of task anew, and has no events of its own.
+wire::SerialHead SerialHead(Function function, TaskId id, Sqe sqe, const Feed& feed) {
+  constexpr int kRenumbered[] = {0, 5, 1, 3, 6, 7};
+  const auto old = static_cast<size_t>(sqe);
+  const int type = old < std::size(kRenumbered) ? kRenumbered[old] : static_cast<int>(old);
+  return {
+      static_cast<uint16_t>(static_cast<int>(function) | feed.rolling_counter() << 6 | type << 10),
+      wire::kMagic, id.serial()};
+}
+
 // Records are packed, so their counters cannot be passed by reference.
 template <typename Record>
 void FillCounters(Record& record, const Counts& counts, const Events& events, uint32_t parts = 1,
@@ -61,7 +71,11 @@ wire::StarsHead Encoder::Head(uint8_t function, TaskId id, Sqe sqe, const Feed& 
 }
 
 void Encoder::TaskEdge(TaskId id, Sqe sqe, Nanos time, bool end, Feed& feed) const {
-  if (settings_.chip.stars()) {
+  if (has_serials()) {
+    feed.Add(
+        wire::SerialLog{SerialHead(end ? Function::kTaskEnd : Function::kTaskStart, id, sqe, feed),
+                        clock_.Ticks(time)});
+  } else if (settings_.chip.stars()) {
     wire::StarsLog record{.head = Head(end, id, sqe, feed)};
     record.head.ticks = clock_.Ticks(time);
     feed.Add(record);
@@ -89,6 +103,7 @@ void Encoder::SubtaskEdge(const Span& span, bool end, Feed& feed) const {
 }
 
 void Encoder::Pmu(const Span& span, const PmuSetup& setup, Feed& feed) const {
+  if (has_serials()) return SerialPmu(span, setup, feed);
   if (settings_.chip.stars()) return StarsPmu(span, setup, feed);
   const Counts& counts = span.launch.task->cube;
   wire::AicorePmu record{.bits = static_cast<uint8_t>(feed.rolling_counter() << 4),
@@ -138,15 +153,60 @@ void Encoder::StarsPmu(const Span& span, const PmuSetup& setup, Feed& feed) cons
   if (task.mixed()) add_blocks(!vector);
 }
 
+// A record for each kind of core that ran, which spans the time that those cores were busy.
+void Encoder::SerialPmu(const Span& span, const PmuSetup& setup, Feed& feed) const {
+  using Pmu = wire::SerialPmu;
+  const Task& task = *span.launch.task;
+  const ChipModel& chip = settings_.chip;
+  for (const bool master : {true, false}) {
+    const bool vector = master == task.vector_leads();
+    const Counts& counts = vector ? task.vector : task.cube;
+    if (!(vector ? setup.vector : setup.cube) || counts.blocks == 0) continue;
+    const uint32_t cores = vector ? chip.vector_cores : chip.cube_cores;
+    const uint32_t waves = (counts.blocks + cores - 1) / cores;
+    const double busy_ns =
+        1e3 * static_cast<double>(counts.cycles) / chip.mhz / counts.blocks * waves;
+    const auto busy =
+        static_cast<Nanos>(std::min(busy_ns, static_cast<double>(span.end - span.start)));
+    Pmu record{.head = SerialHead(Function::kSerialPmu, span.launch.id, task.type.sqe, feed),
+               .cycles = counts.cycles,
+               .flags = static_cast<uint8_t>((master ? Pmu::kMaster : 0) |
+                                             (task.mixed() ? Pmu::kMixed : 0) |
+                                             (counts.overflow ? Pmu::kOverflow : 0)),
+               .core_bits = vector,
+               .start_ticks = clock_.Ticks(span.end - busy),
+               .end_ticks = clock_.Ticks(span.end)};
+    FillCounters(record, counts, vector ? setup.vector_events : setup.cube_events);
+    feed.Add(record);
+  }
+}
+
+void Encoder::Sample(Nanos time, uint8_t core, uint64_t cycles, std::span<const uint64_t> counters,
+                     Feed& feed) const {
+  const auto add = [&](auto sample) {
+    sample.mode = 1;
+    sample.cycles = cycles;
+    sample.counter_count = counters.size();
+    sample.core = core;
+    for (size_t i = 0; i < counters.size(); ++i) sample.counters[i] = counters[i];
+    feed.Add(sample);
+  };
+  if (has_serials()) return add(wire::WideCoreSample{.ticks = clock_.Ticks(time)});
+  add(wire::CoreSample{.time_ns = static_cast<uint64_t>(clock_.MonotonicNs(time))});
+}
+
 void Encoder::L2(const Span& span, const Events& events, Feed& feed) const {
   const auto add = [&](auto record) {
     record.task_type = static_cast<uint16_t>(span.launch.task->type.sqe);
     record.stream = span.launch.id.stream;
-    record.task = span.launch.id.task;
     FillCounters(record, span.launch.task->l2, events);
     feed.Add(record);
   };
-  feed.channel == driver::Channel::kSocPmu ? add(wire::SocPmu{.unit = 1}) : add(wire::L2Cache{});
+  const TaskId id = span.launch.id;
+  if (has_serials()) return add(wire::SerialSocPmu{.unit = 1, .serial = id.serial()});
+  if (feed.channel == driver::Channel::kSocPmu)
+    return add(wire::SocPmu{.task = id.task, .unit = 1});
+  add(wire::L2Cache{.task = id.task});
 }
 
 void Encoder::Frequency(Nanos time, uint32_t mhz, Feed& feed) const {
@@ -159,6 +219,11 @@ wire::TrackHead Encoder::TrackHead(wire::TrackType type, Nanos time) const {
 
 void Encoder::Mark(const Span& span, uint16_t tag, Feed& feed) const {
   const Launch& launch = span.launch;
+  if (has_serials()) {
+    return feed.Add(wire::SerialTrackMark{TrackHead(wire::TrackType::kMark, span.start),
+                                          launch.index, launch.model, tag, launch.id.stream,
+                                          launch.id.serial()});
+  }
   feed.Add(wire::TrackMark{TrackHead(wire::TrackType::kMark, span.start), launch.index,
                            launch.model, launch.id.stream, launch.id.task, tag},
            wire::kTrackBytes);
@@ -194,7 +259,7 @@ void Encoder::Aicpu(const Payload& payload, Nanos time, Feed& feed) const {
 void Encoder::AicpuOperator(const Span& span, Feed& feed) const {
   const auto at = [&](int tenths) { return span.start + (span.end - span.start) * tenths / 10; };
   const auto us = [&](int tenths) { return static_cast<uint64_t>(at(tenths) / kMicrosecond); };
-  const IdWords words = settings_.chip.stars()
+  const IdWords words = settings_.chip.facts->scheduler == Scheduler::kStars
                             ? CodeIds(span.launch.id, settings_.expanded_ids, false)
                             : IdWords{span.launch.id.stream, span.launch.id.task};
   Aicpu(wire::AicpuOperator{.stream_word = words.stream,
@@ -289,6 +354,8 @@ void Encoder::AicpuStrings(const std::set<uint64_t>& ids, Feed& feed) const {
 void Encoder::Unknown(Feed& feed) const {
   if (feed.channel == driver::Channel::kTrack) {
     feed.Add(TrackHead(static_cast<wire::TrackType>(99), 0), wire::kTrackBytes);
+  } else if (has_serials()) {
+    feed.Add(wire::SerialLog{SerialHead(Function{63}, {}, Sqe::kCube, feed)});
   } else if (settings_.chip.stars()) {
     feed.Add(wire::StarsLog{.head = Head(63, {}, Sqe::kCube, feed)});
   } else {

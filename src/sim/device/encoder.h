@@ -31,6 +31,8 @@ class Encoder {
 
   // Counters.
   void Pmu(const Span& span, const PmuSetup& setup, Feed& feed) const;
+  void Sample(Nanos time, uint8_t core, uint64_t cycles, std::span<const uint64_t> counters,
+              Feed& feed) const;
   void L2(const Span& span, const Events& events, Feed& feed) const;
   void Frequency(Nanos time, uint32_t mhz, Feed& feed) const;
 
@@ -52,6 +54,8 @@ class Encoder {
  private:
   wire::StarsHead Head(uint8_t function, TaskId id, Sqe sqe, const Feed& feed) const;
   wire::TrackHead TrackHead(wire::TrackType type, Nanos time) const;
+  void SerialPmu(const Span& span, const PmuSetup& setup, Feed& feed) const;
+  bool has_serials() const { return settings_.chip.facts->has_serials(); }
   void StarsPmu(const Span& span, const PmuSetup& setup, Feed& feed) const;
 
   template <typename Payload>

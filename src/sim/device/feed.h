@@ -29,9 +29,9 @@ struct Feed {
 // The events that a channel was configured to count, in the order of its counters.
 using Events = std::vector<uint32_t>;
 
-template <typename Event>
-Events EventList(const Event (&events)[8], uint32_t count) {
-  return {events, events + std::min(count, 8U)};
+template <typename Event, size_t kSlots>
+Events EventList(const Event (&events)[kSlots], uint32_t count) {
+  return {events, events + std::min<size_t>(count, kSlots)};
 }
 
 }  // namespace aclprof::sim

@@ -27,7 +27,7 @@ bool Recorder::Start(Channel channel, uint32_t period_ms, Bytes config, Nanos no
     case Channel::kHwtsLog: {
       const auto log = LoadPadded<driver::StarsLogConfig>(config);
       log_tasks_ = channel == Channel::kHwtsLog || log.tasks == 1;
-      log_subtasks_ = channel == Channel::kStarsLog && log.subtasks == 1;
+      log_subtasks_ = settings_.chip.facts->has_subtasks() && log.subtasks == 1;
       TurnOn(log_, channel);
       return true;
     }
@@ -40,6 +40,8 @@ bool Recorder::Start(Channel channel, uint32_t period_ms, Bytes config, Nanos no
     }
     case Channel::kFftsPmu:
     case Channel::kFftsSamples:
+      if (settings_.chip.facts->has_serials())
+        return StartFfts(channel, LoadPadded<driver::WideFftsConfig>(config), now);
       return StartFfts(channel, LoadPadded<FftsConfig>(config), now);
     case Channel::kAicorePmu:
       return StartAicorePmu(LoadPadded<driver::AicorePmuConfig>(config), now);
@@ -65,7 +67,8 @@ bool Recorder::Start(Channel channel, uint32_t period_ms, Bytes config, Nanos no
   }
 }
 
-bool Recorder::StartFfts(Channel channel, const FftsConfig& config, Nanos now) {
+template <typename Config>
+bool Recorder::StartFfts(Channel channel, const Config& config, Nanos now) {
   const uint32_t wanted =
       channel == Channel::kFftsPmu ? FftsConfig::kPerTask : FftsConfig::kSampled;
   const bool cube = (config.sides & 1) != 0 && (config.cube.type & wanted) != 0;
@@ -106,12 +109,12 @@ bool Recorder::StartAicorePmu(const driver::AicorePmuConfig& config, Nanos now) 
 }
 
 void Recorder::Sample(Nanos due) {
-  if (sampler_ && sampler_->due() <= due) sampler_->Sample(due, encoder_.clock(), samples_);
+  if (sampler_ && sampler_->due() <= due) sampler_->Sample(due, encoder_, samples_);
   system_.SampleDue(due);
 }
 
 void Recorder::Flush(Channel channel, Nanos now) {
-  if (samples_.on && samples_.channel == channel) sampler_->Sample(now, encoder_.clock(), samples_);
+  if (samples_.on && samples_.channel == channel) sampler_->Sample(now, encoder_, samples_);
   Send();
 }
 

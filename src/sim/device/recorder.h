@@ -46,7 +46,8 @@ class Recorder {
   void Send();
 
  private:
-  bool StartFfts(driver::Channel channel, const driver::FftsConfig& config, Nanos now);
+  template <typename Config>
+  bool StartFfts(driver::Channel channel, const Config& config, Nanos now);
   bool StartAicorePmu(const driver::AicorePmuConfig& config, Nanos now);
   void Edge(const Span& span, bool end);
   void EndTask(const Span& span);

@@ -1,7 +1,5 @@
 #include "sim/device/sampler.h"
 
-#include "ascend/layout/wire.h"
-
 namespace aclprof::sim {
 namespace {
 
@@ -31,7 +29,7 @@ std::vector<Sampler::Totals> Sampler::Count(size_t side, Nanos time) const {
   return cores;
 }
 
-void Sampler::Sample(Nanos time, const DeviceClock& clock, Feed& feed) {
+void Sampler::Sample(Nanos time, const Encoder& encoder, Feed& feed) {
   time = last_ = std::max(time, last_);
   while (due_ <= time) due_ += period_;
   for (size_t side = 0; side < sides_.size(); ++side) {
@@ -39,13 +37,8 @@ void Sampler::Sample(Nanos time, const DeviceClock& clock, Feed& feed) {
     const std::vector<Totals> cores = Count(side, time);
     for (size_t core = 0; core < cores.size(); ++core, ++id) {
       if ((sides_[side].mask >> std::min<size_t>(core, 31) & 1) == 0) continue;
-      wire::CoreSample sample{.mode = 1,
-                              .cycles = cores[core].back(),
-                              .time_ns = static_cast<uint64_t>(clock.MonotonicNs(time)),
-                              .counter_count = static_cast<uint8_t>(sides_[side].events.size()),
-                              .core = id};
-      for (size_t i = 0; i < 8; ++i) sample.counters[i] = cores[core][i];
-      feed.Add(sample);
+      encoder.Sample(time, id, cores[core].back(),
+                     std::span(cores[core]).first(sides_[side].events.size()), feed);
     }
   }
   std::erase_if(kernels_, [&](const Kernel& kernel) { return kernel.span.end <= time; });

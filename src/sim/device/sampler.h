@@ -5,8 +5,7 @@
 #include <array>
 #include <vector>
 
-#include "sim/device/feed.h"
-#include "sim/device/work.h"
+#include "sim/device/encoder.h"
 
 namespace aclprof::sim {
 
@@ -30,14 +29,14 @@ class Sampler {
   void Add(const Span& kernel) { kernels_.push_back({kernel, kernel.start}); }
 
   // Writes a record for each core, with what it has counted since the previous one.
-  void Sample(Nanos time, const DeviceClock& clock, Feed& feed);
+  void Sample(Nanos time, const Encoder& encoder, Feed& feed);
 
  private:
   struct Kernel {
     Span span;
     Nanos counted_until;
   };
-  using Totals = std::array<uint64_t, 9>;  // The counters, then the cycles.
+  using Totals = std::array<uint64_t, 11>;  // The counters, then the cycles.
 
   std::vector<Totals> Count(size_t side, Nanos time) const;
 

@@ -11,6 +11,9 @@ namespace aclprof::sim {
 struct TaskId {
   uint16_t stream;
   uint16_t task;
+  uint16_t high = 0;  // On a chip with serial numbers, `task` and this are their two halves.
+
+  uint32_t serial() const { return uint32_t{high} << 16 | task; }
 };
 
 // A task together with the ids under which the host has reported it.

@@ -32,6 +32,9 @@ class HostDevice {
   absl::StatusOr<uint16_t> TakeStreamId();
   void ReturnStreamId(uint16_t id);
 
+  // For a chip with serial numbers, on which all streams count together.
+  uint32_t TakeSerial() { return settings().first_task_id + serials_issued_++; }
+
   // Returns the new total of the memory that operators hold.
   int64_t Allocate(int64_t bytes) { return allocated_ += bytes; }
 
@@ -44,8 +47,9 @@ class HostDevice {
   const uint32_t id_;
   const uint32_t user_id_;
   std::atomic<uint64_t> switches_ = 0;
-  uint64_t switches_hi_ = 0;            // Under the engine's lock.
-  std::atomic<int64_t> allocated_ = 0;  // Orders nothing.
+  uint64_t switches_hi_ = 0;                  // Under the engine's lock.
+  std::atomic<int64_t> allocated_ = 0;        // Orders nothing.
+  std::atomic<uint32_t> serials_issued_ = 0;  // Likewise.
 
   std::mutex mutex_;
   std::set<uint16_t> returned_ids_;

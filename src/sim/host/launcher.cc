@@ -65,7 +65,7 @@ Launcher::Counter& Launcher::PlaneOf(const Collective& plan, uint32_t plane) {
 
 // Wraps now if the ids would run out, so that no flip falls inside a collective.
 void Launcher::Reserve(Counter& counter, size_t ids, Reporter& reporter) {
-  if (counter.next + ids - 1 <= wire::kLastTaskId) return;
+  if (counter.next + ids - 1 <= wire::kLastTaskId || has_serials()) return;
   wrapped_ = true;
   counter.next = 0;
   counter.flips = (counter.flips + 1) % wire::kDestroyFlip;
@@ -82,7 +82,9 @@ void Launcher::Flip(const Counter& counter, uint16_t task, uint16_t number, Repo
 }
 
 TaskId Launcher::Take(Counter& counter) {
-  return {counter.stream, static_cast<uint16_t>(counter.next++)};
+  if (!has_serials()) return {counter.stream, static_cast<uint16_t>(counter.next++)};
+  const uint32_t serial = device_.TakeSerial();
+  return {counter.stream, static_cast<uint16_t>(serial), static_cast<uint16_t>(serial >> 16)};
 }
 
 std::vector<uint16_t> Launcher::Destroy(Reporter& reporter) {
@@ -114,8 +116,8 @@ void Launcher::Track(const Counter& counter, TaskId id, const TaskType& type, co
   const RangeType* call = reporter.Wants(kRuntimeApi) && task ? RuntimeCallFor(*task) : nullptr;
   const uint64_t begin = call != nullptr ? reporter.Next() : 0;
   const uint64_t time = reporter.Next();
-  reporter::TaskTrack track{static_cast<uint16_t>(device_.id()), id.stream, id.task, counter.flips,
-                            type.track};
+  reporter::TaskTrack track{static_cast<uint16_t>(device_.id()), id.stream, id.task,
+                            static_cast<uint16_t>(counter.flips | id.high), type.track};
   if (type.track == reporter::kTrackModelExecute) {
     track.blocks = model;  // The model's id lies where a kernel has these two.
     track.argument_bytes = model >> 16;
@@ -125,6 +127,11 @@ void Launcher::Track(const Counter& counter, TaskId id, const TaskType& type, co
     track.mix_ratio = task->node.block_dim >> 16;
   }
   reporter.Compact(kTracks, time, track);
+  if (has_serials()) {
+    reporter.Compact(kTracks, time,
+                     reporter::SerialTaskTrack{track.device, 0, id.stream, id.serial(), type.track,
+                                               track.kernel_name});
+  }
   if (device_.settings().faults.unknown_records) reporter.Compact(kTracks, time, UnknownRecord{});
   if (call == nullptr) return;
   if (task->Is(task_type::kCopy)) reporter.Compact(kRuntimeApi, time, task->copy);
@@ -156,7 +163,7 @@ void Launcher::ReportDetails(const Task& task, uint64_t time, Reporter& reporter
     reporter.With({reporter.style().flag, kAtBuild},
                   [&] { reporter.Additional(kLevel1, time, fusion); });
   }
-  if (task.mixed()) {
+  if (task.mixed() && task.Is(task_type::kFftsPlus)) {
     reporter.Additional(kLevel0, time, reporter::ContextIds{.name = task.node.name, .count = 1});
   }
   if (task.output_bytes != 0 && reporter.Wants(kMemory)) {

@@ -45,7 +45,8 @@ class Launcher {
 
   void Reserve(Counter& counter, size_t ids, Reporter& reporter);
   void Flip(const Counter& counter, uint16_t task, uint16_t number, Reporter& reporter);
-  static TaskId Take(Counter& counter);
+  TaskId Take(Counter& counter);
+  bool has_serials() const { return device_.settings().chip.facts->has_serials(); }
   Counter& PlaneOf(const Collective& plan, uint32_t plane);
 
   void Track(const Counter& counter, TaskId id, const TaskType& type, const Task* task,

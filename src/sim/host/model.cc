@@ -117,7 +117,7 @@ void Model::ReportCapturedOperators() {
     const reporter::CapturedOperator op{.model = id_,
                                         .device = device_.id(),
                                         .stream = launch.id.stream,
-                                        .task = launch.id.task,
+                                        .task = launch.id.serial(),
                                         .kind = task.node.kind,
                                         .block_dim = task.node.block_dim,
                                         .name = task.node.name,

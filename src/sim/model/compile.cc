@@ -121,7 +121,7 @@ NodeKind KindOf(const pb::Kernel& kernel, bool aicpu, const ChipModel& chip) {
   return vector && chip.facts->has_vector_cores() ? NodeKind::kAiVector : NodeKind::kAiCore;
 }
 
-TaskType TypeOf(NodeKind kind) {
+TaskType TypeOf(NodeKind kind, const ChipModel& chip) {
   switch (kind) {
     case NodeKind::kAiCore:
       return task_type::kCube;
@@ -134,7 +134,8 @@ TaskType TypeOf(NodeKind kind) {
     case NodeKind::kDvpp:
       return task_type::kDvpp;
     default:
-      return task_type::kFftsPlus;
+      if (chip.facts->has_subtasks()) return task_type::kFftsPlus;
+      return kind == NodeKind::kMixAiv ? task_type::kMixVector : task_type::kMixCube;
   }
 }
 
@@ -163,7 +164,7 @@ absl::StatusOr<Task> CompileKernel(const pb::Task& source, const pb::Kernel& ker
   ASSIGN_OR_RETURN(const Nanos duration,
                    ToNanos(kernel.duration_us() * slowdown,
                            slowed ? "duration_us, slowed by ACLSIM_SLOW_OP," : "duration_us"));
-  Task task{.type = TypeOf(kind),
+  Task task{.type = TypeOf(kind, settings.chip),
             .duration = duration,
             .is_operator = true,
             .generated = kernel.generated(),

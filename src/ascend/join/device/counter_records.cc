@@ -68,6 +68,8 @@ std::optional<TaskCounters> CounterRecords::Take(const Execution& execution, Blo
 
   CoreCounters other;
   uint32_t other_blocks = 0;
+  uint32_t other_time = 0;
+  bool overflow = context_record->origin.overflow;
   for (Record& record : records) {
     if (!BelongsTo(record, execution)) continue;
     if (!record.origin.block) {
@@ -75,6 +77,8 @@ std::optional<TaskCounters> CounterRecords::Take(const Execution& execution, Blo
     } else if (IsOtherSideBlock(record, *context_record)) {
       if (blocks.mix != 0 && other_blocks == blocks.mix) continue;
       other += record.counters;
+      other_time = record.time;
+      overflow |= record.origin.overflow;
       ++other_blocks;
     }
     // The context record covers the blocks of its own side, so those are not lost.
@@ -84,12 +88,13 @@ std::optional<TaskCounters> CounterRecords::Take(const Execution& execution, Blo
   if (other_blocks != 0 && other_blocks < blocks.mix) {
     losses[Loss::kBlockCountersMissing] += blocks.mix - other_blocks;
   }
-  const bool overflow = context_record->origin.overflow;
+  const uint32_t extent = blocks.timed ? context_record->time : blocks.main;
   // Times are per block, so they are taken over the blocks that were counted.
+  const uint32_t other_extent = blocks.timed ? other_time : other_blocks;
   if (context_record->origin.vector) {
-    return TaskCounters{other, context_record->counters, other_blocks, blocks.main, 0, overflow};
+    return TaskCounters{other, context_record->counters, other_extent, extent, 0, overflow};
   }
-  return TaskCounters{context_record->counters, other, blocks.main, other_blocks, 0, overflow};
+  return TaskCounters{context_record->counters, other, extent, other_extent, 0, overflow};
 }
 
 void CounterRecords::DropBefore(uint64_t ticks, LossCounts& losses) {

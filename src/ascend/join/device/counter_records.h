@@ -8,7 +8,7 @@
 
 namespace aclprof {
 
-// One stream's AI Core counter records of an Atlas A2 or A3, until their executions come.
+// One stream's AI Core counter records of a chip that stamps them, until their executions come.
 //
 // A record belongs to the execution with its ids whose span holds the record's end. Both are kept
 // in order of time and swept once, so a graph that repeats its ids costs no more than eager work,
@@ -21,12 +21,14 @@ class CounterRecords {
     wire::PmuOrigin origin;
     uint16_t id;
     bool used = false;
+    uint32_t time = 0;  // In hundredths of a microsecond, if the device times each side.
   };
 
   // What the host expects of an execution; 0 where it does not know.
   struct Blocks {
     uint32_t main = 0;
     uint32_t mix = 0;
+    bool timed = false;  // Each side has one record, with its time.
   };
 
   enum class Arrived : uint8_t { kNothing, kNoBlocks, kSomeBlocks, kAll };

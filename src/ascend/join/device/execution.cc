@@ -4,7 +4,7 @@ namespace aclprof {
 
 std::vector<Execution>::iterator Executions::Find(const Execution& record) {
   return std::find_if(running_.begin(), running_.end(), [&](const Execution& running) {
-    return running.id == record.id && running.context == record.context &&
+    return running.full_id() == record.full_id() && running.context == record.context &&
            running.thread == record.thread;
   });
 }

@@ -17,11 +17,13 @@ struct Execution {
   uint64_t end = 0;
   uint32_t context = kNoContext;
   uint16_t id = 0;
+  uint16_t id_high = 0;    // The upper half of a serial number.
   uint16_t thread = 0;     // FFTS can run one context several times at once.
   uint8_t type = kNoType;  // The SQE type, or a subtask's type.
   bool has_subtasks = false;
   WaitClock::Time since = 0;
 
+  uint32_t full_id() const { return uint32_t{id_high} << 16 | id; }
   bool whole() const { return context == kNoContext; }
 };
 

@@ -50,6 +50,7 @@ const Part* FindContext(const std::vector<Part>& parts, uint32_t context) {
 
 struct HostTask {
   // The id, with the number of times that the stream's ids have started over above its 16 bits.
+  // On a chip with serial numbers it is Serials::Number, or in a graph the serial itself.
   int64_t number = 0;
   const TrackType* type = nullptr;  // Null if only a captured graph's operator record is known.
   const Operator* op = nullptr;

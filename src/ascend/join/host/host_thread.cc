@@ -186,7 +186,7 @@ void HostThread::PlaceGraphTracks(bool starved, bool all) {
       return false;
     }
     --stream.unplaced_graph;
-    if (!stream.graph.Has(static_cast<uint16_t>(track.number), reported_ns)) {
+    if (!stream.graph.Has(static_cast<uint32_t>(track.number), reported_ns)) {
       stream.graph.Add(Describe(track, nest, true), reported_ns);
     }
     return true;

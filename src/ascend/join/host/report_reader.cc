@@ -28,6 +28,8 @@ TrackType Classify(std::string_view name) {
   for (const TrackType& type : kKnown) {
     if (type.name == name) return type;
   }
+  // The vendor's tables call these by the type that the device gives them.
+  if (name == "MAINTENANCE") return {};
   return {name, name.starts_with("KERNEL") ? kKernel : kOther};
 }
 
@@ -257,15 +259,20 @@ void ReportReader::ReadTrack(const reporter::InfoHead& info, bool persistent,
   }
   if (type.role == TrackType::Role::kMark) user_ranges_.ExpectDeviceMarks();
 
-  int64_t number = track.task;
+  const bool serials = device.chip->has_serials();
+  const uint32_t id = serials ? uint32_t{track.flips} << 16 | track.task : track.task;
+  int64_t number = id;
   if (persistent) {
+    if (serials) device.serials.AddGraph(id, track.stream);
     ++stream.unplaced_graph;
   } else {
     launched_ = true;
     const int64_t ns = context_.ReportNs(info.time);
     if (!stream.WasCaptured(ns)) stream.graph.Retire(ns, context_.waits);
     if (!device.described) return;
-    number = stream.eager.Number(track.task, info.time, info.head.thread);
+    if (serials) device.serials.AddEager(id, track.stream);
+    number = serials ? device.serials.Number(id)
+                     : stream.eager.Number(track.task, info.time, info.head.thread);
     ++stream.unplaced_eager;
   }
   const uint32_t block_dim =
@@ -321,7 +328,9 @@ void ReportReader::ReadCapturedOperator(const reporter::InfoHead& info, Bytes pa
     tensors[i] = Load<Tensor>(&rest[i * sizeof(Tensor)]);
   }
   const int64_t ns = context_.ReportNs(info.time);
-  Stream& stream = devices_[op.device].streams[op.stream];
+  Device& device = devices_[op.device];
+  if (!device.described || device.chip->has_serials()) device.serials.AddGraph(op.task, op.stream);
+  Stream& stream = device.streams[op.stream];
   stream.SetCapturedModel(op.model, ns);
   stream.captured_operators.Add(
       {.number = static_cast<uint16_t>(op.task),
