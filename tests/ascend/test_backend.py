@@ -54,7 +54,7 @@ def test_a_capture_names_static_captured_and_eager_work(client, cann, chip):
     run = client(cann, f"{BEFORE} start:{TIME | METRICS} {WORK} stop losses", **CHIPS[chip])
     assert_clean(run)
     assert run.captured() == WORK_DONE
-    cycles = "aic_total_cycles" if chip.startswith("910B") else "total_cycles"
+    cycles = "aic_total_cycles" if chip.startswith(("910B", "950")) else "total_cycles"
     assert all(int(r[cycles]) > 0 for r in run.table("op_summary") if r["Op Name"] == "conv")
 
 
@@ -68,7 +68,7 @@ def test_a_subscription_names_static_captured_and_eager_work(client, cann, chip)
 @pytest.mark.parametrize("chip", CHIPS)
 def test_names_hold_while_task_ids_start_over(client, cann, chip):
     script = f"init set:0 start:{TIME} eager:before:30 eager:after:30 stop"
-    run = client(cann, script, ACLSIM_FIRST_TASK_ID=65510, **CHIPS[chip])
+    run = client(cann, script, **({"ACLSIM_FIRST_TASK_ID": 65510} | CHIPS[chip]))
     assert_clean(run)
     assert [r["Op Name"] for r in run.table("op_summary")] == ["before"] * 30 + ["after"] * 30
 
