@@ -11,7 +11,7 @@ target_link_options(aclprof_dlsym PRIVATE LINKER:--no-as-needed)
 # that ends in libmspti.so, while mspti must not find that name in the text of LD_PRELOAD.
 add_library(aclprof_mstx MODULE mstx_gate/mstx_gate.c)
 target_compile_options(aclprof_mstx PRIVATE -fno-sanitize=all)
-target_link_libraries(aclprof_mstx PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(aclprof_mstx PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(aclprof_mstx PROPERTIES OUTPUT_NAME aclprof_not_libmspti)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 file(CREATE_LINK libaclprof_not_libmspti.so ${PROJECT_BINARY_DIR}/lib/libaclprof_mstx.so SYMBOLIC)

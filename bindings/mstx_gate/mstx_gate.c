@@ -4,9 +4,11 @@
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <link.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
+#include <time.h>
 
 typedef bool (*Question)(int kind);
 
@@ -18,12 +20,33 @@ static int IsMspti(struct dl_phdr_info* library, size_t size, void* path) {
   return 1;
 }
 
+/* The search holds the loader's lock, and a child forked meanwhile would hang in its first dlopen.
+ */
+static pthread_mutex_t searching = PTHREAD_MUTEX_INITIALIZER;
+static void BeginSearch(void) { pthread_mutex_lock(&searching); }
+static void EndSearch(void) { pthread_mutex_unlock(&searching); }
+__attribute__((constructor)) static void GuardForks(void) {
+  pthread_atfork(BeginSearch, EndSearch, EndSearch);
+}
+
+/* Null if mspti is not loaded, or if that was so earlier in this second. */
+static const char* FindMspti(void) {
+  static time_t searched; /* Relaxed: a stale value costs one search more. */
+  const char* path = NULL;
+  const time_t now = time(NULL);
+  if (__atomic_exchange_n(&searched, now, __ATOMIC_RELAXED) == now) return NULL;
+  BeginSearch();
+  dl_iterate_phdr(IsMspti, (void*)&path);
+  EndSearch();
+  return path;
+}
+
 /* Null unless the program has loaded mspti. A failing dlopen would search the disk at each call. */
 static Question RealQuestion(void) {
   static Question cached; /* Relaxed: every thread stores the same address. */
   Question found = __atomic_load_n(&cached, __ATOMIC_RELAXED);
-  const char* path = NULL;
-  if (found != NULL || dl_iterate_phdr(IsMspti, (void*)&path) == 0) return found;
+  const char* path = found == NULL ? FindMspti() : NULL;
+  if (path == NULL) return found;
   void* mspti = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
   if (mspti != NULL) found = (Question)dlsym(mspti, "msptiActivityIsEnabled");
   __atomic_store_n(&cached, found, __ATOMIC_RELAXED);

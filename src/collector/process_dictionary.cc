@@ -21,7 +21,9 @@ void ProcessDictionary::Insert(uint64_t key, size_t bytes, MakeEntry make) noexc
   try {
     const std::lock_guard lock(mutex_);
     if (!by_key_.contains(key)) {
-      if (bytes_ + bytes + kEntryOverhead > kMaxBytes) throw std::bad_alloc();
+      const size_t limit =
+          std::is_same_v<decltype(make()), Report> ? kMaxBytesForReports : kMaxBytes;
+      if (bytes_ + bytes + kEntryOverhead > limit) throw std::bad_alloc();
       by_key_[key] = &entries_.emplace_back(make());
       bytes_ += bytes + kEntryOverhead;
     }

@@ -20,6 +20,8 @@ namespace aclprof {
 class ProcessDictionary {
  public:
   static constexpr size_t kMaxBytes = 256 << 20;
+  // The rest is kept for names, however many graphs a program builds and destroys.
+  static constexpr size_t kMaxBytesForReports = 192 << 20;
 
   static ProcessDictionary& Get();
 

@@ -385,6 +385,13 @@ def test_it_refuses_from_msptis_start_to_its_stop(client):
     assert run.captured() == adds("add", 2, device=1) + adds("add", 1, device=2)
 
 
+def test_mspti_that_has_only_subscribed_keeps_its_hooks(client):
+    ours = f"start:{TIME} stop"
+    theirs = f"{MSPTI}:MsptiStandinEnable eager:add:3 {MSPTI_STOP}"
+    run = client("9", f"init set:0 {MSPTI}:MsptiStandinSubscribe {ours} {theirs}")
+    assert results(run)[2] >= 2 * 3
+
+
 def test_a_capture_says_that_mspti_took_its_records(client):
     run = client("9", f"init set:0 start:{TIME} {MSPTI_START} eager:add:3 {MSPTI_STOP} stop")
     assert results(run)[1] >= 2 * 3

@@ -102,13 +102,15 @@ absl::Status Cann::RenewHooks() {
     return absl::OkStatus();
   }
   LoadMsptiAheadOfTorch();
+  const bool taken = hooks_taken_.exchange(false, std::memory_order_relaxed);
   // Devices can have closed while mspti had the device hook.
-  if (hooks_taken_.exchange(false, std::memory_order_relaxed) && !is_8_5()) {
-    open_.store(0, std::memory_order_relaxed);
-  }
+  if (taken && !is_8_5()) open_.store(0, std::memory_order_relaxed);
   collector_initialised_.store(false, std::memory_order_relaxed);
   AskForNanoseconds();
-  return InstallHooks();
+  if (hooks_removed_.exchange(false, std::memory_order_relaxed) || taken) return InstallHooks();
+  // The others are still ours, or are those of an mspti that has subscribed and has yet to start.
+  RenewNameHooks();
+  return absl::OkStatus();
 }
 
 void Cann::RenewNameHooks() const {
@@ -208,6 +210,7 @@ void Cann::FollowCollector(reporter::CommandType type) {
   // CANN's profiler must keep its records and its clock when we are merely linked. 8.5 cannot
   // remove a hook.
   if (is_8_5() || !hooked_.load(std::memory_order_relaxed)) return;
+  hooks_removed_.store(true, std::memory_order_relaxed);
   SetRecordHooks({}).IgnoreError();
   SetHook(reporter::Hook::kUseCpuCounter, static_cast<int8_t (*)()>(nullptr)).IgnoreError();
 }
@@ -298,22 +301,36 @@ void* Cann::ContextForStart(uint32_t device) const {
 absl::Status Cann::Deliver(reporter::Command command) const {
   const bool start = command.type == reporter::CommandType::kStart;
   void* context = start ? ContextForStart(command.devices[0]) : nullptr;
-  const auto result = std::make_shared<int32_t>();
-  auto send = [this, context, command, result]() mutable {
-    if (context != nullptr) symbols_.set_context(context);
-    *result = symbols_.send_command(&command, sizeof(command));
+  const auto send = [this](reporter::Command sent) {
+    if (symbols_.send_command(&sent, sizeof(sent)) == 0) return absl::OkStatus();
+    return absl::FailedPreconditionError(
+        "libprofapi.so refused a command; can it load libprofimpl.so?");
   };
+  if (context == nullptr) return send(command);
+
   // A context needs a thread of its own, because a thread cannot be put back to having none.
-  constexpr int64_t kLongestStartNs = 60 * kSecond;
+  struct Outcome {
+    absl::Status status;
+    // Set by whichever comes first: the sender's end, or the end of the wait. The exchanges pair
+    // with each other, and publish `status`.
+    std::atomic<bool> settled = false;
+  };
+  constexpr int64_t kLongestStartNs = 20 * kSecond;
+  const auto outcome = std::make_shared<Outcome>();
   Thread sender;
-  if (context == nullptr) {
-    send();
-  } else {
-    RETURN_IF_ERROR(sender.Start("aclprof-command", send));
-  }
-  if (sender.Join(kLongestStartNs) && *result == 0) return absl::OkStatus();
-  return absl::FailedPreconditionError(
-      "libprofapi.so refused a command; can it load libprofimpl.so?");
+  RETURN_IF_ERROR(sender.Start("aclprof-command", [=, this]() mutable {
+    symbols_.set_context(context);
+    outcome->status = send(command);
+    if (!outcome->settled.exchange(true)) return;
+    // The start has been given up, so nobody else would switch the producers off again.
+    command.type = reporter::CommandType::kStop;
+    send(command).IgnoreError();
+  }));
+  sender.Join(kLongestStartNs);
+  if (outcome->settled.exchange(true)) return outcome->status;
+  return absl::DeadlineExceededError(
+      "CANN did not take the start within 20 s; from a library's constructor, start on a thread "
+      "that has called aclrtSetDevice");
 }
 
 absl::Status Cann::Send(reporter::CommandType type, uint64_t switches, uint64_t switches_hi,

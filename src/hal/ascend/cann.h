@@ -109,6 +109,7 @@ class Cann {
   std::atomic<bool> collector_on_ = false;
   std::atomic<DeviceSet> mspti_devices_ = 0;
   std::atomic<bool> hooks_taken_ = false;
+  std::atomic<bool> hooks_removed_ = false;  // By us, for CANN's collector.
 };
 
 }  // namespace aclprof

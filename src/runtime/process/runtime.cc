@@ -156,6 +156,9 @@ absl::Status Runtime::Stop(const StartConfig* config) {
 }
 
 absl::Status Runtime::StopLocked() {
+  if (std::exchange(closed_by_exit_, false)) {
+    Warn("exit had already closed the capture, so it lacks what later exit handlers did");
+  }
   warmup_ = {};
   const std::unique_ptr<Capture> capture = std::move(capture_);
   return capture != nullptr ? capture->Stop() : absl::OkStatus();
@@ -211,7 +214,9 @@ absl::Status Runtime::Unsubscribe(const Topic& topic) {
 void Runtime::Shutdown() {
   extensions_.Shutdown();
   const std::lock_guard lock(mutex_);
+  const bool capturing = capture_ != nullptr;
   if (const absl::Status status = StopLocked(); !status.ok()) Warn(Std(status.message()));
+  closed_by_exit_ = capturing;
 }
 
 }  // namespace aclprof

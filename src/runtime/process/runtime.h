@@ -85,6 +85,7 @@ class Runtime {
   Consumer discard_;  // What a warm-up collects goes nowhere.
   Registration warmup_;
   std::unique_ptr<Capture> capture_;
+  bool closed_by_exit_ = false;
   Subscriptions subscriptions_{engine_};
   Extensions extensions_{engine_, origin_.time_ns};
 };

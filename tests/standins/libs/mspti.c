@@ -38,15 +38,22 @@ static int Send(uint32_t type) {
 
 bool msptiActivityIsEnabled(int kind) { return enabled && kind == kKernelKind; }
 
-/* As msptiSubscribe and msptiActivityEnable. */
-int MsptiStandinStart(void) {
+/* As msptiSubscribe, which installs the hooks. */
+int MsptiStandinSubscribe(void) {
   TakeNameHooks();
   SetHook(kApiHook, Count);
   SetHook(kCompactHook, Count);
   SetHook(kDeviceHook, Ignore);
+  return 0;
+}
+
+/* As msptiActivityEnable, which installs none. */
+int MsptiStandinEnable(void) {
   enabled = true;
   return Send(kStart);
 }
+
+int MsptiStandinStart(void) { return MsptiStandinSubscribe() + MsptiStandinEnable(); }
 
 /* As msptiUnsubscribe. Returns how many records have come. */
 int MsptiStandinStop(void) {
