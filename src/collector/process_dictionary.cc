@@ -11,11 +11,6 @@ constexpr size_t kEntryOverhead = 96;
 
 }  // namespace
 
-ProcessDictionary& ProcessDictionary::Get() {
-  static auto* const dictionary = new ProcessDictionary;
-  return *dictionary;
-}
-
 template <typename MakeEntry>
 void ProcessDictionary::Insert(uint64_t key, size_t bytes, MakeEntry make) noexcept {
   try {

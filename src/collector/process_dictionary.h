@@ -23,7 +23,11 @@ class ProcessDictionary {
   // The rest is kept for names, however many graphs a program builds and destroys.
   static constexpr size_t kMaxBytesForReports = 192 << 20;
 
-  static ProcessDictionary& Get();
+  // Inline, for the hook that hashes strings.
+  static ProcessDictionary& Get() {
+    static auto* const dictionary = new ProcessDictionary;
+    return *dictionary;
+  }
 
   uint64_t AddString(std::string_view text) noexcept {
     const uint64_t id = StringId(text);
