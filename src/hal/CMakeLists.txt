@@ -1,3 +1,2 @@
 aclprof_module(hal NEUTRAL aclprof_collector aclprof_analysis)
-set_source_files_properties(device_plan.cc PROPERTIES HEADER_FILE_ONLY ON)
 add_subdirectory(ascend)

@@ -19,9 +19,6 @@ struct MetricRequest {
   uint32_t value = 0;  // As aclprofAicoreMetrics; used if `name` is empty.
   std::string name;
   uint32_t sample_period_ms = 0;  // 0: per task.
-
-  // However the group is spelt.
-  bool operator==(const MetricRequest& other) const;
 };
 
 struct DeviceRequest {

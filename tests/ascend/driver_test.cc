@@ -6,7 +6,7 @@
 #include "ascend/chips.h"
 #include "ascend/layout/wire.h"
 #include "hal/ascend/channel_poller.h"
-#include "hal/device_plan.h"
+#include "hal/ascend/device_plan.h"
 
 namespace aclprof::test {
 namespace {

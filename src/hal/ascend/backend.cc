@@ -53,7 +53,7 @@ class AscendBackend final : public Backend {
   absl::Status CheckNoOtherProfiler() const override { return Cann::CheckNoOtherProfiler(); }
 
   bool SameCounters(const MetricRequest& a, const MetricRequest& b) const override {
-    return a == b;
+    return SameMetrics(a, b);
   }
 
   ReportSource Reports() const override {

@@ -10,8 +10,8 @@
 #include "collector/anchoring.h"
 #include "hal/ascend/cann.h"
 #include "hal/ascend/channel_poller.h"
+#include "hal/ascend/device_plan.h"
 #include "hal/backend.h"
-#include "hal/device_plan.h"
 
 namespace aclprof {
 

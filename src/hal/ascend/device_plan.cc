@@ -1,4 +1,4 @@
-#include "hal/device_plan.h"
+#include "hal/ascend/device_plan.h"
 
 #include <algorithm>
 
@@ -101,13 +101,13 @@ absl::StatusOr<MetricGroup> GroupOf(const MetricRequest& request, Chip chip) {
 
 }  // namespace
 
-bool MetricRequest::operator==(const MetricRequest& other) const {
-  if (sample_period_ms != other.sample_period_ms) return false;
+bool SameMetrics(const MetricRequest& one, const MetricRequest& other) {
+  if (one.sample_period_ms != other.sample_period_ms) return false;
   for (const ChipFacts& chip : kChips) {
-    const auto ours = GroupOf(*this, chip.id), theirs = GroupOf(other, chip.id);
+    const auto ours = GroupOf(one, chip.id), theirs = GroupOf(other, chip.id);
     if (ours.ok() && theirs.ok()) return ours->name == theirs->name;
   }
-  return value == other.value && name == other.name;
+  return one.value == other.value && one.name == other.name;
 }
 
 absl::Status SetMetrics(const MetricRequest& request, DeviceInfo& info) {

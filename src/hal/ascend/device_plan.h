@@ -11,6 +11,9 @@
 
 namespace aclprof {
 
+// However each spells its group.
+bool SameMetrics(const MetricRequest& one, const MetricRequest& other);
+
 // Fills in what the counter slots will hold. Fails if the chip lacks the group.
 absl::Status SetMetrics(const MetricRequest& request, DeviceInfo& info);
 
