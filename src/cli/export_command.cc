@@ -3,6 +3,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
 #include "ascend/directory/metadata.h"
 #include "base/file.h"
@@ -13,8 +14,6 @@
 #include "cli/export_folder.h"
 #include "cli/inputs.h"
 #include "cli/progress.h"
-#include "export/csv_tables.h"
-#include "export/prof/prof_export.h"
 
 namespace aclprof {
 namespace {
@@ -60,39 +59,36 @@ void Tell(const Input& input, const Findings& findings) {
 class ExportCommand final : public Command {
  public:
   Usage Describe() override {
+    std::vector<std::string> names;
+    for (const Format& format : kFormats) names.emplace_back(format.name);
+    format_help_ = absl::StrCat("Any of ", absl::StrJoin(names, ", "), " (",
+                                absl::StrJoin(formats_, ","), ")");
     Usage usage{
         "export",
         "Write tables, timelines or a database",
         kExportExamples,
         {{"DIR", &paths_, "...", "A capture, a database, a CSV, or a folder of them", {}, true},
-         {"-f,--format",
-          &format_names_,
-          "LIST",
-          "Any of csv, json, perfetto and db, or prof (csv,json)",
-          {"csv", "json", "perfetto", "db", "prof"}},
+         {"-f,--format", &formats_, "LIST", format_help_.c_str(), names},
          {"-o,--out,--output", &out_, "DIR", "Where to write (DIR/mindstudio_profiler_output)"},
-         {"--tables",
-          &tables_,
-          "LIST",
-          "Only these CSV tables, such as op_summary,task_time",
-          {kCsvTableNames.begin(), kCsvTableNames.end()}},
+         {"--tables", &tables_, "LIST", "Only these CSV tables, such as op_summary,task_time",
+          CsvTableNames()},
          {"--by-device", &by_device_, "", "Make a PROF_* directory of each device, as of a rank"}}};
     window_.AddTo(usage.flags);
     return usage;
   }
 
   absl::StatusOr<Exit> Run() override {
-    formats_ = {Wants("csv"), Wants("json"), Wants("perfetto"), Wants("db")};
-    RETURN_IF_ERROR(CheckFlags());
+    const std::vector<RawFormat*> raw = FormatsOf<RawFormat>(formats_);
+    RETURN_IF_ERROR(CheckFlags(!raw.empty()));
     ASSIGN_OR_RETURN(Inputs inputs, OpenInputs(paths_, window_));
     inputs_ = std::move(inputs.usable);
     stamp_ = absl::FormatTime("%Y%m%d%H%M%S", absl::Now(), absl::LocalTimeZone());
     if (!out_.empty() && !by_device_ && inputs_.size() > 1) {
-      shared_.emplace(formats_, ExportTarget{out_, stamp_}, /*several=*/true);
+      shared_.emplace(formats_, ExportTarget{out_, out_, stamp_}, /*several=*/true);
     }
     Exit exit = Exit::kFailure;
     for (const Input& input : inputs_) {
-      const absl::Status status = Wants("prof") ? Convert(input) : Export(input);
+      const absl::Status status = raw.empty() ? Export(input) : Convert(input, raw.front());
       if (status.ok()) {
         exit = Exit::kSuccess;
       } else if (absl::IsDataLoss(status)) {  // It costs only that capture.
@@ -101,7 +97,7 @@ class ExportCommand final : public Command {
         return status;
       }
     }
-    if (shared_ && (formats_.json || formats_.perfetto)) {
+    if (shared_ && !FormatsOf<TraceFormat>(formats_).empty()) {
       RETURN_IF_ERROR(shared_->Close());
       absl::PrintF("%s\n", out_);
     }
@@ -109,20 +105,16 @@ class ExportCommand final : public Command {
   }
 
  private:
-  bool Wants(const char* format) const {
-    return std::count(format_names_.begin(), format_names_.end(), format) != 0;
-  }
-
-  absl::Status CheckFlags() const {
-    if (out_.empty() && (by_device_ || Wants("prof"))) {
-      return absl::InvalidArgumentError("--by-device and --format prof need --out");
+  absl::Status CheckFlags(bool raw) const {
+    if (out_.empty() && (by_device_ || raw)) {
+      return absl::InvalidArgumentError("--by-device and a raw format such as prof need --out");
     }
-    if (Wants("prof") && (format_names_.size() > 1 || by_device_ || !window_.empty())) {
+    if (raw && (formats_.size() > 1 || by_device_ || !window_.empty())) {
       return absl::InvalidArgumentError(
-          "--format prof converts a whole capture: it takes no other format, window or "
+          "a raw format such as prof converts a whole capture: it takes no other format, window or "
           "--by-device");
     }
-    if (!tables_.empty() && !formats_.csv) {
+    if (!tables_.empty() && std::count(formats_.begin(), formats_.end(), "csv") == 0) {
       return absl::InvalidArgumentError("--tables needs --format csv");
     }
     return absl::OkStatus();
@@ -137,17 +129,18 @@ class ExportCommand final : public Command {
                                          suffix);
   }
 
-  absl::Status Convert(const Input& input) const {
+  absl::Status Convert(const Input& input, RawFormat* convert) const {
     RecordSource* records = input.source->records();
     if (records == nullptr) {
-      return absl::DataLossError(input.name() + " has no raw data, which --format prof needs");
+      return absl::DataLossError(absl::StrCat(input.name(), " has no raw data, which --format ",
+                                              formats_.front(), " needs"));
     }
     const fs::path root = FolderFor(input);
     if (std::error_code ignored; fs::exists(root, ignored)) {
       return absl::AlreadyExistsError(absl::StrCat(root.native(), " exists: choose another --out"));
     }
     Findings findings;
-    RETURN_IF_ERROR(ExportProf(*records, Progress(input.name()).Reading(), root, findings));
+    RETURN_IF_ERROR(convert(*records, Progress(input.name()).Reading(), root, findings));
     Tell(input, findings);
     absl::PrintF("%s\n", root.native());
     return absl::OkStatus();
@@ -171,7 +164,7 @@ class ExportCommand final : public Command {
   }
 
   absl::Status OpenFolders(const Input& input, std::list<ExportFolder>& folders) {
-    ExportTarget target{"", stamp_, input.source->info(), input.source->devices(), tables_};
+    ExportTarget target{"", "", stamp_, input.source->info(), input.source->devices(), tables_};
     target.windowed = !input.selection.all_times();
     if (by_device_) {
       if (target.devices.empty()) return absl::DataLossError(input.name() + " has no device");
@@ -179,11 +172,11 @@ class ExportCommand final : public Command {
       // order.
       if (target.devices.size() > 1) target.capture.rank = -1;
       for (const DeviceInfo& device : input.source->devices()) {
-        const fs::path root = FolderFor(input, absl::StrCat("-device", device.id));
-        target.directory = root / kVendorOutputFolder;
+        target.root = FolderFor(input, absl::StrCat("-device", device.id));
+        target.directory = target.root / kVendorOutputFolder;
         target.devices = {device};
-        RETURN_IF_ERROR(MakeRank(root, target));
-        folders.emplace_back(formats_, root, target, device.id, nullptr);
+        RETURN_IF_ERROR(MakeRank(target));
+        folders.emplace_back(formats_, target, device.id, nullptr);
       }
       return absl::OkStatus();
     }
@@ -192,31 +185,31 @@ class ExportCommand final : public Command {
                           : out_.empty() ? BesideResults(input.run)
                           : shared_      ? FolderFor(input)
                                          : fs::path(out_);
+    target.root = root;
     target.directory = in_place ? root / kVendorOutputFolder : root;
     RETURN_IF_ERROR(CheckKeepsResults(input, root));
     RETURN_IF_ERROR(CreateDirectories(target.directory));
     if (in_place && target.devices.size() == 1) {
-      RETURN_IF_ERROR(IsCapture(root) ? MakeRank(root, target)
-                                      : CreateDirectories(root / "analyze"));
+      RETURN_IF_ERROR(IsCapture(root) ? MakeRank(target) : CreateDirectories(root / "analyze"));
     }
-    folders.emplace_back(formats_, root, target, std::nullopt, shared_ ? &*shared_ : nullptr);
+    folders.emplace_back(formats_, target, std::nullopt, shared_ ? &*shared_ : nullptr);
     return absl::OkStatus();
   }
 
   // What msprof-analyze looks for, beside the exports.
-  static absl::Status MakeRank(const fs::path& root, const ExportTarget& target) {
-    RETURN_IF_ERROR(CreateDirectories(root / "analyze"));
-    return vendor::WriteRankInfo(root, target.capture, target.devices.front());
+  static absl::Status MakeRank(const ExportTarget& target) {
+    RETURN_IF_ERROR(CreateDirectories(target.root / "analyze"));
+    return vendor::WriteRankInfo(target.root, target.capture, target.devices.front());
   }
 
   std::vector<std::string> paths_;
-  std::vector<std::string> format_names_ = {"csv", "json"};
+  std::vector<std::string> formats_ = {"csv", "json"};
   std::string out_;
   std::vector<std::string> tables_;
   bool by_device_ = false;
   WindowFlags window_;
 
-  Formats formats_;
+  std::string format_help_;
   std::vector<Input> inputs_;
   std::string stamp_;
   std::optional<Timelines> shared_;

@@ -1,41 +1,45 @@
 #pragma once
 
-#include <filesystem>
-#include <memory>
+#include <algorithm>
+#include <list>
 #include <string>
 #include <vector>
 
 #include "export/findings.h"
-#include "export/timeline_file.h"
+#include "export/formats.h"
+#include "export/timeline/timeline_file.h"
 #include "input/event_router.h"
 
 namespace aclprof {
 
-struct Formats {
-  bool csv = false;
-  bool json = false;
-  bool perfetto = false;
-  bool db = false;
-};
+// The functions of one kind among the formats that are `named`.
+template <typename Kind>
+std::vector<Kind*> FormatsOf(const std::vector<std::string>& named) {
+  std::vector<Kind*> found;
+  for (const Format& format : kFormats) {
+    const auto* write = std::get_if<Kind*>(&format.write);
+    if (write && std::count(named.begin(), named.end(), format.name) != 0) found.push_back(*write);
+  }
+  return found;
+}
 
 // The timelines among `formats`, in one directory.
 class Timelines {
  public:
-  Timelines(const Formats& formats, const ExportTarget& where, bool several);
+  Timelines(const std::vector<std::string>& formats, const ExportTarget& where, bool several);
 
-  void AddExporters(const ExportTarget& target, std::vector<std::unique_ptr<Exporter>>& exporters);
+  void AddExporters(const ExportTarget& target, Exporters& exporters);
   absl::Status Close();
 
  private:
-  std::vector<std::unique_ptr<TimelineFile>> timelines_;
+  std::list<TimelineFile> timelines_;
 };
 
 // Everything that is written for one capture, or for one of its devices.
 class ExportFolder {
  public:
-  // The database and analyze/ go to `root`, the rest to the target's directory. So do timelines,
-  // unless they are `shared` with other captures.
-  ExportFolder(const Formats& formats, const std::filesystem::path& root, ExportTarget target,
+  // Timelines go to the target's directory, unless they are `shared` with other captures.
+  ExportFolder(const std::vector<std::string>& formats, ExportTarget target,
                std::optional<uint32_t> device, Timelines* shared);
 
   EventSink& sink() { return router_; }
@@ -47,7 +51,7 @@ class ExportFolder {
  private:
   ExportTarget target_;
   std::optional<Timelines> own_timelines_;
-  std::vector<std::unique_ptr<Exporter>> exporters_;
+  Exporters exporters_;
   EventRouter router_;
 };
 

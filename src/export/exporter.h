@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,8 @@ namespace aclprof {
 
 // What is being exported, and where to.
 struct ExportTarget {
-  std::filesystem::path directory;
+  std::filesystem::path root;       // For what the vendor keeps above the tables.
+  std::filesystem::path directory;  // The root, or a folder in it.
   std::string stamp;  // YYYYMMDDhhmmss, which the vendor's tools expect in file names.
   CaptureInfo capture;
   std::vector<DeviceInfo> devices;
@@ -34,5 +36,6 @@ class Exporter : public EventSink {
  public:
   virtual absl::Status Close() = 0;
 };
+using Exporters = std::vector<std::unique_ptr<Exporter>>;
 
 }  // namespace aclprof

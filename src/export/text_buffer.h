@@ -42,6 +42,7 @@ class TextBuffer {
 
   std::string_view view() const { return {storage_.get(), size()}; }
   size_t size() const { return end_ - storage_.get(); }
+  char& back() { return end_[-1]; }
   void clear() { end_ = storage_.get(); }
   void swap(TextBuffer& other) noexcept;
 

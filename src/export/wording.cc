@@ -43,7 +43,6 @@ TensorTexts DescribeTensors(const Operator& op, bool outputs) {
     absl::StrAppend(&texts.data_types, separator, TensorTypeName(tensor.data_type));
     absl::StrAppend(&texts.formats, separator, TensorFormatName(tensor.format));
   }
-  texts.shapes = absl::StrCat("\"", texts.shapes, "\"");
   return texts;
 }
 

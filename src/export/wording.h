@@ -26,12 +26,18 @@ inline std::string_view CallName(const ApiRange& range) {
   return range.level == kLevelHccl && !range.item_name.empty() ? range.item_name : range.name;
 }
 
+inline std::string CallNameOrType(const ApiRange& range) {
+  return CallName(range).empty() ? std::to_string(range.type) : std::string(CallName(range));
+}
+
 // Each joins its tensors with semicolons.
 struct TensorTexts {
   bool any = false;
-  std::string shapes;  // In double quotes.
+  std::string shapes;
   std::string data_types;
   std::string formats;
+
+  std::string QuotedShapes() const { return any ? '"' + shapes + '"' : "N/A"; }
 };
 TensorTexts DescribeTensors(const Operator& op, bool outputs);
 

@@ -5,9 +5,9 @@
 #include <numeric>
 #include <random>
 
-#include "export/handoff.h"
-#include "export/lane_layout.h"
+#include "export/csv/handoff.h"
 #include "export/row_sorter.h"
+#include "export/timeline/lane_layout.h"
 #include "support/files.h"
 
 namespace aclprof {

@@ -5,10 +5,9 @@
 #include "absl/strings/str_split.h"
 #include "ascend/chips.h"
 #include "base/text.h"
-#include "export/communication_json.h"
-#include "export/csv_table.h"
-#include "export/csv_tables.h"
-#include "export/timeline_file.h"
+#include "export/csv/csv_table.h"
+#include "export/formats.h"
+#include "export/timeline/timeline_file.h"
 #include "input/event_router.h"
 #include "support/files.h"
 
@@ -21,8 +20,7 @@ using ::testing::HasSubstr;
 class Tables : public ::testing::Test {
  protected:
   EventSink& Open() {
-    for (const auto make : kCsvTableMakers) exporters_.push_back(make(target_));
-    exporters_.push_back(MakeCommunicationJson(target_, dir_.path()));
+    AddCsvTables(target_, exporters_);
     exporters_.push_back(timeline_.Add(target_));
     for (const auto& exporter : exporters_) router_.Add(*exporter);
     return router_;
@@ -47,18 +45,22 @@ class Tables : public ::testing::Test {
   test::TempDir dir_;
   ExportTarget target_{
       dir_.path(),
+      dir_.path(),
       "T",
       {.pid = 9, .epoch_ns = 1'000'000, .host_cpus = 8, .host_memory_bytes = 1 << 20},
       {{.id = 0, .cube_cores = 2, .vector_cores = 4, .core_mhz = 1000}}};
-  TimelineFile timeline_{MakeJsonTrace(dir_.path() / "trace.json"), false};
-  std::vector<std::unique_ptr<Exporter>> exporters_;
+  TimelineFile timeline_{MakeJsonTrace(dir_.path() / "trace"), false};
+  Exporters exporters_;
   EventRouter router_;
 };
 
+constexpr schema::Table kLong{"long", [](auto& column, uint64_t row) { column("h", row % 7); }};
+
 TEST_F(Tables, LongTablesAreCutIntoSlices) {
-  CsvTable table(target_, "long", "h");
-  for (uint64_t row = 0; row <= CsvTable::kSliceRows; ++row) table.Row() << row % 7 << '\n';
-  ASSERT_TRUE(table.Close().ok());
+  CsvGroup group(target_);
+  CsvTable<kLong> table(group);
+  for (uint64_t row = 0; row <= CsvFile::kSliceRows; ++row) table.Add(row);
+  ASSERT_TRUE(group.Close().ok());
   EXPECT_EQ(Text("long_T.csv"), "no file");
   EXPECT_EQ(Text("long_slice_0_T.csv").size(), 2 + 2'000'000);
   EXPECT_EQ(Text("long_slice_1_T.csv"), "h\n1\n");
@@ -119,9 +121,9 @@ TEST_F(Tables, Collectives) {
                   "COMMUNICATION,1000.000\t,3000.000,0,0,N/A,N/A,N/A,N/A,N/A,N/A,N/A,N/A,N/A"));
   EXPECT_THAT(Rows("communication_statistic_T.csv"),
               ElementsAre("0,hcom_allReduce_,1,3000.000,3000.000,3000.000,3000.000,100.000"));
-  EXPECT_THAT(Text("communication.json"),
+  EXPECT_THAT(Text("analyze/communication.json"),
               HasSubstr(R"j("Elapse Time(ms)":3,"Transit Time(ms)":2,"Wait Time(ms)":1,)j"));
-  EXPECT_THAT(Text("communication_matrix.json"),
+  EXPECT_THAT(Text("analyze/communication_matrix.json"),
               HasSubstr(R"j({"hcom_allReduce__271_0_1@1271":{"0-1":{"Transport Type":"HCCS",)j"
                         R"j("Transit Size(MB)":5,"Transit Time(ms)":2,"Bandwidth(GB/s)":2.5}},)j"));
   EXPECT_THAT(Text("trace.json"), HasSubstr(R"("tid":1,"ph":"M","args":{"name":"Plane 0"})"));

@@ -14,10 +14,7 @@ namespace aclprof::python {
 struct CaptureTables {
   CaptureInfo info;
   Texts texts;
-  Table operators;
-  Table ranges;
-  Table steps;
-  Table api_calls;
+  std::deque<Table> tables;
   std::vector<std::string> notes;
   LossCounts losses;
 };

@@ -156,13 +156,13 @@ nb::object ToArray(std::vector<T>&& values) {
 nb::dict ToColumns(Table& table, nb::handle texts) {
   const size_t rows = table.rows();
   nb::dict columns;
-  for (Table::IntegerColumn& column : table.integers) {
-    const nb::object array = ToArray(std::move(column.values));
-    columns[column.name] = column.is_text ? texts.attr("take")(array) : array;
-  }
-  for (Table::RealColumn& column : table.reals) {
-    column.values.resize(rows, NAN);
-    columns[ToStr(column.name)] = ToArray(std::move(column.values));
+  for (Table::Column& column : table.columns()) {
+    const bool is_real = column.type == schema::Type::kReal;
+    if (is_real) column.reals.resize(rows, NAN);
+    const nb::object array =
+        is_real ? ToArray(std::move(column.reals)) : ToArray(std::move(column.wholes));
+    columns[ToStr(column.name)] =
+        column.type == schema::Type::kName ? texts.attr("take")(array) : array;
   }
   return columns;
 }
@@ -213,10 +213,7 @@ nb::dict LoadCapture(const std::filesystem::path& path) {
   fields["path"] = opened.run.path;
   fields["simulated"] = tables.info.backend == BackendKind::kSimulator;
   fields["epoch_ns"] = tables.info.epoch_ns;
-  fields["operators"] = ToColumns(tables.operators, texts);
-  fields["ranges"] = ToColumns(tables.ranges, texts);
-  fields["steps"] = ToColumns(tables.steps, texts);
-  fields["api_calls"] = ToColumns(tables.api_calls, texts);
+  for (Table& table : tables.tables) fields[table.name()] = ToColumns(table, texts);
   fields["losses"] = losses;
   fields["notes"] = ToList(tables.notes);
   return fields;

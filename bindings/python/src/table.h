@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "export/schema/table.h"
 
 namespace aclprof::python {
 
@@ -29,42 +30,82 @@ class Texts {
   absl::flat_hash_map<std::string_view, int64_t, std::hash<std::string_view>> numbers_;
 };
 
-struct Table {
-  struct IntegerColumn {
-    const char* name;
-    bool is_text = false;
-    std::vector<int64_t> values;
-  };
-  struct RealColumn {
-    std::string name;
-    std::vector<double> values;  // Can be shorter than the table: the rest are NaN.
+// The row sink. A table's metrics come last, and are those of all its devices.
+class Table {
+ public:
+  struct Column : schema::Column {
+    std::vector<int64_t> wholes;
+    std::vector<double> reals;  // Can be shorter than the table: the rest are NaN.
   };
 
-  // One cell for each integer column.
-  template <typename... Cells>
-  void AddRow(Cells... cells) {
-    auto column = integers.begin();
-    ((column++)->values.push_back(static_cast<int64_t>(cells)), ...);
+  // `row` is any row, for the names and types.
+  Table(Texts& texts, const auto& table, const auto&... row) : name_(table.name), texts_(texts) {
+    for (const schema::Column& column : schema::Describe(table, row...))
+      columns_.push_back({column});
   }
 
-  size_t rows() const { return integers.front().values.size(); }
+  void Add(const auto& table, const auto&... row) {
+    next_ = 0;
+    table.columns(*this, row...);
+  }
 
-  // Adds the column if it is new.
-  size_t RealColumnNamed(const std::string& name) {
-    for (size_t i = 0; i < reals.size(); ++i) {
-      if (reals[i].name == name) return i;
+  template <typename T>
+  void operator()(std::string_view /*name*/, const T& value) {
+    Column& column = columns_[next_++];
+    if constexpr (schema::kTypeOf<T> == schema::Type::kReal) {
+      column.reals.push_back(Convert(value));
+    } else {
+      column.wholes.push_back(Convert(value));
     }
-    reals.push_back({name});
-    return reals.size() - 1;
   }
 
-  void SetInLastRow(size_t real_column, double value) {
-    reals[real_column].values.resize(rows(), NAN);
-    reals[real_column].values.back() = value;
+  void operator()(const schema::Metrics& metrics) {
+    const std::vector<size_t>& places = PlacesOf(metrics.columns);
+    for (size_t i = 0; i < metrics.values.size(); ++i) {
+      columns_[places[i]].reals.resize(rows(), NAN);
+      columns_[places[i]].reals.back() = metrics.values[i];
+    }
   }
 
-  std::vector<IntegerColumn> integers;
-  std::vector<RealColumn> reals;
+  // Adds the columns that are new. `metrics` must stay in place.
+  const std::vector<size_t>& PlacesOf(std::span<const MetricColumn> metrics) {
+    std::vector<size_t>& places = places_[metrics.data()];
+    for (const MetricColumn& metric : metrics.subspan(places.size())) {
+      size_t& place = places.emplace_back(0);
+      while (place < columns_.size() && columns_[place].name != metric.name) ++place;
+      if (place == columns_.size()) columns_.push_back({{metric.name, schema::Type::kReal}});
+    }
+    return places;
+  }
+
+  const char* name() const { return name_; }
+  size_t rows() const { return columns_.front().wholes.size(); }
+  std::vector<Column>& columns() { return columns_; }
+
+ private:
+  static int64_t Convert(std::integral auto whole) { return static_cast<int64_t>(whole); }
+  static double Convert(double real) { return real; }
+  static double Convert(const schema::Number& number) {
+    return std::visit([](auto value) { return static_cast<double>(value); }, number);
+  }
+  static int64_t Convert(schema::Time time) { return time.host_ns; }
+  static int64_t Convert(schema::Duration<int64_t> time) { return time.ns; }
+  static int64_t Convert(schema::Duration<double> time) { return std::llround(time.ns); }
+  int64_t Convert(schema::Name name) { return texts_.NumberOf(name.text); }
+  template <typename T>
+  static auto Convert(const std::optional<T>& value) {
+    if constexpr (schema::kTypeOf<T> == schema::Type::kReal) {
+      return value ? Convert(*value) : NAN;
+    } else {
+      return value ? Convert(*value) : -1;
+    }
+  }
+
+  const char* name_;
+  Texts& texts_;
+  std::vector<Column> columns_;
+  size_t next_ = 0;
+  absl::flat_hash_map<const MetricColumn*, std::vector<size_t>> places_;
 };
 
 }  // namespace aclprof::python

@@ -1,8 +1,8 @@
-#include "export/prof/prof_export.h"
-
+// The vendor's raw directory.
 #include "analysis/analysis.h"
 #include "ascend/directory/prof_writer.h"
 #include "base/status_macros.h"
+#include "export/formats.h"
 #include "export/wording.h"
 #include "input/event_router.h"
 

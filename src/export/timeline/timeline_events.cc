@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "export/frequency_curve.h"
 #include "export/host_usage.h"
-#include "export/timeline_file.h"
+#include "export/timeline/timeline_file.h"
 #include "export/wording.h"
 #include "records/names.h"
 

@@ -9,9 +9,9 @@
 #include "absl/container/node_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "export/exporter.h"
-#include "export/lane_layout.h"
 #include "export/symbolizer.h"
-#include "export/trace_writer.h"
+#include "export/timeline/lane_layout.h"
+#include "export/timeline/trace_writer.h"
 
 namespace aclprof {
 

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -73,8 +71,5 @@ class TraceWriter {
   virtual void AddCount(const TraceCount& count) = 0;
   virtual absl::Status Close() = 0;
 };
-
-std::unique_ptr<TraceWriter> MakeJsonTrace(const std::filesystem::path& path);
-std::unique_ptr<TraceWriter> MakePerfettoTrace(const std::filesystem::path& path);
 
 }  // namespace aclprof

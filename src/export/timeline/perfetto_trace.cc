@@ -3,9 +3,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "base/text.h"
 #include "export/escape.h"
-#include "export/exporter.h"
+#include "export/formats.h"
 #include "export/row_sorter.h"
-#include "export/trace_writer.h"
 #include "perfetto_trace.pb.h"
 
 namespace aclprof {
@@ -170,8 +169,8 @@ class PerfettoTrace final : public TraceWriter {
 
 }  // namespace
 
-std::unique_ptr<TraceWriter> MakePerfettoTrace(const std::filesystem::path& path) {
-  return std::make_unique<PerfettoTrace>(path);
+std::unique_ptr<TraceWriter> MakePerfettoTrace(const std::string& stem) {
+  return std::make_unique<PerfettoTrace>(stem + ".pftrace");
 }
 
 }  // namespace aclprof

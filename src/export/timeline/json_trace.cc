@@ -2,9 +2,8 @@
 #include <cmath>
 
 #include "export/escape.h"
-#include "export/exporter.h"
+#include "export/formats.h"
 #include "export/text_file.h"
-#include "export/trace_writer.h"
 
 namespace aclprof {
 namespace {
@@ -114,8 +113,8 @@ class JsonTrace final : public TraceWriter {
 
 }  // namespace
 
-std::unique_ptr<TraceWriter> MakeJsonTrace(const std::filesystem::path& path) {
-  return std::make_unique<JsonTrace>(path);
+std::unique_ptr<TraceWriter> MakeJsonTrace(const std::string& stem) {
+  return std::make_unique<JsonTrace>(stem + ".json");
 }
 
 }  // namespace aclprof

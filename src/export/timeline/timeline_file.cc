@@ -1,4 +1,4 @@
-#include "export/timeline_file.h"
+#include "export/timeline/timeline_file.h"
 
 #include "absl/strings/str_cat.h"
 

@@ -1,4 +1,4 @@
-#include "export/lane_layout.h"
+#include "export/timeline/lane_layout.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "export/communication_json.h"
+#include "export/csv/communication_json.h"
 
 #include <cmath>
 #include <map>
