@@ -155,6 +155,22 @@ TEST_F(Tables, IterationsArePaddedAndOnlyTheBestStepsCount) {
               ElementsAre("0,7,8.000,4.000,3.000,7.000,2.000,13.000,1.000,3.000,0.500"));
 }
 
+TEST_F(Tables, WhatAnInputTableLacksIsNotInvented) {
+  const Operator op{.name = "a",
+                    .detailed = true,
+                    .type = "Add",
+                    .kind = OperatorKind::kAiCore,
+                    .has_hf32 = false,
+                    .has_state = false};
+  EventSink& sink = Open();
+  sink.OnTask({.op = &op});
+  sink.OnStep({.index = 1, .device = 0, .from_rows = true});
+  Close();
+  EXPECT_THAT(Rows("op_summary_T.csv"),
+              ElementsAre(HasSubstr(",a,Add,N/A,AI_CORE,1000.000\t,0,0,0,0,N/A,")));
+  EXPECT_THAT(Rows("step_trace_time.csv"), ElementsAre(::testing::EndsWith(",0.000,N/A")));
+}
+
 TEST_F(Tables, PayloadsAreNumbersOfTheirType) {
   EventSink& sink = Open();
   for (const auto& [type, bits] : {std::pair<int32_t, uint64_t>(1, UINT64_MAX),

@@ -34,10 +34,12 @@ class OperatorCatalog {
  private:
   static std::unique_ptr<OperatorTexts> Spell(const Operator& op) {
     const auto detail = [&](std::string_view text) { return op.detailed ? OrNa(text) : "N/A"; };
+    const char* state = op.is_static ? "static" : "dynamic";
+    const char* hf32 = op.hf32 ? "YES" : "NO";
     return std::make_unique<OperatorTexts>(OperatorTexts{
         std::string(op.name), std::string(op.type), detail(NodeKindName(op.kind)),
-        detail(op.is_static ? "static" : "dynamic"), detail(op.hf32 ? "YES" : "NO"), op.detailed,
-        op.blocks, op.mix_blocks, DescribeTensors(op, false), DescribeTensors(op, true)});
+        detail(op.has_state ? state : ""), detail(op.has_hf32 ? hf32 : ""), op.detailed, op.blocks,
+        op.mix_blocks, DescribeTensors(op, false), DescribeTensors(op, true)});
   }
 
   std::vector<std::unique_ptr<OperatorTexts>> texts_;  // By Operator::id.

@@ -20,7 +20,7 @@ inline constexpr Table kStepTraceTime("step_trace_time",
   column("Bubble", Duration{time.bubble_ns});
   column("Communication(Not Overlapped and Exclude Receive)",
          Duration{time.exposed_ns - time.bubble_ns});
-  column("Preparing", Duration{time.preparing_ns});
+  column("Preparing", If(!step.from_rows, Duration{time.preparing_ns}));
 });
 
 inline constexpr Table kPySteps("steps", [](auto& column, const Step& step) {
