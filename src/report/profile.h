@@ -12,6 +12,7 @@
 #include "analysis/communication.h"
 #include "analysis/histogram.h"
 #include "report/costs.h"
+#include "report/device_memory.h"
 #include "report/source.h"
 #include "report/statistics.h"
 #include "report/step_log.h"
@@ -94,8 +95,9 @@ struct Profile {
   Step::Source step_source = Step::Source::kUserRange;
   RankWaits rank_waits;
   std::vector<Peak> peaks;
-  std::map<std::pair<uint32_t, uint64_t>, CallStack> stacks;     // By capture and id.
-  std::map<std::tuple<uint32_t, uint64_t, CostId>, Site> sites;  // Likewise, and by cost.
+  std::map<std::pair<uint32_t, uint32_t>, DeviceMemory> device_memory;  // By capture and device.
+  std::map<std::pair<uint32_t, uint64_t>, CallStack> stacks;            // By capture and id.
+  std::map<std::tuple<uint32_t, uint64_t, CostId>, Site> sites;         // Likewise, and by cost.
   LossCounts losses;
 };
 

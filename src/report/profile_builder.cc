@@ -89,6 +89,11 @@ class ProfileBuilder final : public Accountant {
     }
   }
 
+  void OnSample(const Sample& sample) override {
+    if (DeviceMemory::Takes(sample.series))
+      profile_.device_memory[{index_, sample.device}].Add(sample);
+  }
+
   void OnSpan(const Span& span) override {
     ++profile_.spans;
     // The calls that loaded a model are reported again, with their old times.

@@ -117,6 +117,14 @@ class ReportWriter {
   }
 
   void Memory() {
+    json_.List("device_memory", profile_.device_memory, [&](const auto& entry) {
+      const auto& [place, memory] = entry;
+      json_.Fields("capture", place.first, "device", place.second);
+      json_.Fields("application_peak_bytes", memory.application_peak_bytes(), "device_peak_bytes",
+                   memory.device_peak_bytes());
+      json_.Fields("hbm_read_bytes_per_s", memory.HbmRate(Series::kHbmRead),
+                   "hbm_write_bytes_per_s", memory.HbmRate(Series::kHbmWrite));
+    });
     json_.List("memory", profile_.peaks, [&](const Profile::Peak& peak) {
       json_.Fields("capture", peak.capture, "device", peak.device, "peak_bytes", peak.bytes,
                    "at_ns", profile_.OffsetNs(peak.capture, peak.host_ns));

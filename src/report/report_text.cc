@@ -30,6 +30,7 @@ class ReportPrinter {
     Ranks();
     Durations("User ranges", CostKind::kRange);
     Durations("Other tasks", CostKind::kTask);
+    SampledMemory();
     Memory();
     Stacks();
     Losses();
@@ -160,6 +161,21 @@ class ReportPrinter {
       }
       table.AppendTo(out_);
     }
+  }
+
+  void SampledMemory() {
+    const auto size = [](std::optional<uint64_t> bytes) { return bytes ? ByteSize(*bytes) : ""; };
+    const auto rate = [](std::optional<double> bytes) {
+      return bytes ? absl::StrFormat("%.1f GiB/s", *bytes / (1 << 30)) : "";
+    };
+    TextTable table("Device memory, sampled", {"peak of program", "peak of device", "mean HBM read",
+                                               "mean HBM write", "device"});
+    for (const auto& [place, memory] : profile_.device_memory) {
+      table.Add({size(memory.application_peak_bytes()), size(memory.device_peak_bytes()),
+                 rate(memory.HbmRate(Series::kHbmRead)), rate(memory.HbmRate(Series::kHbmWrite)),
+                 DeviceName(place.first, place.second)});
+    }
+    table.AppendTo(out_);
   }
 
   void Memory() {

@@ -228,5 +228,82 @@ TEST_F(Tables, Samples) {
   EXPECT_THAT(Rows("host_mem_usage_T.csv"), ElementsAre("host,1024,2.000,2.000"));
 }
 
+constexpr double kMiB = 1 << 20;
+
+// Half a second after the sample before.
+Sample Sampled(Series series, uint32_t instance, decltype(Sample::values) values) {
+  return {.series = series,
+          .instance = instance,
+          .host_ns = 2000,
+          .interval_ns = 500'000'000,
+          .values = values};
+}
+
+TEST_F(Tables, MemoryInUse) {
+  EventSink& sink = Open();
+  sink.OnSample(Sampled(Series::kDeviceMemory, 0, {512, 4096}));
+  sink.OnSample({.series = Series::kApplicationMemory, .host_ns = 1000, .values = {0, 2048}});
+  sink.OnSample({.series = Series::kModuleMemory, .instance_name = "GE", .values = {1536}});
+  sink.OnSample({.series = Series::kModuleMemory, .instance_name = "HCCL", .values = {-1}});
+  Close();
+  EXPECT_THAT(Rows("npu_mem_T.csv"), ElementsAre("0,APP,0,2.000,2.000,1001.000\t",
+                                                 "0,Device,0.500,4.000,4.500,1002.000\t"));
+  EXPECT_THAT(Rows("npu_module_mem_T.csv"),
+              ElementsAre("0,GE,1000.000\t,1.500,NPU:0", "0,HCCL,1000.000\t,-1.000,NPU:0"));
+  EXPECT_THAT(Text("trace.json"), HasSubstr(R"("ts":"1002.000","ph":"C","args":{"KB":4.5})"));
+}
+
+TEST_F(Tables, BandwidthsAreMeansOfTheirSamples) {
+  EventSink& sink = Open();
+  sink.OnSample({.series = Series::kHbmRead});  // The vendor counts a first sample as 0.
+  sink.OnSample(Sampled(Series::kHbmRead, 0, {10 * kMiB}));
+  sink.OnSample(Sampled(Series::kHbmRead, 1, {20 * kMiB}));
+  sink.OnSample(Sampled(Series::kHbmWrite, 1, {3 * kMiB}));
+  sink.OnSample(Sampled(Series::kDdr, 0, {kMiB, 2 * kMiB}));
+  sink.OnSample(Sampled(Series::kLlcWrite, 0, {0.5, kMiB}));
+  sink.OnSample(Sampled(Series::kLlcWrite, 1, {0.25, 2 * kMiB}));
+  sink.OnSample(Sampled(Series::kHccs, 0, {kMiB, 4 * kMiB}));
+  sink.OnSample(Sampled(Series::kHccs, 0, {3 * kMiB, 0}));
+  Close();
+  EXPECT_THAT(Rows("hbm_T.csv"),
+              ElementsAre("0,Average,25.000,3.000", "0,0,10.000,0", "0,1,40.000,6.000"));
+  EXPECT_THAT(Rows("ddr_T.csv"), ElementsAre("0,Average,2.000,4.000"));
+  EXPECT_THAT(Rows("llc_read_write_T.csv"),
+              ElementsAre("0,write,Average,37.500,3.000", "0,write,0,50.000,2.000",
+                          "0,write,1,25.000,4.000"));
+  EXPECT_THAT(Rows("hccs_T.csv"),
+              ElementsAre("0,Tx (MB/s),6.000,2.000,4.000", "0,Rx (MB/s),8.000,0,4.000"));
+  EXPECT_THAT(Text("trace.json"), HasSubstr(R"({"name":"HBM 1/Write",)"));
+}
+
+TEST_F(Tables, PcieIsTheLastSampleOrTheMeanOfThoseWithTraffic) {
+  target_.devices.push_back({.id = 1, .pcie_is_cumulative = true});
+  EventSink& sink = Open();
+  for (const uint32_t device : {0, 1}) {
+    for (Sample sample : {Sampled(Series::kPcie, 0, {kMiB, 3 * kMiB, 2 * kMiB}),
+                          Sampled(Series::kPcie, 0, {3 * kMiB, 5 * kMiB, 4 * kMiB}),
+                          Sampled(Series::kPcie, 0, {Sample::kNoTraffic})}) {
+      sample.device = device;
+      sink.OnSample(sample);
+    }
+  }
+  Close();
+  const std::vector<std::string> rows = Rows("pcie_T.csv");
+  ASSERT_EQ(rows.size(), 14);
+  EXPECT_EQ(rows[0], "0,Tx_p_avg(MB/s),2000000.000,4000000.000,3000000.000");
+  EXPECT_EQ(rows[7], "1,Tx_p_avg(MB/s),0,0,0");
+}
+
+TEST_F(Tables, NetworkPorts) {
+  // 1,000 megabits; then packets and bytes a second, packets, bytes, errors and drops, each way.
+  Open().OnSample(
+      Sampled(Series::kRoce, 2, {1000, 50, 25 * kMiB, 200, 0, 2, 4, 70, 0, 100, 0, 5, 0}));
+  Close();
+  EXPECT_THAT(Rows("roce_T.csv"),
+              ElementsAre("0,1000.000\t,1000.000,0,50.000,0.010,0.020,0,70.000,0.050,0,2"));
+  EXPECT_THAT(Text("trace.json"),
+              HasSubstr(R"({"Rx Bandwidth Efficiency":0.2,"Rx Packets":50,"Rx Error Rate":0.01,)"));
+}
+
 }  // namespace
 }  // namespace aclprof

@@ -196,5 +196,33 @@ TEST(ReportText, RoundsIntoTheNextUnitAndCutsBetweenCharacters) {
   EXPECT_EQ(Fit("矩阵乘法算子", 13), "矩阵..子");
 }
 
+TEST(DeviceMemory, HasThePeaksAndTheBandwidthOfAllStacks) {
+  constexpr double kGiB = 1 << 30;
+  const auto report =
+      MakeReport(Scripted([](EventSink& sink) {
+                   Kernel(sink, 0, 0, 100);
+                   for (const double bytes : {kGiB, 3 * kGiB, 2 * kGiB}) {
+                     sink.OnSample({.series = Series::kApplicationMemory, .values = {0, bytes}});
+                   }
+                   for (const uint32_t stack : {0, 1}) {
+                     // The first has no interval. Then 8 GiB in 4 s.
+                     for (const auto& [seconds, bytes] :
+                          {std::pair(0L, 99 * kGiB), {1, 5 * kGiB}, {3, 3 * kGiB}}) {
+                       sink.OnSample({.series = Series::kHbmRead,
+                                      .instance = stack,
+                                      .interval_ns = seconds * 1'000'000'000,
+                                      .values = {bytes}});
+                     }
+                   }
+                 }),
+                 {});
+  ASSERT_TRUE(report.ok());
+  const DeviceMemory& memory = report->profile.device_memory.at({0, 0});
+  EXPECT_EQ(memory.application_peak_bytes(), 3 * kGiB);
+  EXPECT_EQ(memory.device_peak_bytes(), std::nullopt);
+  EXPECT_EQ(memory.HbmRate(Series::kHbmWrite), std::nullopt);
+  EXPECT_THAT(ReportText(*report, 10), HasSubstr("4.0 GiB/s"));
+}
+
 }  // namespace
 }  // namespace aclprof::report

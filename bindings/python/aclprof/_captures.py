@@ -27,6 +27,7 @@ class Capture:
     api_calls: Columns = field(repr=False)
     losses: dict[str, int]  # By cause; empty if nothing was lost.
     notes: list[str]
+    samples: Columns = field(repr=False, default_factory=dict)
 
 
 def load(path: StrPath) -> Capture:

@@ -5,6 +5,7 @@
 #include "base/status_macros.h"
 #include "export/schema/operators.h"
 #include "export/schema/ranges.h"
+#include "export/schema/samples.h"
 #include "export/schema/steps.h"
 #include "input/selection.h"
 
@@ -46,6 +47,12 @@ class Tabulator final : public EventSink {
     steps_.Add(schema::kPySteps, step);
   }
 
+  void OnSample(const Sample& sample) override {
+    for (size_t field = 0; field < schema::NamesOf(sample.series).fields.size(); ++field) {
+      samples_.Add(schema::kPySamples, sample, field);
+    }
+  }
+
   void OnUserRange(const UserRange& range) override { ranges_.Add(schema::kPyRanges, range); }
   void OnApiRange(const ApiRange& call) override { calls_.Add(schema::kPyCalls, call); }
   void OnNote(std::string_view note) override { out_.notes.emplace_back(note); }
@@ -62,6 +69,7 @@ class Tabulator final : public EventSink {
   Table& ranges_ = Make(schema::kPyRanges, UserRange{});
   Table& steps_ = Make(schema::kPySteps, Step{});
   Table& calls_ = Make(schema::kPyCalls, ApiRange{});
+  Table& samples_ = Make(schema::kPySamples, Sample{}, size_t{0});
   schema::OperatorCatalog catalog_;
   std::map<uint32_t, MetricEvaluator> metrics_;  // By device.
   std::vector<double> values_;

@@ -5,7 +5,7 @@
 namespace aclprof {
 
 constexpr std::array kCsvGroups = {MakeOperatorTables, MakeEventTables, MakeStatisticTables,
-                                   MakeStepTables, MakeUsageTables};
+                                   MakeStepTables,     MakeUsageTables, MakeSampleTables};
 
 void AddCsvTables(const ExportTarget& target, Exporters& exporters) {
   for (const auto make : kCsvGroups) exporters.push_back(make(target));

@@ -8,6 +8,6 @@ namespace aclprof {
 // The target must outlive the group.
 using CsvGroupMaker = std::unique_ptr<CsvGroup>(const ExportTarget&);
 CsvGroupMaker MakeOperatorTables, MakeEventTables, MakeStatisticTables, MakeStepTables,
-    MakeUsageTables;
+    MakeUsageTables, MakeSampleTables;
 
 }  // namespace aclprof

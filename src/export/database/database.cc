@@ -1,5 +1,6 @@
 // The vendor's SQLite database.
 #include <map>
+#include <set>
 
 #include "export/database/sqlite_file.h"
 #include "export/formats.h"
@@ -8,6 +9,7 @@
 #include "export/schema/description.h"
 #include "export/schema/operators.h"
 #include "export/schema/ranges.h"
+#include "export/schema/samples.h"
 #include "export/schema/steps.h"
 #include "export/schema/tasks.h"
 #include "export/table_metrics.h"
@@ -79,6 +81,36 @@ class Database final : public Exporter {
     file_.Add(schema::kDbCoreSamples, sample);
     TaskCounters& sum = sample_sums_[sample.device][{sample.side, sample.core}];
     (sample.side == CoreSide::kCube ? sum.cube : sum.vector) += sample.counters;
+  }
+
+  void OnSample(const Sample& sample) override {
+    switch (sample.series) {
+      case Series::kApplicationMemory:
+      case Series::kDeviceMemory:
+        return file_.Add(schema::kDbMemory, sample);
+      case Series::kModuleMemory:
+        if (modules_.insert(sample.instance).second) {
+          file_.Add(schema::DbEnum("ENUM_MODULE"), sample.instance, sample.instance_name);
+        }
+        return file_.Add(schema::kDbModuleMemory, sample);
+      case Series::kHbmRead:
+      case Series::kHbmWrite:
+        return file_.Add(schema::kDbHbm, sample);
+      case Series::kDdr:
+        return file_.Add(schema::kDbDdr, sample);
+      case Series::kLlcRead:
+      case Series::kLlcWrite:
+        return file_.Add(schema::kDbLlc, sample);
+      case Series::kPcie:
+        if (schema::HasPcieTraffic(sample)) file_.Add(schema::kDbPcie, sample);
+        return;
+      case Series::kHccs:
+        return file_.Add(schema::kDbHccs, sample);
+      case Series::kNic:
+        return file_.Add(schema::kDbNic, sample);
+      case Series::kRoce:
+        return file_.Add(schema::kDbRoce, sample);
+    }
   }
 
   absl::Status Close() override {
@@ -185,6 +217,7 @@ class Database final : public Exporter {
   uint64_t tasks_ = 0;
   uint64_t collectives_ = 0;
   uint64_t overlaps_ = 0;
+  std::set<uint32_t> modules_;  // Those that ENUM_MODULE has.
   schema::OperatorCatalog catalog_;
   std::map<uint32_t, Metrics> metrics_;  // By device.
   std::map<uint32_t, std::map<std::pair<CoreSide, uint32_t>, TaskCounters>> sample_sums_;

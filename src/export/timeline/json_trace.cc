@@ -1,6 +1,7 @@
 // The vendor's dialect of Chrome's trace events. Times are strings, to keep every digit.
 #include <cmath>
 
+#include "absl/container/inlined_vector.h"
 #include "export/escape.h"
 #include "export/formats.h"
 #include "export/text_file.h"
@@ -58,8 +59,9 @@ class JsonTrace final : public TraceWriter {
   void AddCount(const TraceCount& count) override {
     TextBuffer& out = Begin() << JsonText{count.name};
     WritePlace(out, {count.pid, 0, 0}, count.time_ns);
-    const TraceArg value{count.unit, count.value};
-    Finish(out << R"(,"ph":"C")", {&value, 1});
+    absl::InlinedVector<TraceArg, 4> args;
+    for (const auto& [unit, value] : count.values) args.push_back({unit, value});
+    Finish(out << R"(,"ph":"C")", args);
   }
 
   absl::Status Close() override {

@@ -68,15 +68,20 @@ class PerfettoTrace final : public TraceWriter {
   }
 
   void AddCount(const TraceCount& count) override {
-    uint64_t& uuid = counters_[{count.pid, std::string(count.name)}];
-    if (uuid == 0) {
-      TrackDescriptor& track = NewTrack(uuid = ++last_uuid_, count.name);
-      track.set_parent_uuid(ProcessUuid(count.pid));
-      track.mutable_counter()->set_unit_name(std::string(count.unit));
-      Write(preamble_, file_.text());
+    const bool several = count.values.size() > 1;
+    for (const auto& [unit, value] : count.values) {
+      std::string name(count.name);
+      if (several) name.append(" ").append(unit);
+      uint64_t& uuid = counters_[{count.pid, name}];
+      if (uuid == 0) {
+        TrackDescriptor& track = NewTrack(uuid = ++last_uuid_, name);
+        track.set_parent_uuid(ProcessUuid(count.pid));
+        track.mutable_counter()->set_unit_name(std::string(several ? "" : unit));
+        Write(preamble_, file_.text());
+      }
+      NewEvent(TrackEvent::TYPE_COUNTER, uuid, count.time_ns).set_double_counter_value(value);
+      Write(event_, events_.Add({count.time_ns, 0}));
     }
-    NewEvent(TrackEvent::TYPE_COUNTER, uuid, count.time_ns).set_double_counter_value(count.value);
-    Write(event_, events_.Add({count.time_ns, 0}));
   }
 
   absl::Status Close() override {

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "export/frequency_curve.h"
 #include "export/host_usage.h"
+#include "export/timeline/sample_counters.h"
 #include "export/timeline/timeline_file.h"
 #include "export/wording.h"
 #include "records/names.h"
@@ -74,8 +75,8 @@ class TimelineEvents final : public Exporter {
   TimelineEvents(TimelineFile& timeline, const ExportTarget& target)
       : canvas_(timeline, target.capture),
         frequencies_(target, [this](const FrequencyChange& point) {
-          canvas_.Count(LaneGroup::kFrequency, point.device, "AI Core Freq", "MHz", point.host_ns,
-                        point.mhz);
+          canvas_.Count(LaneGroup::kFrequency, point.device, "AI Core Freq", point.host_ns,
+                        {{"MHz", static_cast<double>(point.mhz)}});
         }) {}
 
   void OnCallStack(const CallStack& stack) override {
@@ -221,29 +222,31 @@ class TimelineEvents final : public Exporter {
 
   void OnFrequency(const FrequencyChange& change) override { frequencies_.Add(change); }
 
+  void OnSample(const Sample& sample) override { DrawSample(sample, canvas_); }
+
   void OnCoreSample(const CoreSample& sample) override {
     const char* core = sample.side == CoreSide::kCube ? "Core " : "Vector Core ";
     canvas_.Count(LaneGroup::kCoreUsage, sample.device, absl::StrCat(core, sample.core),
-                  "Utilization(%)", sample.host_ns, sample.utilization);
+                  sample.host_ns, {{"Utilization(%)", sample.utilization}});
   }
 
   void OnAllocation(const Allocation& block) override {
     for (const auto& moment : {block.allocated, block.released}) {
       if (!moment) continue;
-      canvas_.Count(LaneGroup::kMemory, block.device, "Operators Allocated", "KB", moment->host_ns,
-                    static_cast<double>(moment->total_allocated) / 1024);
+      canvas_.Count(LaneGroup::kMemory, block.device, "Operators Allocated", moment->host_ns,
+                    {{"KB", static_cast<double>(moment->total_allocated) / 1024}});
     }
   }
 
   void OnHostSample(const HostSample& sample) override {
     const HostUsage::Reading reading = host_usage_.Read(sample);
     if (reading.busy_cpus) {
-      canvas_.Count(LaneGroup::kHostUsage, kNoDevice, "CPU Usage", "Usage(%)", sample.host_ns,
-                    100 * *reading.busy_cpus);
+      canvas_.Count(LaneGroup::kHostUsage, kNoDevice, "CPU Usage", sample.host_ns,
+                    {{"Usage(%)", 100 * *reading.busy_cpus}});
     }
     if (reading.memory_bytes) {
-      canvas_.Count(LaneGroup::kHostUsage, kNoDevice, "Memory Usage", "KB", sample.host_ns,
-                    static_cast<double>(*reading.memory_bytes) / 1024);
+      canvas_.Count(LaneGroup::kHostUsage, kNoDevice, "Memory Usage", sample.host_ns,
+                    {{"KB", static_cast<double>(*reading.memory_bytes) / 1024}});
     }
   }
 

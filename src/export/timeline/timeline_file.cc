@@ -27,6 +27,20 @@ std::string GroupName(LaneGroup group, const CaptureInfo& capture) {
       return "Communication";
     case LaneGroup::kMemory:
       return "NPU MEM";
+    case LaneGroup::kHbm:
+      return "HBM";
+    case LaneGroup::kDdr:
+      return "DDR";
+    case LaneGroup::kLlc:
+      return "LLC";
+    case LaneGroup::kPcie:
+      return "PCIe";
+    case LaneGroup::kHccs:
+      return "HCCS";
+    case LaneGroup::kNic:
+      return "NIC";
+    case LaneGroup::kRoce:
+      return "RoCE";
     case LaneGroup::kOverlap:
       return "Overlap Analysis";
   }
@@ -62,9 +76,9 @@ void Canvas::Draw(const Place& place, absl::FunctionRef<std::string()> name, Tra
   writer_.AddSlice(lanes.lanes[index], slice);
 }
 
-void Canvas::Count(LaneGroup group, uint32_t device, std::string_view name, std::string_view unit,
-                   int64_t host_ns, double value) {
-  writer_.AddCount({Pid(group, device), name, unit, UnixNs(capture_, host_ns), value});
+void Canvas::Count(LaneGroup group, uint32_t device, std::string_view name, int64_t host_ns,
+                   std::initializer_list<TraceValue> values) {
+  writer_.AddCount({Pid(group, device), name, UnixNs(capture_, host_ns), values});
 }
 
 uint32_t Canvas::Pid(LaneGroup group, uint32_t device) {

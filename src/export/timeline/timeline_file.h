@@ -25,6 +25,13 @@ enum class LaneGroup : uint8_t {
   kFrequency = 15,
   kCommunication = 16,
   kMemory = 17,
+  kHbm = 19,
+  kDdr = 20,
+  kLlc = 21,
+  kPcie = 22,
+  kHccs = 23,
+  kNic = 24,
+  kRoce = 25,
   kOverlap = 31,
 };
 
@@ -65,8 +72,8 @@ class Canvas {
 
   // `name` is asked once, for the first slice in a place.
   void Draw(const Place& place, absl::FunctionRef<std::string()> name, TraceSlice slice);
-  void Count(LaneGroup group, uint32_t device, std::string_view name, std::string_view unit,
-             int64_t host_ns, double value);
+  void Count(LaneGroup group, uint32_t device, std::string_view name, int64_t host_ns,
+             std::initializer_list<TraceValue> values);
 
   // Unique in the timeline for each `number` below 2^31.
   uint64_t FlowId(uint64_t number) const { return number << 32 | index_; }

@@ -48,12 +48,16 @@ struct TraceSlice {
   TraceFlow flow;
 };
 
+struct TraceValue {
+  std::string_view unit;  // Among several, its name.
+  double value;
+};
+
 struct TraceCount {
   uint32_t pid;
   std::string_view name;
-  std::string_view unit;
   int64_t time_ns;
-  double value;
+  std::span<const TraceValue> values;
 };
 
 // Processes and lanes come before what is in them; the rest can come in any order.

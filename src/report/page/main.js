@@ -170,6 +170,19 @@ function showDurations(timeline) {
 
 function showRest() {
   const size = (bytes) => (bytes < 2 ** 20 ? `${count(bytes)} B` : `${(bytes / 2 ** 20).toFixed(1)} MiB`);
+  const rate = (bytes) => `${(bytes / 2 ** 30).toFixed(1)} GiB/s`;
+  const sampled = (title, key, show) => (report.device_memory.some((row) => row[key] !== null)
+    ? [column(title, key, (value) => (value === null ? "" : show(value)))] : []);
+  const figures = [
+    ...sampled("Peak of program", "application_peak_bytes", size),
+    ...sampled("Peak of device", "device_peak_bytes", size),
+    ...sampled("Mean HBM read", "hbm_read_bytes_per_s", rate),
+    ...sampled("Mean HBM write", "hbm_write_bytes_per_s", rate)];
+  const place = { title: "Name", value: placeOf };
+  addTable({
+    id: "device-memory", title: "Device memory, sampled", rows: report.device_memory,
+    sortBy: (figures[0] ?? place).title, columns: [place, ...figures],
+  });
   report.memory.forEach((peak, i) => addTable({
     id: `memory-${i}`, rows: peak.holders, sortBy: "Size",
     title: `Operator memory on ${placeOf(peak)} peaked at ${size(peak.peak_bytes)}`,
