@@ -264,6 +264,7 @@ TEST_F(Tables, BandwidthsAreMeansOfTheirSamples) {
   sink.OnSample(Sampled(Series::kLlcWrite, 1, {0.25, 2 * kMiB}));
   sink.OnSample(Sampled(Series::kHccs, 0, {kMiB, 4 * kMiB}));
   sink.OnSample(Sampled(Series::kHccs, 0, {3 * kMiB, 0}));
+  sink.OnSample(Sampled(Series::kHccs, 0, {99 * kMiB, 99 * kMiB}));  // The vendor omits the last.
   Close();
   EXPECT_THAT(Rows("hbm_T.csv"),
               ElementsAre("0,Average,25.000,3.000", "0,0,10.000,0", "0,1,40.000,6.000"));

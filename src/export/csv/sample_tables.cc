@@ -16,13 +16,20 @@ class SampleTables final : public CsvGroup {
       memory_.AddSorted({sample.device, sample.host_ns}, sample);
     } else if (sample.series == Series::kModuleMemory) {
       modules_.AddByDevice(sample.device, sample);
+    } else if (sample.series == Series::kHccs) {
+      // The vendor's summary leaves out the last interval, unless it is the only one.
+      const auto [held, first] = last_hccs_.try_emplace(sample.device, sample);
+      if (!first) Summarize(std::exchange(held->second, sample));
     } else if (sample.series != Series::kPcie || IsCumulative(sample.device) ||
                schema::HasPcieTraffic(sample)) {
-      devices_[sample.device][sample.series][sample.instance].Add(sample);
+      Summarize(sample);
     }
   }
 
   absl::Status Close() override {
+    for (const auto& [device, last] : last_hccs_) {
+      if (!devices_[device].contains(Series::kHccs)) Summarize(last);
+    }
     for (auto& [device, series] : devices_) {
       AddHbm(device, series[Series::kHbmRead], series[Series::kHbmWrite]);
       for (const Series mode : {Series::kLlcRead, Series::kLlcWrite})
@@ -78,6 +85,10 @@ class SampleTables final : public CsvGroup {
     AddWithAverage(slices, [&](const auto&... cells) { llc_.Add(device, mode, cells...); });
   }
 
+  void Summarize(const Sample& sample) {
+    devices_[sample.device][sample.series][sample.instance].Add(sample);
+  }
+
   void AddPcie(const schema::SampleSummary& link) {
     Sample summary = link.last;
     if (!IsCumulative(summary.device)) {
@@ -95,6 +106,7 @@ class SampleTables final : public CsvGroup {
   CsvTable<schema::kHccs> hccs_{*this};
   CsvTable<schema::kNic> nic_{*this};
   CsvTable<schema::kRoce> roce_{*this};
+  std::map<uint32_t, Sample> last_hccs_;
   std::map<uint32_t, std::map<Series, Instances>> devices_;
 };
 
