@@ -146,7 +146,8 @@ class CsvTable : public CsvFile {
     if (wanted() && header_.empty()) SetHeader(schema::Describe(kTable, row...));
     return wanted();
   }
-  void Render(TextBuffer& out, const auto&... row) {
+  // Flattened, since a call for each cell would cost more than most cells do.
+  [[gnu::flatten]] void Render(TextBuffer& out, const auto&... row) {
     CsvCells cells{out, target_.capture, cache_};
     kTable.columns(cells, row...);
     out.back() = '\n';

@@ -10,14 +10,18 @@ namespace aclprof::schema {
 inline constexpr uint32_t kInvalidType = 65535;  // In every enumeration of the database.
 inline uint32_t EnumId(uint32_t value) { return std::min(value, kInvalidType); }
 
+// For text that the analysis keeps in place.
+void KeptText(auto& column, std::string_view name, std::string_view text) {
+  Repeated(column, {text.data(), text.size()}, [&] { column(name, OrNa(text)); });
+}
+
 inline std::string_view OperatorName(const Task& task) {
-  return OrNa(task.op != nullptr ? task.op->name : "");
+  return task.op != nullptr ? task.op->name : "";
 }
 
 inline constexpr Table kTaskTime("task_time", [](auto& column, const Task& task) {
-  const std::string_view kernel = OrNa(KernelName(task));  // The analysis keeps it in place.
   column("Device_id", task.device);
-  Repeated(column, {kernel.data(), kernel.size()}, [&] { column("kernel_name", kernel); });
+  KeptText(column, "kernel_name", KernelName(task));
   column("kernel_type", TaskKindName(task));
   column("stream_id", IfSet(task.stream));
   column("task_id", IfSet(task.id));
@@ -33,13 +37,13 @@ inline constexpr Table kL2Cache("l2_cache",
   column("Task Id", task.id);
   column("Hit Rate", static_cast<double>(l2.hits) / static_cast<double>(l2.requests));
   column("Victim Rate", static_cast<double>(l2.victims) / static_cast<double>(l2.requests));
-  column("Op Name", OperatorName(task));
+  KeptText(column, "Op Name", OperatorName(task));
 });
 
 inline constexpr Table kAicpu("aicpu", [](auto& column, const Task& task, const AicpuDetails& cpu) {
   column("Device_id", task.device);
   column("Timestamp(us)", Time{cpu.start_ns});
-  column("Node", OperatorName(task));
+  KeptText(column, "Node", OperatorName(task));
   column("Compute_time(us)", cpu.compute_us);
   column("Memcpy_time(us)", cpu.copy_us);
   column("Task_time(us)", Duration{task.duration_ns});
