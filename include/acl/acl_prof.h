@@ -57,10 +57,10 @@ typedef enum {
 /* Keys of aclprofSetConfig. Those without a comment are checked, and then named as not served. */
 typedef enum {
   ACL_PROF_ARGS_MIN = 0,
-  ACL_PROF_STORAGE_LIMIT = 1, /* "500MB": the oldest records make way for the newest. */
-  ACL_PROF_SYS_HARDWARE_MEM_FREQ = 3, /* Samples a second of device memory, from 1 to 100. */
-  ACL_PROF_LLC_MODE = 4, /* "read" or "write": what the cache counts. */
-  ACL_PROF_SYS_IO_FREQ = 5, /* Of the NIC and RoCE, from 1 to 100. */
+  ACL_PROF_STORAGE_LIMIT = 1,            /* "500MB": the oldest records make way for the newest. */
+  ACL_PROF_SYS_HARDWARE_MEM_FREQ = 3,    /* Samples a second of device memory, from 1 to 100. */
+  ACL_PROF_LLC_MODE = 4,                 /* "read" or "write": what the cache counts. */
+  ACL_PROF_SYS_IO_FREQ = 5,              /* Of the NIC and RoCE, from 1 to 100. */
   ACL_PROF_SYS_INTERCONNECTION_FREQ = 6, /* Of PCIe and HCCS, from 1 to 50. */
   ACL_PROF_DVPP_FREQ = 7,
   ACL_PROF_HOST_SYS = 8,             /* "cpu,mem": sample this process. */

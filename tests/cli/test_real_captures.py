@@ -91,15 +91,15 @@ def test_files_with_nothing_to_show_get_no_warning(copy_of, export, assert_vendo
     root = copy_of("910b-torch")
     for name in ("aging.compact.node_attr_info", "unaging.additional.logic_stream_info"):
         (root / f"host/data/{name}.slice_0").write_bytes(b"ZZ".ljust(256, b"\0"))
-    (root / "device_0/data/npu_mem.data.0.slice_0").touch()
+    (root / "device_0/data/qos.data.0.slice_0").touch()
     assert export(root) == ""
     assert_vendors_rows("910b-torch")
 
 
 def test_a_file_that_holds_unread_data_gets_one(copy_of, export):
     root = copy_of("910b-torch")
-    (root / "device_0/data/npu_mem.data.0.slice_0").write_bytes(bytes(32))
-    assert "no decoder for npu_mem.data.0" in export(root)
+    (root / "device_0/data/qos.data.0.slice_0").write_bytes(bytes(32))
+    assert "no decoder for qos.data.0" in export(root)
 
 
 def test_a_run_without_kernels_needs_no_dictionary(copy_of, export):

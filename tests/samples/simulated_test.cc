@@ -2,7 +2,7 @@
 #include <cstring>
 
 #include "base/clock.h"
-#include "export/prof/prof_export.h"
+#include "export/formats.h"
 #include "samples/sampled.h"
 #include "support/program.h"
 
