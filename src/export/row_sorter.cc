@@ -7,6 +7,7 @@
 #include <queue>
 #include <tuple>
 
+#include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 
 namespace aclprof {
@@ -17,7 +18,7 @@ constexpr size_t kRunBytes = 4 << 20;
 }  // namespace
 
 RowSorter::RowSorter(std::filesystem::path scratch) : scratch_path_(std::move(scratch)) {
-  scratch_path_ += "." + std::to_string(getpid());
+  scratch_path_ += absl::StrCat(".", getpid());
 }
 
 TextBuffer& RowSorter::Add(SortKey key) {

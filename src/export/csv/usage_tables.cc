@@ -1,6 +1,7 @@
 // How busy the host and each AI Core were over the whole capture, from their samples.
 #include <map>
 
+#include "absl/strings/str_cat.h"
 #include "export/csv/csv_tables.h"
 #include "export/host_usage.h"
 #include "export/schema/cores.h"
@@ -43,7 +44,7 @@ class UsageTables final : public CsvGroup {
       TaskCounters counters;
       (side == CoreSide::kCube ? counters.cube : counters.vector) = sum;
       metrics.Evaluate(counters, 0, values);
-      table.Add(device, side, "Core" + std::to_string(core),
+      table.Add(device, side, absl::StrCat("Core", core),
                 schema::Metrics{metrics.columns(), values});
       for (size_t i = 0; i < values.size(); ++i) {
         means[i] += values[i] / static_cast<double>(cores.size());

@@ -1,13 +1,14 @@
 // The memory of operators.
 #pragma once
 
+#include "absl/strings/str_cat.h"
 #include "export/schema/table.h"
 #include "export/wording.h"
 
 namespace aclprof::schema {
 
 inline double Kilobytes(auto bytes) { return static_cast<double>(bytes) / 1024; }
-inline std::string NpuName(uint32_t device) { return "NPU:" + std::to_string(device); }
+inline std::string NpuName(uint32_t device) { return absl::StrCat("NPU:", device); }
 
 inline constexpr Table kFusionOp("fusion_op",
                                  [](auto& column, const Fusion& fusion, std::string_view model) {
