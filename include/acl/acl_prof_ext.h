@@ -53,7 +53,7 @@ typedef struct aclprofxStat {
   size_t size;
   const char* name;    /* Valid as long as its snapshot. "" for steps, and for the overflow. */
   uint32_t kind;       /* ACLPROFX_STAT_* */
-  uint32_t isOverflow; /* It stands for all the names of its kind that came after the limit. */
+  uint32_t isOverflow; /* It stands for all the names of its kind that have no row. */
   uint64_t count;
   double meanNs;
   double p50Ns; /* Quantiles are within 1%. */
@@ -112,7 +112,9 @@ typedef struct aclprofxTensor {
   uint32_t shape[8]; /* Padded with zeros. */
 } aclprofxTensor;
 
-/* The pointers stay valid for the life of the process. */
+/* The pointers stay valid for the life of the process. Once shapes that never repeat have filled
+ * their part of ACLPROF_MEMORY_LIMIT, new ones take turns in a ring: copy `tensors` when you get
+ * them. For a record that is read too late, `tensorCount` is 0, and a loss is counted. */
 typedef struct aclprofxOp {
   size_t size;
   const char* name;
@@ -141,7 +143,7 @@ typedef struct aclprofxMetric {
 
 /* The metrics of the group that the subscription named. Writes up to `capacity`, and sets *count to
  * how many there are, which is 0 for an operator without counters. The last one is
- * "counter_overflow", 0 or 1. Counters are kept for the latest 65,536 operators that have them;
+ * "counter_overflow", 0 or 1. Counters are kept for up to the latest 65,536 operators that have them;
  * asking for older ones is an error. */
 MSVP_PROF_API aclError aclprofxGetOpMetrics(const void* opInfo, size_t opInfoLen, uint32_t index,
                                             aclprofxMetric* metrics, size_t capacity,

@@ -22,6 +22,7 @@ struct Analysis::State : AnalysisParts {
     decoder->Run();
     user_ranges.Release();
     ReleaseJoined();
+    if (context.options.forgets) operators.ForgetUnused();
   }
 
   void CountJoined(uint32_t device, int64_t start_ns) {
@@ -45,7 +46,7 @@ struct Analysis::State : AnalysisParts {
 
   const std::unique_ptr<Decoder> decoder;
   std::map<uint32_t, JoinedDevice> devices;
-  absl::flat_hash_set<uint64_t> stacks;
+  CountedSet<uint64_t> stacks;
   size_t joined = 0;
   int64_t progress_ns = -Context::kEndOfTime;
 };
@@ -54,6 +55,8 @@ Analysis::Analysis(EventSink& sink, MakeDecoder make_decoder, const AnalysisOpti
     : state_(std::make_unique<State>(sink, make_decoder, options)) {}
 
 Analysis::~Analysis() = default;
+
+void Analysis::Run() { state_->Run(); }
 
 void Analysis::Flush() {
   state_->context.waits.set_flushing(true);

@@ -18,6 +18,9 @@ struct AnalysisOptions {
   bool user_ranges = true;
   // Worse sources of steps go on after a better one has appeared. Not with `ordered`.
   bool every_step_source = false;
+  // For a process that runs for months: an Operator lasts only for the event that points to it, and
+  // a graph's reports only until its tasks are described. Not with `ordered`.
+  bool forgets = false;
 };
 
 // Turns records into events, in one pass and in memory that follows the work in flight. Most events
@@ -28,6 +31,8 @@ class Analysis final : public RecordSink {
   Analysis(EventSink& sink, MakeDecoder make_decoder, const AnalysisOptions& options = {});
   ~Analysis() override;
 
+  // Gives what is complete, with no time having passed. It keeps a long batch from piling up.
+  void Run();
   // Gives every task that has ended, without waiting for more about it. The analysis can go on.
   void Flush();
   // Gives the rest, counts what never completed, and calls EventSink::OnFinish. Call it once.

@@ -5,10 +5,10 @@
 #include <optional>
 #include <string>
 
-#include "absl/container/flat_hash_set.h"
 #include "analysis/analysis.h"
 #include "analysis/dictionary.h"
 #include "analysis/wait_clock.h"
+#include "base/memory.h"
 #include "records/clock_map.h"
 
 namespace aclprof {
@@ -38,7 +38,7 @@ struct Context {
   Dictionary names{losses};
   WaitClock waits;
   std::array<ClockMap, kClockCount> clocks;
-  absl::flat_hash_set<std::string> notes;
+  CountedSet<std::string> notes;
 };
 
 }  // namespace aclprof

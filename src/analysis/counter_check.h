@@ -16,7 +16,7 @@ class CounterCheck {
   void Note(std::string_view name, std::string_view fault);
 
   Context& context_;
-  absl::flat_hash_set<std::string_view> named_;
+  CountedSet<std::string_view> named_;
 };
 
 }  // namespace aclprof

@@ -6,7 +6,7 @@
 namespace aclprof {
 namespace {
 
-constexpr size_t kEntryOverheadBytes = 96;
+constexpr size_t kEntryOverheadBytes = 48;
 
 uint64_t TypeKey(uint16_t level, uint32_t type) { return uint64_t{level} << 32 | type; }
 
@@ -43,11 +43,11 @@ std::string_view Dictionary::TypeName(uint16_t level, uint32_t type, std::string
 std::string_view Dictionary::Keep(std::string_view text) {
   const uint64_t hash = absl::Hash<absl::string_view>()(Absl(text));
   if (const auto found = by_hash_.find(hash); found != by_hash_.end()) return found->second;
-  if (bytes_ + text.size() > kMaxBytes) {
+  if (charge_.bytes() + text.size() > kMaxBytes) {
     ++losses_[Loss::kNamesDropped];
     return {};
   }
-  bytes_ += text.size() + kEntryOverheadBytes;
+  charge_.Add(text.size() + kEntryOverheadBytes);
   return by_hash_[hash] = texts_.emplace_back(text);
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "absl/container/flat_hash_map.h"
+#include "base/memory.h"
 #include "records/ids.h"
 #include "records/loss.h"
 
@@ -33,11 +33,11 @@ class Dictionary {
 
  private:
   LossCounts& losses_;
-  size_t bytes_ = 0;
+  MemoryCharge charge_{MemoryUse::kAnalysis};
   std::deque<std::string> texts_;
-  absl::flat_hash_map<uint64_t, std::string_view> by_hash_;
-  absl::flat_hash_map<uint64_t, std::string_view> strings_;
-  absl::flat_hash_map<uint64_t, std::string_view> type_names_;
+  CountedMap<uint64_t, std::string_view> by_hash_;
+  CountedMap<uint64_t, std::string_view> strings_;
+  CountedMap<uint64_t, std::string_view> type_names_;
 };
 
 }  // namespace aclprof

@@ -1,7 +1,8 @@
 // What the analysis finds. Every *_ns is host time, except a duration.
 //
 // An event is valid during the call that gives it, and can be copied. The Operators and the text
-// that it points to last as long as the Analysis; only a UserRange's message does not.
+// that it points to last as long as the Analysis; only a UserRange's message does not, nor an
+// Operator with AnalysisOptions::forgets.
 #pragma once
 
 #include <cstdint>

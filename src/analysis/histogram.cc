@@ -23,15 +23,20 @@ double MiddleOf(int bucket) {
 }  // namespace
 
 void Histogram::Add(double value) {
+  // What can fail comes first, so that a failure changes nothing.
+  if (count_ < kExactCount) {
+    values_.push_back(value);
+  } else {
+    const int bucket = BucketOf(value);
+    if (static_cast<size_t>(bucket - first_bucket_) >= buckets_.size()) UseBuckets(bucket, bucket);
+    ++buckets_[bucket - first_bucket_];
+  }
   if (count_ == 0) origin_ = min_ = max_ = value;
   ++count_;
   sum_ += value;
   min_ = std::min(min_, value);
   max_ = std::max(max_, value);
   shifted_squares_ += (value - origin_) * (value - origin_);
-  if (count_ <= kExactCount) return values_.push_back(value);
-  if (!values_.empty()) Spill();
-  Count(BucketOf(value), 1);
 }
 
 void Histogram::Merge(const Histogram& other) {
@@ -40,18 +45,19 @@ void Histogram::Merge(const Histogram& other) {
     return;
   }
   if (count_ == 0) {
-    *this = other;
+    *this = Histogram(other);
     return;
   }
+  UseBuckets(other.first_bucket_,
+             other.first_bucket_ + static_cast<int>(other.buckets_.size()) - 1);
   const double offset = other.mean() - origin_;
   shifted_squares_ += (other.variance() + offset * offset) * static_cast<double>(other.count_);
   count_ += other.count_;
   sum_ += other.sum_;
   min_ = std::min(min_, other.min_);
   max_ = std::max(max_, other.max_);
-  Spill();
   for (size_t i = 0; i < other.buckets_.size(); ++i) {
-    Count(other.first_bucket_ + static_cast<int>(i), other.buckets_[i]);
+    buckets_[other.first_bucket_ - first_bucket_ + i] += other.buckets_[i];
   }
 }
 
@@ -77,24 +83,21 @@ double Histogram::Quantile(double share) const {
   return std::clamp(MiddleOf(first_bucket_ + bucket), min_, max_);
 }
 
-void Histogram::Count(int bucket, uint64_t times) {
-  if (buckets_.empty()) first_bucket_ = bucket;
-  if (bucket < first_bucket_) {
-    const size_t added = first_bucket_ - bucket;
-    buckets_.reserve(buckets_.size() + added);  // Exactly: doubling would break the stated size.
-    buckets_.insert(buckets_.begin(), added, 0);
-    first_bucket_ = bucket;
+void Histogram::UseBuckets(int first, int last) {
+  if (!buckets_.empty()) {
+    first = std::min(first, first_bucket_);
+    last = std::max(last, first_bucket_ + static_cast<int>(buckets_.size()) - 1);
   }
-  const size_t index = bucket - first_bucket_;
-  if (index >= buckets_.size()) {
-    buckets_.reserve(index + 1);
-    buckets_.resize(index + 1);
+  for (const double value : values_) {
+    first = std::min(first, BucketOf(value));
+    last = std::max(last, BucketOf(value));
   }
-  buckets_[index] += times;
-}
-
-void Histogram::Spill() {
-  for (const double value : values_) Count(BucketOf(value), 1);
+  if (last - first + 1 == std::ssize(buckets_)) return;
+  std::vector<uint64_t> buckets(last - first + 1);  // Doubling would break the stated size.
+  if (!buckets_.empty()) std::ranges::copy(buckets_, buckets.begin() + (first_bucket_ - first));
+  for (const double value : values_) ++buckets[BucketOf(value) - first];
+  buckets_ = std::move(buckets);
+  first_bucket_ = first;
   values_ = std::vector<double>();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -22,13 +23,14 @@ class Histogram {
   double min() const { return min_; }
   double max() const { return max_; }
   double mean() const { return count_ == 0 ? 0 : sum_ / static_cast<double>(count_); }
+  size_t heap_bytes() const { return 8 * (values_.capacity() + buckets_.capacity()); }
   double variance() const;  // Of the population.
   // The least value that at least `share` (0 to 1) of the values do not exceed.
   double Quantile(double share) const;
 
  private:
-  void Count(int bucket, uint64_t times);
-  void Spill();
+  // Counts the values in buckets, which also cover this range.
+  void UseBuckets(int first, int last);
 
   uint64_t count_ = 0;
   double sum_ = 0;

@@ -1,4 +1,5 @@
-// Flat queues. They allocate only while growing, and any change invalidates references into them.
+// Flat queues. They allocate only to grow, or to shrink once a backlog is over. Any change
+// invalidates references into them.
 #pragma once
 
 #include <algorithm>
@@ -8,6 +9,8 @@
 #include <type_traits>
 #include <utility>
 #include <vector>
+
+#include "base/memory.h"
 
 namespace aclprof {
 
@@ -31,8 +34,12 @@ class Queue {
     head_ += count;
     // Each item that moves is paid for by two that were popped.
     if (head_ < 2 * size()) return;
+    const size_t before = items_.size();
     items_.erase(items_.begin(), items_.begin() + static_cast<std::ptrdiff_t>(head_));
     head_ = 0;
+    if (items_.capacity() * sizeof(T) > kKeptBytes && items_.capacity() > 8 * before) {
+      items_.shrink_to_fit();
+    }
   }
 
   template <typename Predicate>
@@ -54,7 +61,9 @@ class Queue {
   }
 
  private:
-  std::vector<T> items_;
+  static constexpr size_t kKeptBytes = 512 << 10;
+
+  CountedVector<T> items_;
   size_t head_ = 0;
 };
 

@@ -9,7 +9,7 @@ namespace aclprof {
 namespace {
 
 ChannelFramer::Signature SignatureOf(driver::Channel channel) {
-  using enum driver::Channel;
+  using enum ChannelId;
   switch (channel) {
     case kHwtsLog:
     case kStarsLog:

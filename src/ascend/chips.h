@@ -169,7 +169,7 @@ std::string KnownChips();  // "910B (5), 310P (4), ..."
 DeviceInfo WithChipFacts(DeviceInfo device);
 
 inline size_t RecordBytes(driver::Channel channel, const DeviceInfo& device) {
-  using enum driver::Channel;
+  using enum ChannelId;
   switch (channel) {
     case kTrack:
       return 40;

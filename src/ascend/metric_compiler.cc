@@ -3,10 +3,10 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "ascend/metric_groups.h"
 #include "ascend/metric_table.h"
+#include "base/format.h"
 #include "base/text.h"
 
 namespace aclprof {
@@ -78,8 +78,7 @@ class MetricCompiler {
     Add(absl::StrCat(prefix, "total_cycles"), MetricUnit::kCycles, {Shape::kCycles}, "C");
     if (group == nullptr) {
       for (const uint16_t event : Events()) {
-        AddRow({"", metric_table::kCount, where, {{{event}}}},
-               absl::StrFormat("%sr%x", prefix, event));
+        AddRow({"", metric_table::kCount, where, {{{event}}}}, Format("%sr%x", prefix, event));
       }
       return;
     }
@@ -106,7 +105,7 @@ class MetricCompiler {
       if (slot == events.size()) return;
       const double weight = WeightOf(row, term);
       formula.terms[formula.term_count++] = {static_cast<uint8_t>(slot), weight};
-      counts.push_back(absl::StrFormat("r%x", term.event));
+      counts.push_back(Format("r%x", term.event));
       if (!sum.empty()) sum += weight < 0 ? " - " : " + ";
       if (std::abs(weight) != 1) absl::StrAppend(&sum, std::abs(weight), " * ");
       sum += counts.back();

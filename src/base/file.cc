@@ -7,6 +7,7 @@
 
 #include <cerrno>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "base/text.h"
@@ -18,18 +19,34 @@ absl::Status FileError(std::string_view action, const std::filesystem::path& pat
   return absl::ErrnoToStatus(error, absl::StrCat("cannot ", Absl(action), " ", path.native()));
 }
 
-UniqueFd::~UniqueFd() {
-  if (fd_ >= 0) close(fd_);
-}
-
 absl::StatusOr<OutputFile> OutputFile::Create(std::filesystem::path path) {
-  UniqueFd fd(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644));
+  UniqueFd fd(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_TRUNC | O_CLOEXEC, 0644));
   if (!fd) return FileError("create", path);
   return OutputFile(std::move(fd), std::move(path));
 }
 
+absl::Status OutputFile::Reopen() {
+  if (fd_.is_unchanged()) return absl::OkStatus();
+  UniqueFd fd(open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  if (!fd) return FileError("reopen", path_);
+  std::construct_at(&fd_, std::move(fd));  // Without a close: it can have the old number again.
+  return absl::OkStatus();
+}
+
+absl::Status OutputFile::Truncate(uint64_t bytes) {
+  RETURN_IF_ERROR(Reopen());
+  if (ftruncate(fd_.get(), static_cast<off_t>(bytes)) != 0) return FileError("shorten", path_);
+  return absl::OkStatus();
+}
+
+bool OutputFile::is_deleted() const {
+  struct stat info {};
+  return fd_.is_unchanged() && fstat(fd_.get(), &info) == 0 && info.st_nlink == 0;
+}
+
 absl::Status OutputFile::Write(Bytes bytes) {
   while (!bytes.empty()) {
+    RETURN_IF_ERROR(Reopen());
     const ssize_t written = write(fd_.get(), bytes.data(), bytes.size());
     if (written < 0 && errno != EINTR) return FileError("write", path_);
     if (written > 0) bytes = bytes.subspan(written);
@@ -40,6 +57,14 @@ absl::Status OutputFile::Write(Bytes bytes) {
 absl::Status WriteFile(const std::filesystem::path& path, std::string_view content) {
   ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(path));
   return file.Write(AsBytes(content));
+}
+
+absl::Status ReplaceFile(const std::filesystem::path& path, std::string_view content) {
+  const std::string draft = absl::StrCat(path.native(), ".", gettid(), ".tmp");
+  const absl::Cleanup remove_draft = [&] { unlink(draft.c_str()); };
+  RETURN_IF_ERROR(WriteFile(draft, content));
+  if (std::rename(draft.c_str(), path.c_str()) != 0) return FileError("replace", path);
+  return absl::OkStatus();
 }
 
 absl::Status CreateDirectories(const std::filesystem::path& path) {

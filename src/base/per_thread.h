@@ -29,6 +29,13 @@ class PerThread {
     return slot.value;
   }
 
+  // For callers that can fail. A `thread_local` with a destructor aborts without memory.
+  static T& GetOrThrow() {
+    T* value = Get();
+    if (value == nullptr) throw std::bad_alloc();
+    return *value;
+  }
+
   // Null only if memory has run out.
   static T* Get() noexcept {
     static_cast<void>(&reset_in_child_);  // A template's member exists only if it is used.
@@ -37,7 +44,10 @@ class PerThread {
     if (value == nullptr) {
       value = new (std::nothrow) T;
       if (value == nullptr) return nullptr;
-      pthread_setspecific(Key(), value);
+      if (pthread_setspecific(Key(), value) != 0) {
+        delete value;
+        return nullptr;
+      }
     }
     Slot& slot = SlotOf(Self());
     uintptr_t owner = slot.owner.load(std::memory_order_relaxed);

@@ -5,18 +5,23 @@
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
-#include <csignal>
 #include <mutex>
 #include <thread>
 #include <utility>
 
-#include "absl/cleanup/cleanup.h"
-#include "absl/strings/str_cat.h"
 #include "base/clock.h"
+#include "base/descriptor.h"
+#include "base/exit_watch.h"
+#include "base/guarded.h"
+#include "base/native_thread.h"
+#include "base/status_macros.h"
+#include "base/text.h"
 #include "base/warn.h"
 
 namespace aclprof {
 namespace {
+
+constexpr int64_t kRetryNs = 100 * kMillisecond;
 
 // Capped, so that adding it to the present cannot overflow.
 std::chrono::nanoseconds Timeout(int64_t ns) {
@@ -29,40 +34,26 @@ struct Thread::State {
   std::mutex mutex;
   std::condition_variable changed;
   bool ended = false;
-  std::thread thread;
-
-  ~State() {
-    if (thread.joinable()) thread.detach();
-  }
 };
 
-absl::Status Thread::Start(const char* name, std::function<void()> body) {
-  // A new thread inherits the mask. Blocking SIGPIPE and SIGXFSZ also turns them into plain errors.
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  const absl::Cleanup restore = [&] { pthread_sigmask(SIG_SETMASK, &before, nullptr); };
+Thread::~Thread() {
+  if (state_ != nullptr) pthread_detach(handle_);
+}
 
-  const auto state = std::make_shared<State>();
-  auto run = [state, name, body = std::move(body)] {
-    pthread_setname_np(pthread_self(), name);
-    try {
-      body();
-    } catch (const std::exception& error) {
-      Warn(absl::StrCat(name, " stopped: ", error.what()));
-    }
-    const std::lock_guard lock(state->mutex);
-    state->ended = true;
-    state->changed.notify_all();
+absl::Status Thread::Start(const char* name, std::function<void()> body) {
+  ASSIGN_OR_RETURN(std::shared_ptr<ExitWatch> watch, ExitWatch::Get());
+  auto state = std::make_shared<State>();
+  auto run = [state, name, watch = std::move(watch), body = std::move(body)]() mutable {
+    ExitWatch::RunCounted(std::move(watch), [&] {
+      const absl::Status status = Guarded(body);
+      if (!status.ok()) Warn({name, " stopped: ", Std(status.message())});
+      const std::lock_guard lock(state->mutex);
+      state->ended = true;
+      state->changed.notify_all();
+    });
   };
-  try {
-    state->thread = std::thread(std::move(run));
-  } catch (const std::system_error& error) {
-    return absl::ResourceExhaustedError(
-        absl::StrCat("cannot start the thread ", name, ": ", error.what()));
-  }
-  state_ = state;
+  ASSIGN_OR_RETURN(handle_, StartNativeThread(name, std::move(run)));
+  state_ = std::move(state);
   return absl::OkStatus();
 }
 
@@ -74,7 +65,7 @@ bool Thread::Join(int64_t timeout_ns) {
       return false;
     }
   }
-  state_->thread.join();
+  pthread_join(handle_, nullptr);
   state_.reset();
   return true;
 }
@@ -83,7 +74,8 @@ absl::Status Ticker::Start(const char* name, std::function<int64_t()> tick) {
   stopping_ = false;
   return thread_.Start(name, [this, tick = std::move(tick)] {
     for (;;) {
-      const int64_t delay = tick();
+      int64_t delay = kRetryNs;
+      Guarded([&] { delay = tick(); }).IgnoreError();
       std::unique_lock lock(mutex_);
       changed_.wait_for(lock, Timeout(delay), [&] { return woken_ || stopping_; });
       if (stopping_) return;
@@ -104,6 +96,18 @@ void Ticker::Wake() {
     woken_ = true;
   }
   changed_.notify_one();
+}
+
+absl::Status RunFileJob(const char* name, std::function<absl::Status()> job) {
+  constexpr int64_t kTimeoutNs = 30 * kSecond;
+  const auto status = std::make_shared<absl::Status>();
+  Thread thread;
+  RETURN_IF_ERROR(thread.Start(name, [status, job = std::move(job)] {
+    UsePrivateDescriptors();
+    *status = Guarded(job);
+  }));
+  return thread.Join(kTimeoutNs) ? *status
+                                 : absl::DeadlineExceededError("the disk does not answer");
 }
 
 void SleepNs(int64_t ns) { std::this_thread::sleep_for(std::chrono::nanoseconds(ns)); }

@@ -1,5 +1,8 @@
-// Threads that do not disturb the host: they take none of its signals, and let no exception out.
+// Threads that do not disturb the host: they inherit nothing from it, let no exception out, and
+// never keep its process alive.
 #pragma once
+
+#include <pthread.h>
 
 #include <condition_variable>
 #include <cstdint>
@@ -15,8 +18,8 @@ namespace aclprof {
 class Thread {
  public:
   Thread() = default;
-  Thread(Thread&&) = default;
-  Thread& operator=(Thread&&) = default;
+  Thread(const Thread&) = delete;
+  ~Thread();
 
   // `name` is at most 15 characters. Fails if the system has no thread to give.
   absl::Status Start(const char* name, std::function<void()> body);
@@ -27,10 +30,12 @@ class Thread {
 
  private:
   struct State;
-  std::shared_ptr<State> state_;
+  std::shared_ptr<State> state_;  // Null unless it is still to be joined.
+  pthread_t handle_{};
 };
 
-// Calls `tick` on a thread of its own: at once, and then after the delay that it last returned.
+// Calls `tick` on a thread of its own: at once, and then after the delay that it last returned. A
+// tick that throws is repeated shortly.
 class Ticker {
  public:
   static constexpr int64_t kUntilWoken = std::numeric_limits<int64_t>::max();
@@ -50,6 +55,10 @@ class Ticker {
   bool stopping_ = false;
   Thread thread_;
 };
+
+// Runs `job` on a thread with private descriptors, and waits for it. A frozen disk costs that
+// thread and a timeout, so the job must own what it uses.
+absl::Status RunFileJob(const char* name, std::function<absl::Status()> job);
 
 void SleepNs(int64_t ns);
 

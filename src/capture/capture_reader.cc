@@ -16,6 +16,7 @@
 #include "capture/read_ahead.h"
 #include "capture/recovery.h"
 #include "capture/rings.h"
+#include "capture/shared_rings.h"
 
 namespace aclprof {
 namespace {
@@ -37,7 +38,8 @@ std::map<uint64_t, fs::path> ListSegments(const fs::path& directory) {
   return segments;
 }
 
-// A recording process holds a lock on its rings. Only this form of the query also sees our own.
+// The first release recorded into the file itself, and held a lock on it meanwhile.
+// Only this form of the query also sees our own.
 bool IsBeingWritten(const fs::path& rings) {
   const UniqueFd fd(open(rings.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   flock lock{.l_type = F_RDLCK, .l_whence = SEEK_SET};
@@ -61,11 +63,16 @@ class Description : public ChunkSink {
   void OnReport(reporter::Call call, bool /*persistent*/, Bytes record) override {
     late_ranges.Collect(call, record);
   }
+  void OnAnchor(const ClockAnchor& anchor) override {
+    if (anchor.clock != kUnixClock) return;
+    wall_clock.Add(anchor.host_ns, static_cast<int64_t>(anchor.ticks - anchor.host_ns));
+  }
   void OnEnd() override { ended = true; }
 
   std::optional<CaptureInfo> info;
   std::vector<DeviceInfo> devices;
   LateRanges late_ranges;
+  WallClock wall_clock;
   bool ended = false;
 };
 
@@ -143,7 +150,8 @@ class CaptureReader : public RecordSource {
   absl::Status Read(RecordSink& sink, const ReadOptions& options) override;
 
  private:
-  absl::Status Index(const fs::path& segment, bool may_be_unfinished, Description& description);
+  absl::Status Index(const fs::path& segment, bool is_last, Description& description);
+  bool HasRings(const std::optional<CaptureInfo>& info) const;
   std::pair<int64_t, int64_t> WantedTimes(const ReadOptions& options) const;
   void FinishAbrupt(Pass& pass) const;
 
@@ -162,12 +170,8 @@ class CaptureReader : public RecordSource {
 absl::Status CaptureReader::Open() {
   const auto segments = ListSegments(directory_);
   Description description;
-  std::error_code ignored;
-  const bool has_rings = fs::exists(directory_ / rings::kFileName, ignored);
   for (const auto& [number, path] : segments) {
-    // A write can be under way, or cut short by a kill. The rings then still hold its records.
-    const bool may_be_unfinished = has_rings && number == segments.rbegin()->first;
-    absl::Status status = Index(path, may_be_unfinished, description);
+    absl::Status status = Index(path, number == segments.rbegin()->first, description);
     if (absl::IsUnimplemented(status)) return status;
     if (!status.ok()) notes_.emplace_back(status.message());
   }
@@ -180,6 +184,11 @@ absl::Status CaptureReader::Open() {
         absl::StrCat(missing, " earlier segments are gone; a storage limit removes the oldest"));
   }
   info_ = *std::move(description.info);
+  if (description.wall_clock.Leaves(info_.epoch_ns)) {
+    info_.wall_clock = std::make_shared<WallClock>(std::move(description.wall_clock));
+    if (const auto steps = info_.wall_clock->DescribeSteps(info_.start_ns))
+      notes_.push_back(*steps);
+  }
   devices_ = std::move(description.devices);
   std::sort(devices_.begin(), devices_.end(), [](auto& a, auto& b) { return a.id < b.id; });
   late_ranges_ = std::move(description.late_ranges);
@@ -188,12 +197,19 @@ absl::Status CaptureReader::Open() {
   return absl::OkStatus();
 }
 
-absl::Status CaptureReader::Index(const fs::path& segment, bool may_be_unfinished,
-                                  Description& description) {
+// The shared memory comes first, here and below, because a rescue moves it into the file.
+bool CaptureReader::HasRings(const std::optional<CaptureInfo>& info) const {
+  std::error_code ignored;
+  return (info && FindSharedRings(*info)) || fs::exists(directory_ / rings::kFileName, ignored);
+}
+
+absl::Status CaptureReader::Index(const fs::path& segment, bool is_last, Description& description) {
   ASSIGN_OR_RETURN(MappedFile file, MappedFile::Open(segment));
   Bytes rest = files_.emplace_back(std::move(file)).bytes();
   uint64_t damaged = 0;
-  while (!may_be_unfinished || !IsUnfinishedChunk(rest)) {
+  while (!rest.empty()) {
+    // A write can be under way, or cut short by a kill. The rings then still hold its records.
+    if (is_last && IsUnfinishedChunk(rest) && HasRings(description.info)) break;
     const auto chunk = NextChunk(rest, damaged);
     if (!chunk) break;
     if (chunk->header.version > kCaptureVersion) {
@@ -278,11 +294,12 @@ absl::Status CaptureReader::Read(RecordSink& sink, const ReadOptions& options) {
 
 void CaptureReader::FinishAbrupt(Pass& pass) const {
   const fs::path path = directory_ / rings::kFileName;
-  if (IsBeingWritten(path)) {
+  const std::optional<FoundRings> shared = FindSharedRings(info_);
+  if (shared ? shared->recording : IsBeingWritten(path)) {
     pass.OnNote("the capture is still being recorded; its last second may be missing");
-  } else if (const auto rings = MappedFile::Open(path); rings.ok()) {
+  } else if (const auto file = MappedFile::Open(path); shared || file.ok()) {
     pass.OnNote("the capture ended abruptly; what its rings still held was recovered");
-    pass.Recover(rings->bytes());
+    pass.Recover(shared ? AsBytes(shared->file) : file->bytes());
   } else {
     pass.OnNote("the capture ended abruptly, and its last records are missing");
   }

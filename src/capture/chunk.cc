@@ -6,8 +6,8 @@
 #include <new>
 
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
+#include "base/format.h"
 #include "base/text.h"
 
 namespace aclprof {
@@ -19,7 +19,7 @@ uint64_t HeaderChecksum(const ChunkHeader& header) {
 
 }  // namespace
 
-std::string SegmentName(uint64_t number) { return absl::StrFormat("segment-%06d.aclprof", number); }
+std::string SegmentName(uint64_t number) { return Format("segment-%06d.aclprof", number); }
 
 std::optional<uint64_t> SegmentNumber(std::string_view file_name) {
   absl::string_view digits = Absl(file_name);
@@ -81,6 +81,7 @@ ChunkUnpacker::ChunkUnpacker() : context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
 std::optional<Bytes> ChunkUnpacker::Unpack(const StoredChunk& chunk) {
   const auto& [header, stored] = chunk;
   if (header.raw_bytes > kMaxChunkBytes ||
+      header.raw_bytes != ZSTD_getFrameContentSize(stored.data(), stored.size()) ||
       header.payload_checksum != XXH3_64bits(stored.data(), stored.size())) {
     return std::nullopt;
   }

@@ -7,10 +7,18 @@
 
 namespace aclprof {
 
+size_t CountRecords(const DeviceInfo& device, ChannelId channel, Bytes records) {
+  const size_t size = RecordBytes(channel, device);
+  return size != 0 ? records.size() / size : 0;
+}
+
 void ChunkEncoder::EndSection(Section section, Column& payload) {
   payload.Number(static_cast<uint8_t>(section));
   payload.Blob(body_.bytes());
   body_.clear();
+  // A program's graphs can be described in many megabytes, which are small only once compressed.
+  constexpr size_t kStateChunkBytes = 256 << 10;
+  if (state_.size() >= kStateChunkBytes) PackState();
 }
 
 void ChunkEncoder::OnCapture(const CaptureInfo& info) {
@@ -184,19 +192,24 @@ void ChunkEncoder::EncodeChannels() {
   }
 }
 
-std::string ChunkEncoder::CutState() {
+void ChunkEncoder::PackState() {
+  if (state_.empty()) return;
   std::string chunk;
-  if (state_.empty()) return chunk;
   packer_.Pack({.kind = ChunkKind::kState, .sequence = state_sequence_++}, state_.bytes(), chunk);
   state_ = Column();  // The first can be large, and the others are not.
   // Everything else depends on these few bytes, so no single fault may take them.
-  return chunk + chunk;
+  next_.state.append(chunk).append(chunk);
+}
+
+std::string ChunkEncoder::CutState() {
+  PackState();
+  return std::exchange(next_.state, {});
 }
 
 EncodedChunks ChunkEncoder::Cut(Effort effort) {
   // The vendor's records are small only through long matches, which a hurry would miss.
   if (next_.records > next_.stamps) effort = Effort::kNormal;
-  next_.state = CutState();
+  PackState();
   if (!stamps_.empty()) {
     stamps_.MoveTo(body_);
     EndSection(Section::kStamps, data_);

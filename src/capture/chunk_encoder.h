@@ -19,9 +19,15 @@ struct EncodedChunks {
   uint64_t records = 0;  // and host and device records.
 };
 
-// Gathers records into chunks.
+// How many of `EncodedChunks::records` these bytes of a channel make.
+size_t CountRecords(const DeviceInfo& device, ChannelId channel, Bytes records);
+
+// Gathers records into chunks. After an exception, it can only say what it had gathered.
 class ChunkEncoder : public RecordSink {
  public:
+  explicit ChunkEncoder(uint64_t first_state_sequence = 0)
+      : state_sequence_(first_state_sequence) {}
+
   void OnCapture(const CaptureInfo& info) override;
   void OnDevice(const DeviceInfo& device) override;
   void OnAnchor(const ClockAnchor& anchor) override;
@@ -43,7 +49,9 @@ class ChunkEncoder : public RecordSink {
   // Says that the capture was closed in good order.
   void AddEnd();
 
-  bool has_state() const { return !state_.empty(); }
+  bool has_state() const { return !state_.empty() || !next_.state.empty(); }
+  // Its counts are those of the calls that have returned since the last Cut.
+  const EncodedChunks& gathered() const { return next_; }
 
   // Each takes what has gathered since it was last taken.
   std::string CutState();
@@ -58,6 +66,7 @@ class ChunkEncoder : public RecordSink {
   // Moves `body_` into `payload`, as a section.
   void EndSection(Section section, Column& payload);
   void EncodeChannels();
+  void PackState();
 
   ChunkPacker packer_;
   Column body_;
@@ -69,7 +78,7 @@ class ChunkEncoder : public RecordSink {
   std::map<uint32_t, Device> devices_;
 
   EncodedChunks next_;
-  uint64_t state_sequence_ = 0;
+  uint64_t state_sequence_;
   uint64_t data_sequence_ = 0;
   int64_t begin_ns_ = 0;
   int64_t progress_ns_ = 0;

@@ -27,18 +27,26 @@ std::span<const Stamp> RowOfStamps(const uint8_t* at, const uint8_t* end, size_t
 
 }  // namespace
 
-bool PageDecoder::DecodeTo(size_t end, RecordSink& sink) {
-  if (end > sizeof(page_->records) || end < position_) return false;
-  Stamp gathered[sizeof(page_->records) / sizeof(Stamp)];
+size_t PageDecoder::Decode(const rings::Page& page, size_t from, size_t to, RecordSink& sink) {
+  if (to > kBytes || from > to) return 0;
+  // Finding the earlier labels again costs less than keeping them for every thread.
+  label_count_ = 0;
+  RecordSink labels_only;
+  const size_t reached = Scan(page, 0, from, labels_only);
+  return reached == from ? Scan(page, from, to, sink) : reached;
+}
+
+size_t PageDecoder::Scan(const rings::Page& page, size_t from, size_t to, RecordSink& sink) {
+  Stamp* const gathered = gathered_.data();
   Stamp* next = gathered;
   const auto give = [&](std::span<const Stamp> stamps) {
-    if (!stamps.empty()) sink.OnStamps(page_->header.thread, stamps, labels_);
+    if (!stamps.empty()) sink.OnStamps(page.header.thread, stamps, {labels_.data(), label_count_});
   };
-  const uint8_t* at = page_->records + position_;
-  const uint8_t* const last = page_->records + end;
+  const uint8_t* at = page.records + from;
+  const uint8_t* const last = page.records + to;
 
   for (;;) {
-    const std::span row = RowOfStamps(at, last, labels_.size());
+    const std::span row = RowOfStamps(at, last, label_count_);
     if (row.size() >= kLongRow) {
       give({gathered, std::exchange(next, gathered)});
       give(row);
@@ -54,8 +62,7 @@ bool PageDecoder::DecodeTo(size_t end, RecordSink& sink) {
     at += rings::RecordSize(head.bytes);
   }
   give({gathered, next});
-  position_ = at - page_->records;
-  return at == last;
+  return at - page.records;
 }
 
 bool PageDecoder::DecodeRecord(const rings::Head& head, Bytes body, RecordSink& sink) {
@@ -63,8 +70,12 @@ bool PageDecoder::DecodeRecord(const rings::Head& head, Bytes body, RecordSink& 
     case rings::Kind::kLabel: {
       if (body.size() < sizeof(rings::LabelFields)) return false;
       const auto fields = Load<rings::LabelFields>(body.data());
-      labels_.push_back({AsText(body.subspan(sizeof(fields))), fields.domain, fields.stack,
-                         fields.payload, fields.payload_type, fields.category});
+      labels_[label_count_++] = {AsText(body.subspan(sizeof(fields))),
+                                 fields.domain,
+                                 fields.stack,
+                                 fields.payload,
+                                 fields.payload_type,
+                                 fields.category};
       return true;
     }
     case rings::Kind::kReport: {

@@ -1,29 +1,29 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <vector>
 
 #include "capture/rings.h"
 #include "records/record_sink.h"
 
 namespace aclprof {
 
-// Follows one page as it fills.
+// Reads the records of pages, without allocating. It is too large for a small stack.
 class PageDecoder {
  public:
-  explicit PageDecoder(const rings::Page& page) : page_(&page) {}
-
-  // Gives `sink` the records from position() up to `end`. Returns false at a malformed one.
-  bool DecodeTo(size_t end, RecordSink& sink);
-
-  size_t position() const { return position_; }
+  // Gives `sink` the records from the offset `from` up to `to`. Returns where it stopped, which is
+  // short of `to` at a malformed record.
+  size_t Decode(const rings::Page& page, size_t from, size_t to, RecordSink& sink);
 
  private:
+  static constexpr size_t kBytes = sizeof(rings::Page::records);
+
+  size_t Scan(const rings::Page& page, size_t from, size_t to, RecordSink& sink);
   bool DecodeRecord(const rings::Head& head, Bytes body, RecordSink& sink);
 
-  const rings::Page* page_;
-  size_t position_ = 0;
-  std::vector<Label> labels_;
+  std::array<Label, kBytes / rings::RecordSize(sizeof(rings::LabelFields))> labels_;
+  size_t label_count_ = 0;
+  std::array<Stamp, kBytes / sizeof(Stamp)> gathered_;
 };
 
 }  // namespace aclprof

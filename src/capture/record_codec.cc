@@ -38,7 +38,7 @@ struct WordRoles {
 };
 
 constexpr WordRoles RolesOf(driver::Channel channel, size_t record_bytes) {
-  using enum driver::Channel;
+  using enum ChannelId;
   const size_t words = record_bytes / 8;
   switch (channel) {
     case kStarsLog:
@@ -73,7 +73,7 @@ constexpr WordRoles RolesOf(driver::Channel channel, size_t record_bytes) {
 // record's words unrolls into straight code.
 template <typename Code>
 [[gnu::flatten]] auto WithRoles(driver::Channel channel, size_t record_bytes, Code code) {
-  using enum driver::Channel;
+  using enum ChannelId;
   if (channel == kStarsLog && record_bytes == sizeof(wire::StarsLog)) {
     return code(RolesOf(kStarsLog, sizeof(wire::StarsLog)));
   }

@@ -1,8 +1,8 @@
 #include "capture/recovery.h"
 
 #include <algorithm>
+#include <map>
 #include <memory>
-#include <vector>
 
 #include "capture/page_decoder.h"
 #include "capture/rings.h"
@@ -22,31 +22,24 @@ void RecoverRings(Bytes file, std::span<const PageMark> marks, const LossCounts&
     }
   }
 
-  const auto page_at = [&](size_t index) { return file.subspan((index + 1) * rings::kPageBytes); };
-  std::vector<PageMark> pages;
-  for (size_t index = 0; (index + 2) * rings::kPageBytes <= file.size(); ++index) {
-    const auto page = Load<rings::PageHeader>(page_at(index).data());
-    if (page.committed > page.written) pages.push_back({index, page.serial, page.written});
-  }
   // The process can have died between writing a chunk and noting that in its pages.
-  for (const PageMark& mark : marks) {
-    const auto found = std::lower_bound(pages.begin(), pages.end(), mark.page,
-                                        [](const PageMark& a, uint64_t b) { return a.page < b; });
-    if (found != pages.end() && found->page == mark.page && found->serial == mark.serial) {
-      found->bytes = std::max(found->bytes, mark.bytes);
-    }
+  std::map<uint64_t, uint64_t> marked;
+  for (const PageMark& mark : marks) marked[mark.serial] = mark.bytes;
+  std::multimap<uint64_t, const uint8_t*> by_serial;
+  for (size_t at = rings::kPageBytes; at + rings::kPageBytes <= file.size();
+       at += rings::kPageBytes) {
+    const auto page = Load<rings::PageHeader>(&file[at]);
+    if (page.committed > page.written) by_serial.emplace(page.serial, &file[at]);
   }
-  std::sort(pages.begin(), pages.end(),
-            [](const PageMark& a, const PageMark& b) { return a.serial < b.serial; });
 
-  const auto copy = std::make_unique<rings::Page>();  // In case the file is still changing.
-  for (const PageMark& page : pages) {
-    std::memcpy(copy.get(), page_at(page.page).data(), sizeof(rings::Page));
-    PageDecoder decoder(*copy);
-    RecordSink labels_only;
-    if (!decoder.DecodeTo(page.bytes, labels_only) ||
-        !decoder.DecodeTo(copy->header.committed, sink)) {
-      sink.OnLoss(Loss::kDamagedBytes, sizeof(copy->records) - decoder.position());
+  const auto page = std::make_unique<rings::Page>();  // A copy, in case it is still changing.
+  const auto decoder = std::make_unique<PageDecoder>();
+  for (const auto& [serial, bytes] : by_serial) {
+    std::memcpy(page.get(), bytes, sizeof(rings::Page));
+    const size_t from = std::max<uint64_t>(page->header.written, marked[serial]);
+    const size_t reached = decoder->Decode(*page, from, page->header.committed, sink);
+    if (reached != page->header.committed) {
+      sink.OnLoss(Loss::kDamagedBytes, sizeof(page->records) - reached);
     }
   }
 }

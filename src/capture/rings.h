@@ -1,5 +1,5 @@
-// The memory that threads record into. During a capture it is the mapped file `rings`, so its
-// layout is part of the capture format.
+// The memory that threads record into. What a dead process left there becomes its capture's file
+// `rings`, so the layout is part of the capture format.
 //
 //   | RingsHeader | page 0 | page 1 | ...          each kPageBytes long
 //   page:  | PageHeader | record | record | ...    each a multiple of 8 bytes

@@ -3,11 +3,11 @@
 
 #include <bit>
 #include <cstdint>
-#include <memory>
 #include <string_view>
 #include <utility>
 
 #include "base/bytes.h"
+#include "base/memory.h"
 
 namespace aclprof {
 
@@ -28,13 +28,21 @@ constexpr uint64_t UnZigZag(uint64_t value) { return (value >> 1) ^ (0 - (value 
 // A growing buffer. Unlike a vector, it can be written through a bare pointer without being zeroed.
 class Column {
  public:
+  Column() = default;
+  Column(Column&& other) noexcept { Swap(other); }
+  Column& operator=(Column other) noexcept {
+    Swap(other);
+    return *this;
+  }
+  ~Column() { Free(); }
+
   // Makes room for `bytes` more, and returns where they go. Commit() then says how far they went.
   uint8_t* Reserve(size_t bytes) {
     if (capacity_ - size_ < bytes) [[unlikely]]
       Grow(bytes);
-    return data_.get() + size_;
+    return data_ + size_;
   }
-  void Commit(const uint8_t* end) { size_ = end - data_.get(); }
+  void Commit(const uint8_t* end) { size_ = end - data_; }
 
   void Number(uint64_t value) { Commit(PutVarint(Reserve(kMaxVarintBytes), value)); }
   void Real(double value) { Number(std::bit_cast<uint64_t>(value)); }
@@ -45,7 +53,7 @@ class Column {
   }
   void Text(std::string_view text) { Blob(AsBytes(text)); }
 
-  Bytes bytes() const { return {data_.get(), size_}; }
+  Bytes bytes() const { return {data_, size_}; }
   size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   void clear() { size_ = 0; }
@@ -53,13 +61,24 @@ class Column {
  private:
   [[gnu::noinline]] void Grow(size_t bytes) {
     const size_t capacity = std::max(2 * capacity_, size_ + bytes);
-    auto data = std::make_unique_for_overwrite<uint8_t[]>(capacity);
-    std::copy_n(data_.get(), size_, data.get());
-    data_ = std::move(data);
+    auto* data = static_cast<uint8_t*>(AllocateCounted(MemoryUse::kWriting, capacity));
+    std::copy_n(data_, size_, data);
+    Free();
+    data_ = data;
     capacity_ = capacity;
   }
 
-  std::unique_ptr<uint8_t[]> data_;
+  void Free() {
+    if (data_ != nullptr) FreeCounted(MemoryUse::kWriting, data_, capacity_);
+  }
+
+  void Swap(Column& other) {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    std::swap(capacity_, other.capacity_);
+  }
+
+  uint8_t* data_ = nullptr;
   size_t size_ = 0;
   size_t capacity_ = 0;
 };

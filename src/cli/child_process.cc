@@ -10,6 +10,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "base/file.h"
 #include "base/status_macros.h"
+#include "cli/group_witness.h"
 
 namespace aclprof {
 namespace {
@@ -62,13 +63,14 @@ absl::StatusOr<int> RunChild(const std::vector<std::string>& arguments,
   const absl::Cleanup restore = [&] { sigprocmask(SIG_SETMASK, &before, nullptr); };
 
   ASSIGN_OR_RETURN(const pid_t child, Spawn(arguments, EnvironmentWith(variables), before));
+  // After the child, so that it has had no signal that the child has not.
+  GroupWitness witness(awaited);
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
-    siginfo_t info{};
-    const int number = sigwaitinfo(&awaited, &info);
-    // A key on the terminal has reached the child already, and twice often means "at once".
-    const bool typed = info.si_code == SI_KERNEL && number != SIGHUP;
-    if (number > 0 && number != SIGCHLD && !typed) kill(child, number);
+    const int number = sigwaitinfo(&awaited, nullptr);
+    if (number <= 0 || number == SIGCHLD) continue;
+    // A signal to the group has reached the child already, and twice often means "at once".
+    if (!witness.AlsoGot(number) || getpgid(child) != getpgrp()) kill(child, number);
   }
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }

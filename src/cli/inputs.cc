@@ -48,7 +48,7 @@ absl::StatusOr<Inputs> OpenInputs(const std::vector<std::string>& paths, const W
   int64_t origin_ns = INT64_MAX;
   for (const auto& [run, source] : opened) {
     if (source.ok())
-      origin_ns = std::min(origin_ns, UnixNs((*source)->info(), (*source)->info().start_ns));
+      origin_ns = std::min(origin_ns, SteadyUnixNs((*source)->info(), (*source)->info().start_ns));
   }
   Inputs inputs;
   std::vector<absl::Status> failures;

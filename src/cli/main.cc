@@ -89,7 +89,10 @@ void Complain(std::string_view message) {
 int main(int argc, char** argv) {
   try {
     return static_cast<int>(aclprof::Main(argc, argv));
-  } catch (const std::exception& error) {  // Out of memory or threads.
+  } catch (const std::bad_alloc&) {
+    std::fputs("aclprof: out of memory\n", stderr);
+    return static_cast<int>(aclprof::Exit::kFailure);
+  } catch (const std::exception& error) {  // Out of threads.
     std::fprintf(stderr, "aclprof: %s\n", error.what());
     return static_cast<int>(aclprof::Exit::kFailure);
   }

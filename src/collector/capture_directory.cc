@@ -1,6 +1,7 @@
 #include "collector/capture_directory.h"
 
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -11,10 +12,10 @@
 #include <mutex>
 
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_format.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/fork.h"
+#include "base/format.h"
 
 namespace aclprof {
 namespace {
@@ -51,9 +52,8 @@ std::string DirectoryName() {
   std::string tag;
   for (; tag.size() < 8; noise /= 18) tag += static_cast<char>('A' + noise % 18);
 
-  return absl::StrFormat("PROF_%06d_%s%03d_%08d%s",
-                         count.fetch_add(1, std::memory_order_relaxed) + 1, date,
-                         now % kSecond / kMillisecond, getpid(), tag);
+  return Format("PROF_%06d_%s%03d_%08d%s", count.fetch_add(1, std::memory_order_relaxed) + 1, date,
+                now % kSecond / kMillisecond, getpid(), tag);
 }
 
 // Launchers for distributed jobs set one of these.
@@ -67,19 +67,37 @@ int32_t RankFromEnvironment() {
 
 }  // namespace
 
-absl::StatusOr<std::filesystem::path> MakeCaptureDirectory(const std::filesystem::path& parent) {
+std::filesystem::path NameCaptureDirectory(const std::filesystem::path& parent) {
+  return parent / DirectoryName();
+}
+
+absl::Status MakeCaptureDirectory(const std::filesystem::path& directory) {
   std::filesystem::path path;
-  for (const std::filesystem::path& part : parent) {
+  for (const std::filesystem::path& part : directory) {
     path /= part;
-    // A parent that exists can give other errors than EEXIST; the last step shows if one mattered.
+    // A parent that exists can give other errors than EEXIST.
     if (mkdir(path.c_str(), kDirectoryMode) != 0 && errno != EEXIST) {
       absl::Status error = FileError("create", path);
       if (access(path.c_str(), F_OK) != 0) return error;
     }
   }
-  path /= DirectoryName();
-  if (mkdir(path.c_str(), kDirectoryMode) != 0) return FileError("create", path);
-  return path;
+  return absl::OkStatus();
+}
+
+absl::Status DiskReserve::Check(const std::filesystem::path& directory, uint64_t bytes) {
+  constexpr uint64_t kLeastReserve = 64 << 20;
+  struct statvfs disk {};
+  // Some file systems do not know their size.
+  if (statvfs(directory.c_str(), &disk) != 0 || disk.f_blocks == 0) return absl::OkStatus();
+  const uint64_t free = disk.f_bavail * disk.f_frsize;
+  if (!reserve_) {
+    reserve_ =
+        std::min<uint64_t>(std::max(free / 2, kLeastReserve), disk.f_blocks * disk.f_frsize / 10);
+  }
+  if (free >= *reserve_ + bytes) return absl::OkStatus();
+  return absl::ResourceExhaustedError(
+      Format("cannot write to %s: No space left but the last %.1f MB, which are kept for others",
+             directory.native(), static_cast<double>(*reserve_) / (1 << 20)));
 }
 
 CaptureInfo DescribeProcess(BackendKind backend, uint64_t flags) {

@@ -1,47 +1,51 @@
 #pragma once
 
 #include <atomic>
-#include <deque>
-#include <map>
+#include <functional>
 #include <memory>
 #include <mutex>
-#include <set>
-#include <string>
-#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "base/thread.h"
 #include "capture/page_decoder.h"
 #include "collector/anchoring.h"
-#include "collector/consumer.h"
+#include "collector/fanout.h"
 #include "collector/page_pool.h"
 
 namespace aclprof {
 
+// All that the collector reads passes through this first. It must let no exception out.
+class ReportFilter : public ForwardingSink {
+ public:
+  // After each pass. Takes the reports of graphs that are gone out of the dictionary, and returns
+  // them. Consumers have been given those before the serial `given`. This one may throw.
+  virtual ReportLog ForgetOldGraphs(uint64_t given, int64_t now_ns) = 0;
+};
+
 // What the collector must know about a backend's reports.
 struct ReportSource {
   bool in_ticks = false;  // Their times are ticks of the CPU's counter, not host nanoseconds.
-  std::unique_ptr<ForwardingSink> filter;  // If set, all that is read passes through it first.
+  std::unique_ptr<ReportFilter> filter;  // Can be null.
 };
 
 // Empties the rings into its consumers, on a thread of its own. Producers make no system calls, so
-// it polls. Any thread may call it.
+// it polls. Any thread may call it. It reads the rings without allocating.
 class Collector {
  public:
   // The thread runs from Start to Stop, which must not overlap.
   absl::Status Start(PoolRef pool, ReportSource reports = {});
-  // After the last consumer has left. Returns the pool.
-  PoolRef Stop();
+  // After the last consumer has left. It need not have started.
+  void Stop() noexcept;
 
   // A consumer first gets all that it needs to understand the records that follow.
   void Add(Consumer& consumer);
-  // It first gets every record so far.
-  void Remove(Consumer& consumer);
+  // It first gets every record so far. It need not have been added.
+  void Remove(Consumer& consumer) noexcept;
 
-  // Drains the current pool, which it returns, and turns producers to `pool`. In between, it
-  // removes the consumer `leaving`, if any.
-  PoolRef SwitchPool(PoolRef pool, Consumer* leaving);
-  void SetStampsOpen(bool open);
+  // Drains the current pool, and turns producers to `pool`. In between, it removes the consumer
+  // `leaving`, if any.
+  void SwitchPool(PoolRef pool, Consumer* leaving) noexcept;
+  void SetStampsOpen(bool open) noexcept;
 
   // Gives the consumers every record so far, then runs `then` while none can come.
   void Drain(absl::FunctionRef<void()> then);
@@ -50,57 +54,33 @@ class Collector {
   // Device records are in the rings. Returns whether any consumer wants them at once.
   bool Notify();
 
-  // Gives `sink` the devices, notes and dictionary. Only from inside a call to a consumer or
-  // action.
-  void ReplayContext(RecordSink& sink) const;
-  // Likewise, the latest anchors.
-  void ReplayAnchors(RecordSink& sink) const;
-  // Likewise, how many of the dictionary's entries the consumers have been given.
-  size_t dictionary_position() const { return dictionary_position_; }
+  // Only from inside a call to a consumer, or one of the actions above.
+  Fanout& fanout() { return fanout_; }
 
  private:
-  // Remembers, on its way to the consumers, what one that joins later must be told.
-  class Context : public ForwardingSink {
-   public:
-    void OnDevice(const DeviceInfo& device) override;
-    void OnAnchor(const ClockAnchor& anchor) override;
-    void OnNote(std::string_view note) override;
-    void OnLoss(Loss cause, uint64_t count) override;
-
-    std::map<uint32_t, DeviceInfo> devices;
-    std::map<uint32_t, std::deque<ClockAnchor>> anchors;
-    std::set<std::string> notes;
-  };
-
-  struct OpenPage {
-    uint32_t index;
-    PageDecoder decoder;
-    uint32_t committed = 0;
-    bool sealed = false;
-  };
-
-  RecordSink& input() { return reports_.filter != nullptr ? *reports_.filter : context_; }
+  RecordSink& input() {
+    return reports_.filter != nullptr ? *reports_.filter : static_cast<RecordSink&>(fanout_);
+  }
 
   // These need the lock. Pass returns how soon the next is wanted.
-  int64_t Pass();
-  void Snapshot();
-  size_t ReadPages();
+  int64_t Pass() noexcept;
+  size_t ReadPages(std::vector<PagePool::OpenPage>& pages, int64_t now_ns);
   void AnchorHostClocks(int64_t now_ns);
+  void FollowWallClock();
   void ForwardLosses();
   void SetGates();
-  void NoteUrgency();
-  void Detach(Consumer& consumer);
 
   std::mutex mutex_;
   PoolRef pool_;
   bool stamps_open_ = false;
   ReportSource reports_;
-  std::vector<Consumer*> consumers_;
-  Context context_;
-  std::vector<OpenPage> pages_;  // In the order they were opened, which is each thread's own.
-  size_t dictionary_position_ = 0;
+  Fanout fanout_;
+  std::unique_ptr<PageDecoder> decoder_;
   LossCounts forwarded_;
   AnchorSchedule schedule_;
+  std::optional<ClockAnchor> wall_clock_read_;  // The latest reading,
+  int64_t epoch_given_ns_ = 0;                  // and what consumers were told last.
+  bool warned_of_names_ = false;
   int64_t pace_ns_ = 0;               // Between two passes, unless a consumer wants one sooner.
   std::atomic<bool> urgent_ = false;  // Relaxed: a stale value only delays one pass.
   Ticker ticker_;

@@ -20,6 +20,11 @@ inline const ResetInChild kCloseGatesInChild([] {
   g_gates.stamps = g_gates.fast_stamps = g_gates.reports = g_gates.channels = nullptr;
 });
 
+// For a producer that has no ring to count it in.
+inline void CountLossAt(const PoolGate& gate, Loss cause, uint64_t count = 1) {
+  if (const PoolRef pool = PoolRef::Acquire(gate)) pool->CountLoss(cause, count);
+}
+
 // If set, the backend calls it after each eager launch, with the id of its operator's name.
 // Relaxed: it is code.
 inline constinit std::atomic<void (*)(uint64_t name)> g_launch_observer = nullptr;

@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "base/clock.h"
+#include "base/descriptor.h"
 
 namespace aclprof {
 namespace {
@@ -43,7 +44,8 @@ uint64_t SystemUsedBytes() {
 }  // namespace
 
 absl::Status HostSampler::Start() {
-  return ticker_.Start("aclprof-host", [this] {
+  return ticker_.Start("aclprof-host", [this, first = true]() mutable {
+    if (std::exchange(first, false)) UsePrivateDescriptors();
     Sample();
     return kSecond / sampling_.hz;
   });

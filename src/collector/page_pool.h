@@ -4,19 +4,21 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "base/file.h"
 #include "capture/rings.h"
+#include "capture/shared_rings.h"
 
 namespace aclprof {
 
 class PoolRef;
+class RingWriter;
 
-// The pages that all threads' rings are made of. One busy thread can use them all, and an idle one
-// holds a single page, so the memory limit holds for any number of threads.
+// The pages that all threads' rings are made of. One busy thread can use nearly all of them, and an
+// idle one gives its page back, so the memory limit holds for any number of threads.
 //
 //   free --Borrow()--> lent to a thread --sealed--> drained --Release() by every holder--> free
 //
@@ -29,45 +31,60 @@ class PagePool {
     bool lossless = false;  // Producers wait for a page instead of dropping.
   };
 
+  // The collector's notes about a page that it has yet to read to its end.
+  struct OpenPage {
+    uint32_t index;
+    RingWriter* writer;  // Alive until the page is sealed.
+    int64_t changed_ns;
+    int64_t recalled_ns = 0;  // When its writer was asked to give it up, or 0.
+    uint32_t read = 0;
+    uint32_t committed = 0;
+    bool sealed = false;
+  };
+
   // These two must not overlap with each other or with UnmapUnused().
   static absl::StatusOr<PoolRef> InMemory(const Options& options);
-  // What threads record there survives the process. Fails rather than risk a SIGBUS later.
-  static absl::StatusOr<PoolRef> InFile(const Options& options, const std::filesystem::path& path);
+  // What threads record there survives the process.
+  static absl::StatusOr<PoolRef> Shared(const Options& options, const CaptureInfo& capture,
+                                        const std::filesystem::path& directory);
   // Unmaps the pools that nobody refers to any more.
-  static void UnmapUnused();
+  static void UnmapUnused() noexcept;
 
   // ---- Any thread; lock-free ----
 
-  // Null if every page is in use.
-  rings::Page* Borrow();
+  // Null if none is free. The last few are only for a device, whose driver cannot wait.
+  rings::Page* Borrow(bool for_device);
   // Tells the collector about a borrowed page.
-  void Open(rings::Page& page, uint32_t thread);
+  void Open(rings::Page& page, uint32_t thread, RingWriter& writer);
   // Its thread will write no more to an open page.
   void Seal(rings::Page& page);
   void CountLoss(Loss cause, uint64_t count);
   uint64_t loss(Loss cause) const;
-  // Whether to wait for a page. None need ever come if all belong to other threads.
-  bool WorthWaiting(bool has_page) const {
-    return lossless_ && (has_page || unsealed_.load(std::memory_order_relaxed) < page_count_);
-  }
   bool lossless() const { return lossless_; }
-  bool FullerThan(double share) const {
-    return in_use_.load(std::memory_order_relaxed) > share * page_count_;
-  }
+  // How many pages may be in use now.
+  uint32_t allowed() const { return allowed_.load(std::memory_order_relaxed); }
+  // Whether more than this share of those waits to be read or written.
+  bool FullerThan(double share) const;
 
   rings::Page& page(uint32_t index) const { return pages_[index]; }
   uint32_t page_count() const { return page_count_; }
   // An open page has one hold, the collector's.
   void Hold(uint32_t index);
   void Release(uint32_t index);
+  // Recovery need not read the page up to here.
+  void MarkWritten(uint32_t index, uint32_t bytes);
 
-  // Gives the free pages' memory and disk space back, for good.
-  void Retire();
+  // Null for a pool in private memory.
+  const SharedRings* shared() const { return shared_ ? &*shared_ : nullptr; }
+  // Gives the free pages' memory back, for good.
+  void Retire() noexcept;
 
-  // ---- The collector ----
+  // ---- The collector; none of these allocates ----
 
-  // Appends the pages opened since the last call, oldest first.
-  void TakeOpened(std::vector<uint32_t>& indices);
+  // Oldest first, with those opened since the last call.
+  std::vector<OpenPage>& UpdateOpenPages(int64_t now_ns);
+  // Allows this share of the pages, and keeps as many resident as the last second has needed.
+  void Resize(double share, int64_t now_ns);
 
  private:
   friend class PoolRef;
@@ -75,12 +92,22 @@ class PagePool {
   static constexpr uint32_t kNone = UINT32_MAX;
 
   struct Links {
-    std::atomic<uint32_t> next;  // In the free list or the opened list; ordered by their heads.
+    std::atomic<uint32_t> next;  // In a free list or the opened list; ordered by their heads.
     std::atomic<uint32_t> holds;
+    RingWriter* writer;
   };
 
-  static absl::StatusOr<PoolRef> Map(const Options& options, UniqueFd file);
-  void Prefault(uint32_t pages);
+  // A stack, so that the same few pages go round. The high half counts changes, against ABA. The
+  // release in Push() pairs with the acquire in Pop(): a page is read before it is reused.
+  using FreeList = std::atomic<uint64_t>;
+
+  static PagePool& Prepare(const Options& options);
+  PoolRef Adopt(void* memory);
+  uint32_t Pop(FreeList& list);
+  void Push(FreeList& list, uint32_t index);
+  uint32_t PopCold();
+  void Advise(uint32_t first, uint32_t count, int advice) const;
+  int DiscardAdvice() const;
 
   // PoolRef::Acquire's increment and its second look at the gate, and the closing of the gate and
   // UnmapUnused()'s load, are sequentially consistent: either UnmapUnused sees the user, or the
@@ -88,24 +115,29 @@ class PagePool {
   // itself is safe.
   std::atomic<uint32_t> users_ = 0;
 
-  UniqueFd file_;
+  std::optional<SharedRings> shared_;
   rings::RingsHeader* header_ = nullptr;  // Null while the object is spare.
   rings::Page* pages_ = nullptr;
   uint32_t page_count_ = 0;
-  uint32_t prefaulted_ = 0;
   bool lossless_ = false;
   std::unique_ptr<Links[]> links_;
 
-  // A stack, so that the same few warm pages go round. The high half counts changes, against ABA.
-  // The release in Release() pairs with the acquire in Borrow(): a page is read before it is
-  // reused.
-  alignas(64) std::atomic<uint64_t> free_ = 0;
-  // The release in Open() pairs with the acquire in TakeOpened(), which thus sees the page's
+  // The collector's own.
+  std::vector<OpenPage> open_pages_;
+  uint32_t peak_in_use_[2] = {};  // In this second, and in the one before.
+  int64_t second_ns_ = 0;
+
+  alignas(64) FreeList warm_ = 0;  // Resident, so that a producer takes no page fault.
+  FreeList cold_ = 0;
+  // The release in Open() pairs with the acquire in UpdateOpenPages(), which thus sees the page's
   // header, and that the same thread's previous page is sealed.
   std::atomic<uint32_t> opened_ = kNone;
-  std::atomic<uint64_t> serial_ = 0;    // Relaxed: only each thread's own order matters.
-  std::atomic<uint32_t> in_use_ = 0;    // Relaxed: a hint.
-  std::atomic<uint32_t> unsealed_ = 0;  // Relaxed: a waiter reads it again and again.
+  std::atomic<uint64_t> serial_ = 0;  // Relaxed: only each thread's own order matters.
+  // Relaxed: these four are hints.
+  std::atomic<uint32_t> allowed_ = 0;
+  std::atomic<uint32_t> in_use_ = 0;
+  std::atomic<uint32_t> unsealed_ = 0;
+  std::atomic<uint32_t> resident_ = 0;
 };
 
 // Names the pool that producers should record into, or is null.

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/per_thread.h"
 #include "collector/gates.h"
 #include "collector/ring_writer.h"
@@ -22,6 +23,9 @@ struct GraphState {
   uint64_t task_time = 0;      // Of the graph's last task, while its launch may still be reported.
   bool in_model_load = false;  // Between the two events that enclose a model's description.
   bool idle = true;            // Neither of those is set.
+  // The last report that was kept, if it listed tensors.
+  uint64_t tensors_time = 0;
+  uint64_t tensors_key = 0;
 };
 
 // Everything that one of the host's threads records. Each Try* method is the common case, and does
@@ -39,7 +43,7 @@ class ThreadRing {
 
   bool TryPop(const PagePool* pool) {
     const uint32_t depth = depth_;
-    if (!writer_.FitsPop(pool) || depth == unrecorded_depth_) [[unlikely]]
+    if (depth == unrecorded_depth_ || !writer_.FitsPop(pool)) [[unlikely]]
       return false;
     depth_ = depth - 1;
     writer_.Write({StampKind::kPop, 0, 0, depth & kDepthMask, CpuCounter()});
@@ -47,19 +51,17 @@ class ThreadRing {
   }
 
   bool TryBegin(const PagePool* pool, StampKind kind, uint32_t id, const StampLabel& label) {
-    if (!writer_.Fits(pool, sizeof(Stamp))) [[unlikely]]
-      return false;
     const uint64_t number = LabelNumber(label);
-    if (number > UINT16_MAX) [[unlikely]]
+    if (number > UINT16_MAX || !writer_.Fits(pool, sizeof(Stamp))) [[unlikely]]
       return false;
     writer_.Write({kind, 0, static_cast<uint16_t>(number), id, CpuCounter()});
     return true;
   }
 
-  // Copies a label into the page, with room left for its stamp.
+  // Copies a label into the page, with room left for its stamp, which must follow.
   bool TryLabel(const PagePool* pool, const StampLabel& label) {
-    if (!writer_.Fits(pool, StampBytes(label)) ||
-        g_label_stack.load(std::memory_order_relaxed) != nullptr) [[unlikely]] {
+    if (g_label_stack.load(std::memory_order_relaxed) != nullptr ||
+        !writer_.Fits(pool, StampBytes(label))) [[unlikely]] {
       return false;
     }
     WriteLabel(label);
@@ -122,7 +124,7 @@ class ThreadRing {
   // These need room.
   void WriteLabel(const StampLabel& label) {
     labels_[label.key() % labels_.size()] = (label.key() & ~uint64_t{UINT16_MAX}) | label_count_++;
-    writer_.Write(label.head(), label.body());
+    writer_.WritePart(label.head(), label.body());
   }
   void WriteStamp(StampKind kind, uint32_t id, const StampLabel& label);
   void WriteStampWithStack(StampKind kind, uint32_t id, const StampLabel& label, uint64_t stack);
@@ -140,6 +142,7 @@ class ThreadRing {
   // What `unrecorded_depth_` was before. Beyond this nesting, a reader discards the stray pops.
   std::array<uint32_t, 128> outer_unrecorded_;
   uint32_t outer_count_ = 0;
+  MemoryCharge charge_{MemoryUse::kThreads, sizeof(ThreadRing)};
 };
 
 using ThisThreadRing = PerThread<ThreadRing>;

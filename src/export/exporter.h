@@ -22,9 +22,17 @@ struct ExportTarget {
   bool windowed = false;            // Only some steps or times are exported.
 };
 
-// Wraps, as the times in a damaged capture may.
-inline int64_t UnixNs(const CaptureInfo& capture, int64_t host_ns) {
+// Unix time as it would be if the wall clock had kept step since the start, so that order and gaps
+// hold. Wraps, as the times in a damaged capture may.
+inline int64_t SteadyUnixNs(const CaptureInfo& capture, int64_t host_ns) {
   return static_cast<int64_t>(static_cast<uint64_t>(host_ns) + capture.epoch_ns);
+}
+
+// What the wall clock showed.
+inline int64_t UnixNs(const CaptureInfo& capture, int64_t host_ns) {
+  if (capture.wall_clock == nullptr) return SteadyUnixNs(capture, host_ns);
+  return static_cast<int64_t>(static_cast<uint64_t>(host_ns) +
+                              capture.wall_clock->EpochAt(host_ns));
 }
 
 inline int64_t ElapsedNs(int64_t start_ns, int64_t end_ns) {

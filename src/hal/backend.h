@@ -29,7 +29,7 @@ class DeviceCollection {
   // A device has opened or closed. An error is noted in the records, and kept for TakeError.
   virtual void FollowDevices() {}
   virtual absl::Status TakeError() { return absl::OkStatus(); }
-  // Runs `action` while no device records are on their way into the rings.
+  // Runs `action`, which does not throw, while no device records are on their way into the rings.
   virtual void BetweenReads(absl::FunctionRef<void()> action) { action(); }
 };
 

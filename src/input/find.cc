@@ -13,6 +13,7 @@
 #include "absl/strings/strip.h"
 #include "ascend/directory/prof_reader.h"
 #include "capture/capture_reader.h"
+#include "capture/shared_rings.h"
 
 namespace aclprof {
 namespace {
@@ -220,6 +221,7 @@ fs::path ExportNotesOf(const fs::path& results) {
 }
 
 absl::StatusOr<std::vector<FoundRun>> FindRuns(const fs::path& path) {
+  RescueSharedRings();  // First, because a process can have died before its directory was made.
   std::error_code error;
   const fs::path real = fs::canonical(path, error);
   if (!error && fs::is_regular_file(real, error)) {

@@ -54,6 +54,17 @@ class StepFinder final : public EventSink {
   std::optional<Selection> found_;
 };
 
+absl::Status AnalyzeOrExplain(Source& source, EventSink& sink, const AnalysisOptions& options,
+                              const ReadOptions& read) {
+  try {
+    return source.Analyze(sink, options, read);
+  } catch (const std::bad_alloc&) {
+    return absl::ResourceExhaustedError(
+        "reading it needs more memory than there is; it is damaged, or needs a window such as "
+        "--steps");
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<Selection> SelectSteps(Source& source, StepRange steps, const ReadOptions& read) {
@@ -61,7 +72,7 @@ absl::StatusOr<Selection> SelectSteps(Source& source, StepRange steps, const Rea
   const auto goes_on = [&](double share) {
     return (!read.on_progress || read.on_progress(share)) && !finder.done();
   };
-  RETURN_IF_ERROR(source.Analyze(finder, {.ordered = true}, {.on_progress = goes_on}));
+  RETURN_IF_ERROR(AnalyzeOrExplain(source, finder, {.ordered = true}, {.on_progress = goes_on}));
   return finder.Result();
 }
 
@@ -77,7 +88,8 @@ absl::Status Analyze(Source& source, const Selection& selection, const AnalysisO
   // Steps may be numbered by counting, so they are read from the start.
   if (!selection.steps) read.begin_ns = selection.begin_ns;
   read.end_ns = selection.end_ns;
-  return source.Analyze(selection.all_times() && !selection.device ? sink : router, options, read);
+  return AnalyzeOrExplain(source, selection.all_times() && !selection.device ? sink : router,
+                          options, read);
 }
 
 }  // namespace aclprof

@@ -32,11 +32,15 @@ enum class Loss : uint8_t {
   kBlockCountersUnused,
   kTasksWithoutCollective,
   kUnreadableParts,
+  kDeviceFaults,
+  kLiveRestarts,
+  kLiveRecordsMissed,
+  kShapesExpired,
 };
 
 enum class LossStage : uint8_t {
   kRecording,  // On the way into the rings, or from there into a capture.
-  kDelivery,   // On the way to a subscriber.
+  kDelivery,   // On the way to a subscriber, the statistics or the flight recorder.
   kReading,    // Found when a capture is read.
   kAnalysis,   // Inferred from the records that did arrive, so it takes all of them.
 };
@@ -87,9 +91,16 @@ inline constexpr auto kLossCauses = std::to_array<LossCause>({
     {LossStage::kAnalysis, "tasks_without_collective",
      "communication tasks left out of their collective"},
     {LossStage::kReading, "unreadable_parts", "devices or whole captures that could not be read"},
+    {LossStage::kRecording, "device_faults",
+     "failures to collect a device's records, each of which can have cost any number"},
+    {LossStage::kDelivery, "live_restarts",
+     "restarts of a live feature for lack of memory, each of which cost its work in flight"},
+    {LossStage::kDelivery, "live_records_missed",
+     "records and stamps that a live feature missed for lack of memory"},
+    {LossStage::kDelivery, "shapes_expired", "operators whose shapes were asked for too late"},
 });
 inline constexpr size_t kLossCount = kLossCauses.size();
-static_assert(kLossCount == static_cast<size_t>(Loss::kUnreadableParts) + 1);
+static_assert(kLossCount == static_cast<size_t>(Loss::kShapesExpired) + 1);
 
 struct LossCounts {
   std::array<uint64_t, kLossCount> counts{};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,6 +16,7 @@
 #include "records/loss.h"
 #include "records/metrics.h"
 #include "records/operator.h"
+#include "records/wall_clock.h"
 
 namespace aclprof {
 
@@ -41,12 +43,13 @@ struct CaptureInfo {
   std::string host;
   uint64_t flags = 0;    // The effective ACL_PROF_* mask.
   int64_t start_ns = 0;  // Host time: CLOCK_MONOTONIC_RAW, like every *_ns in this project.
-  int64_t epoch_ns = 0;  // Added to a host time, gives Unix time.
+  int64_t epoch_ns = 0;  // Added to a host time near the start, gives Unix time.
   uint32_t host_cpus = 0;
   uint64_t host_memory_bytes = 0;
   std::string step_range;  // The user range that counts as a step when there is nothing better.
   std::optional<StepWindow> step_window;
   std::optional<CollectionSpan> collected;
+  std::shared_ptr<const WallClock> wall_clock;  // Set by a reader, if `epoch_ns` did not hold.
 };
 
 struct DeviceInfo {
@@ -81,7 +84,8 @@ inline constexpr uint32_t kReporterClock = kMaxDevices;  // Times in reporter re
 inline constexpr uint32_t kStampClock = kReporterClock + 1;
 // The clock of a device's operating system, in nanoseconds. Counter samples are stamped with it.
 constexpr uint32_t MonotonicClock(uint32_t device) { return kStampClock + 1 + device; }
-inline constexpr uint32_t kClockCount = MonotonicClock(kMaxDevices);
+inline constexpr uint32_t kUnixClock = MonotonicClock(kMaxDevices);  // In nanoseconds.
+inline constexpr uint32_t kClockCount = kUnixClock + 1;
 
 // One instant on two clocks. A clock's first anchor precedes its first record.
 struct ClockAnchor {
@@ -114,6 +118,11 @@ enum class StampKind : uint8_t {
 
 constexpr bool HasLabel(StampKind kind) {
   return kind != StampKind::kPop && kind != StampKind::kRangeStop;
+}
+
+// Whether it counts as one range or mark.
+constexpr bool IsOpening(StampKind kind) {
+  return HasLabel(kind) && kind != StampKind::kLaunchStack;
 }
 
 // Also the record that a thread writes into its ring, so that a page can be passed on as it lies.

@@ -65,9 +65,10 @@ std::optional<Profile::Bound> Profile::BoundOf(CostId op) const {
 int64_t Profile::OffsetNs(uint32_t capture, int64_t host_ns) const {
   int64_t origin_ns = INT64_MAX;
   for (const Capture& other : captures) {
-    if (other.readable) origin_ns = std::min(origin_ns, UnixNs(other.info, other.info.start_ns));
+    if (other.readable)
+      origin_ns = std::min(origin_ns, SteadyUnixNs(other.info, other.info.start_ns));
   }
-  return ElapsedNs(origin_ns, UnixNs(captures[capture].info, host_ns));
+  return ElapsedNs(origin_ns, SteadyUnixNs(captures[capture].info, host_ns));
 }
 
 }  // namespace aclprof::report

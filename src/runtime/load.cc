@@ -1,5 +1,8 @@
 // What the library does as it loads.
 #include "base/fork.h"
+#include "base/guarded.h"
+#include "base/native_thread.h"
+#include "base/warn.h"
 #include "collector/process_dictionary.h"
 #include "collector/stamp_clock.h"
 #include "hal/exit_handler.h"
@@ -14,6 +17,9 @@ namespace {
 // As early as possible: CANN hashes each string once, and 8.5 takes hooks only before aclInit.
 [[gnu::constructor]] void OnLoad() {
   AbiCall("load", []() -> absl::Status {
+    CheckStderr();
+    OutOfMemory().IgnoreError();
+    PlaceThreads(std::nullopt);
     ChooseStampClock();
     // Made now, since a fork in the middle of that would leave the child unable to use them.
     ProcessDictionary::Get();

@@ -118,7 +118,7 @@ TEST(ChannelPoller, AFailedReadIsReportedWhenTheChannelStops) {
   symbols.read_channel = [](uint32_t, uint32_t, void*, uint32_t) { return driver::kError; };
   Collector collector;
   ChannelPoller poller(symbols, collector);
-  ASSERT_TRUE(poller.Add(kA2, Channel::kStarsLog, {}).ok());
+  ASSERT_TRUE(poller.Add(kA2, Channel::kStarsLog, {}, absl::OkStatus).ok());
   ASSERT_TRUE(poller.ReadAll().ok());
   EXPECT_THAT(poller.Remove(0, Channel::kStarsLog).ToString(), HasSubstr("cannot read channel 50"));
 }

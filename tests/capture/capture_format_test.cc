@@ -97,7 +97,7 @@ TEST_F(CaptureFormatTest, AnyRecordsComeBackBitForBit) {
     for (uint8_t& byte : bytes) byte = random();
     return bytes;
   };
-  using enum driver::Channel;
+  using enum ChannelId;
   const driver::Channel channels[] = {kAicorePmu, kTrack,       kHwtsLog,   kL2Cache, kStarsLog,
                                       kFftsPmu,   kFftsSamples, kFrequency, kSocPmu,  kAicpu};
   Transcript expected;

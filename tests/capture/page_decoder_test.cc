@@ -49,28 +49,26 @@ class PageDecoderTest : public testing::Test {
   }
 
   std::unique_ptr<rings::Page> page_ = std::make_unique<rings::Page>();
+  PageDecoder decoder_;
   size_t used_ = 0;
   std::vector<size_t> offsets_;  // Of each stamp.
 };
 
 TEST_F(PageDecoderTest, KeepsTheOrderOfShortAndLongRowsWhereverItPauses) {
   for (const size_t pause : {0, 2, 3, 259, 514, 800, 1416}) {
-    PageDecoder decoder(*page_);
     TickLog log;
-    EXPECT_TRUE(decoder.DecodeTo(offsets_[pause], log));
+    EXPECT_EQ(decoder_.Decode(*page_, 0, offsets_[pause], log), offsets_[pause]);
     EXPECT_EQ(log.ticks, First(pause));
-    EXPECT_TRUE(decoder.DecodeTo(used_, log));
+    EXPECT_EQ(decoder_.Decode(*page_, offsets_[pause], used_, log), used_);
     EXPECT_EQ(log.ticks, First(1417));
   }
 }
 
 TEST_F(PageDecoderTest, GivesALongRowUpToItsDamage) {
   const auto expect_stop = [&](size_t end) {
-    PageDecoder decoder(*page_);
     TickLog log;
-    EXPECT_FALSE(decoder.DecodeTo(end, log));
+    EXPECT_EQ(decoder_.Decode(*page_, 0, end, log), offsets_[900]);
     EXPECT_EQ(log.ticks, First(900));
-    EXPECT_EQ(decoder.position(), offsets_[900]);
   };
   for (const size_t part : {1, 8, 15}) expect_stop(offsets_[900] + part);
   for (const Stamp bad : {Stamp{.kind = StampKind{7}}, {.kind = StampKind::kMark, .label = 5}}) {

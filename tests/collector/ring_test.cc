@@ -10,7 +10,6 @@
 #include "collector/collector.h"
 #include "collector/stamp_clock.h"
 #include "collector/thread_ring.h"
-#include "support/files.h"
 
 namespace aclprof {
 namespace {
@@ -93,6 +92,42 @@ TEST_F(RingTest, EveryThreadsRecordsArriveWholeAndInOrder) {
   }
 }
 
+// With more threads than a quarter of the pages, each loses its page whenever it rests.
+TEST_F(RingTest, ThreadsThatLoseTheirPagesToTheCollectorLoseNoRecord) {
+  constexpr uint32_t kEach = 300;
+  StartSmall(true);
+  std::vector<std::thread> threads(12);
+  for (std::thread& thread : threads) {
+    thread = std::thread([] {
+      ThreadRing& ring = *ThisThreadRing::Get();
+      for (uint32_t i = 0; i < kEach; ++i) {
+        if (!ring.TryBegin(g_gates.stamps, StampKind::kMark, i, Saying("m"))) {
+          ring.Begin(StampKind::kMark, i, Saying("m"));
+        }
+        SleepNs(i % 7 * kMillisecond / 2);
+      }
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+  Stop();
+  ASSERT_EQ(log_.by_thread.size(), threads.size());
+  for (const auto& [thread, stamps] : log_.by_thread) {
+    ASSERT_EQ(stamps.size(), kEach);
+    for (uint32_t i = 0; i < kEach; ++i) ASSERT_EQ(stamps[i], absl::StrCat(i, "m"));
+  }
+}
+
+TEST_F(RingTest, TheLastPagesAreKeptForTheDevice) {
+  Start(*PagePool::InMemory({.bytes = 2 << 20}));
+  ThreadRing ring;
+  RingWriter device(RingWriter::kDeviceThread);
+  collector_.Drain([&] {
+    Fill(ring);
+    EXPECT_EQ(device.MakeRoom(g_gates.channels, 64), RingWriter::Room::kOnNewPage);
+  });
+  Stop();
+}
+
 TEST_F(RingTest, AFullRingDropsWholeRangesAndStillEndsTheOthers) {
   StartSmall();
   ThreadRing ring;
@@ -136,7 +171,7 @@ TEST_F(RingTest, AThreadFollowsTheCollectorToANewPool) {
   StartSmall();
   ThreadRing ring;
   ring.Begin(StampKind::kMark, 1, Saying("same"));
-  collector_.SwitchPool(*PagePool::InMemory({}), nullptr)->Retire();
+  collector_.SwitchPool(*PagePool::InMemory({}), nullptr);
   EXPECT_FALSE(ring.TryBegin(g_gates.stamps, StampKind::kMark, 2, Saying("same")));
   ring.Begin(StampKind::kMark, 2, Saying("same"));
   Stop();
@@ -145,10 +180,9 @@ TEST_F(RingTest, AThreadFollowsTheCollectorToANewPool) {
 }
 
 TEST_F(RingTest, RecoveryGivesWhatLiesBeyondTheLastMark) {
-  const test::TempDir directory;
-  const auto path = directory.path() / "rings";
-  absl::StatusOr<PoolRef> pool = PagePool::InFile({}, path);
-  if (!pool.ok()) GTEST_SKIP() << pool.status();
+  const CaptureInfo capture{.pid = static_cast<uint32_t>(getpid()), .start_ns = HostNs()};
+  absl::StatusOr<PoolRef> pool = PagePool::Shared({}, capture, "/nowhere");
+  ASSERT_TRUE(pool.ok()) << pool.status();
   Start(*pool);
   ThreadRing ring;
   ring.Begin(StampKind::kMark, 1, Saying("label"));
@@ -160,7 +194,11 @@ TEST_F(RingTest, RecoveryGivesWhatLiesBeyondTheLastMark) {
   LossCounts in_segments;
   in_segments[Loss::kStampsDropped] = 2;
   StampLog recovered;
-  RecoverRings(MappedFile::Open(path)->bytes(), {&written, 1}, in_segments, recovered);
+  EXPECT_TRUE(FindSharedRings(capture).value().recording);
+  (*pool)->shared()->Leave();
+  RecoverRings(AsBytes(FindSharedRings(capture).value().file), {&written, 1}, in_segments,
+               recovered);
+  (*pool)->shared()->Remove();
   Stop();
   EXPECT_THAT(recovered.by_thread.begin()->second, ElementsAre("2label"));
   EXPECT_EQ(recovered.losses[Loss::kStampsDropped], 3);

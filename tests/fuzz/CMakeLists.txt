@@ -1,6 +1,6 @@
 # The getters come without the rest of the library, so that the target can fill their catalog.
 set(getters api/op_getters.cc engine/errors.cc features/subscriptions/op_catalog.cc
-    features/subscriptions/op_record.cc)
+    features/subscriptions/op_record.cc ../collector/memory_budget.cc)
 list(TRANSFORM getters PREPEND ${PROJECT_SOURCE_DIR}/src/runtime/)
 add_library(fuzz_getters_target STATIC getters_target.cc ${getters})
 target_include_directories(fuzz_getters_target PRIVATE ${PROJECT_SOURCE_DIR}/include)

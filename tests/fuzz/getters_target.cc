@@ -14,7 +14,8 @@ namespace {
 bool FillCatalog() {
   OpCatalog& catalog = OpCatalog::Get();
   catalog.Add({});
-  catalog.Add({.name = "fc", .type = "MatMul", .core = "AI_CORE", .tensors = {{}, {}}});
+  const Tensor tensors[2] = {};
+  catalog.Add({.name = "fc", .type = "MatMul", .core = "AI_CORE", .shapes = {.tensors = tensors}});
   catalog.Add({.name = std::string(300, 'n'), .type = "T"});
   const DeviceInfo device{.cube_cores = 24,
                           .vector_cores = 48,

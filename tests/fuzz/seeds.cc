@@ -11,6 +11,7 @@
 #include "capture/capture_reader.h"
 #include "capture/chunk_encoder.h"
 #include "capture/rings.h"
+#include "capture/shared_rings.h"
 #include "runtime/features/subscriptions/op_record.h"
 #include "targets.h"
 
@@ -108,13 +109,18 @@ void RunModel(std::string_view text) {
   aclmdlDestroyDataset(no_data);
 }
 
+std::string RingsOfRunningCapture(const fs::path& capture) {
+  const CaptureInfo info = OpenCapture(capture).value()->info();
+  return FindSharedRings(info, /*even_if_recording=*/true).value().file;
+}
+
 void SeedFromRun(std::string_view model, const fs::path& out) {
   Check(aclprofxStartCapture(out.c_str()));
   const fs::path capture = aclprofxGetCapturePath();
   RunModel(model);
   Pieces killed;
   killed.AddChunks(AsBytes(Contents(capture / SegmentName(0))));
-  killed.AddRings(AsBytes(Contents(capture / rings::kFileName)));
+  killed.AddRings(AsBytes(RingsOfRunningCapture(capture)));
   Check(aclprofxStopCapture());
 
   const std::string segment = Contents(capture / SegmentName(0));

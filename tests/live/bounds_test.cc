@@ -59,12 +59,31 @@ TEST_F(BoundsTest, SaysSoIfTheStepsNeverCome) {
 }
 
 TEST_F(BoundsTest, ATimeLimitEndsTheCaptureButNotTheStamps) {
-  SetOptions({{"duration", "500ms"}});
+  const TestClock clock;
+  SetOptions({{"duration", "50ms"}});
   StartStamps();
+  clock.Advance(49 * kMillisecond);
   Range("within");
+  clock.Advance(2 * kMillisecond);
   ASSERT_TRUE(Eventually(CaptureHasEnded));
   Range("after");
   EXPECT_THAT(Recorded(Stop()).messages(), ElementsAre("within"));
+}
+
+// In a child, which reads the environment anew.
+TEST_F(BoundsTest, ADelayLeavesOutTheBeginning) {
+  const TestClock clock;
+  setenv("ACLPROF_OUTPUT", out_.path().c_str(), 1);
+  setenv("ACLPROF_DELAY", "50ms", 1);
+  const auto serve = [&] {
+    Range("before");
+    clock.Advance(51 * kMillisecond);
+    Eventually([] { return *aclprofxGetCapturePath() != 0; });
+    Range("after");
+    std::exit(0);
+  };
+  EXPECT_EXIT(serve(), testing::ExitedWithCode(0), "");
+  EXPECT_THAT(Recorded(Listing(out_.path()).at(0)).messages(), ElementsAre("after"));
 }
 
 TEST_F(BoundsTest, AStorageLimitLeavesTheLatestWholeAndLosslessModeDropsNothing) {

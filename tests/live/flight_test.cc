@@ -19,10 +19,11 @@ class FlightTest : public LiveTest {
 
 TEST_F(FlightTest, SavesOneWindowForTheOneSlowStepIn100000) {
   constexpr int kSlow = 60'000;
-  // Far above anything that a busy machine does to the other steps. Without an interval, so that it
-  // is not the rate limit that keeps it to one save.
+  const TestClock clock;
+  setenv("ACLSIM_PACE", "0", 1);
+  // Without an interval, so that it is not the rate limit that keeps it to one save.
   SetOptions({{"step_range", "step"},
-              {"flight_threshold", "1500ms"},
+              {"flight_threshold", "15ms"},
               {"flight_window", "100ms"},
               {"flight_interval", "0"},
               {"lossless", "on"}});
@@ -36,9 +37,11 @@ TEST_F(FlightTest, SavesOneWindowForTheOneSlowStepIn100000) {
     if (i == kSlow) {
       EXPECT_THAT(Listing(out_.path()), testing::IsEmpty());
       ASSERT_OK(aclprofPush(Stamp("cache miss")));
-      Launch(Kernel("rare", 1'600'000'000));
+      Launch(Kernel("rare", 16 * kMillisecond));
+      clock.Tick(16 * kMillisecond);
       ASSERT_OK(aclprofPop());
     }
+    clock.Tick(10 * kMicrosecond);
     ASSERT_OK(aclprofPop());
   }
   ASSERT_OK(aclprofxStopFlightRecorder());
@@ -51,7 +54,7 @@ TEST_F(FlightTest, SavesOneWindowForTheOneSlowStepIn100000) {
   const auto slow = std::find_if(saved.steps.begin(), saved.steps.end(),
                                  [&](const Step& one) { return one.id == rare->step.id; });
   ASSERT_NE(slow, saved.steps.end());
-  EXPECT_GT(slow->end_ns - slow->start_ns, 1'500'000'000);
+  EXPECT_GT(slow->end_ns - slow->start_ns, 15 * kMillisecond);
   EXPECT_THAT(saved.messages(), testing::Contains("cache miss"));
   EXPECT_THAT(saved.notes, testing::Contains(testing::HasSubstr("because a step took")));
 }
@@ -71,19 +74,48 @@ TEST_F(FlightTest, OnlyAChosenRangeTriggersItAndOnlyOncePerInterval) {
 }
 
 TEST_F(FlightTest, ASaveHasTheLastSecondsWithNamesFromLongBefore) {
+  const TestClock clock;
+  setenv("ACLSIM_PACE", "0", 1);
   SetOptions({{"flight_window", "500ms"}});
   OpenDevice();
   StartFlight();
   const uint32_t model = LoadModel(kTwoLayers);
   Range("old");
-  Sleep(1200);
+  for (int i = 0; i < 12; ++i) clock.Advance(100 * kMillisecond);
   Execute(model);
   Range("new");
   const Recorded saved(Save());
   EXPECT_THAT(saved.messages(), testing::ElementsAre("new"));
   ASSERT_EQ(saved.operators.size(), 2);
   EXPECT_EQ(saved.operators[1].name, "relu");
-  EXPECT_NEAR(saved.operators[1].end_ns, saved.ranges[0].start_ns, 400e6);
+  EXPECT_NEAR(saved.operators[1].end_ns, saved.ranges[0].start_ns, kMillisecond);
+}
+
+TEST_F(FlightTest, ASaveNamesTheTasksOfAModelThatIsGone) {
+  const TestClock clock;
+  setenv("ACLSIM_PACE", "0", 1);
+  SetOptions({{"flight_window", "10s"}});
+  OpenDevice();
+  StartFlight();
+  const uint32_t model = LoadModel(kTwoLayers);
+  for (int i = 0; i < 20; ++i) clock.Advance(kSecond);
+  Execute(model);
+  clock.Tick(kMillisecond);
+  ASSERT_EQ(aclmdlUnload(model), 0);
+  for (int i = 0; i < 5; ++i) clock.Advance(kSecond);
+  const Recorded saved(Save());
+  ASSERT_EQ(saved.operators.size(), 2);
+  EXPECT_EQ(saved.operators[0].name, "fc");
+}
+
+TEST_F(FlightTest, ASaveSaysThatTheDriverKeptItsRecords) {
+  setenv("ACLSIM_FAULTS", "blocked_read", 1);
+  OpenDevice();
+  StartFlight();
+  Launch(Kernel("never read"));
+  const Recorded saved(Save());
+  EXPECT_THAT(saved.notes, testing::Contains(testing::HasSubstr("device records are missing")));
+  EXPECT_GE(saved.losses[Loss::kDeviceFaults], 1);
 }
 
 TEST_F(FlightTest, ASaveHasNoMoreThanTheSizeAndOnlyTheLatestSavesStay) {

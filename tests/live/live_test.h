@@ -2,9 +2,12 @@
 
 #include <chrono>
 #include <filesystem>
+#include <fstream>
 #include <map>
 #include <thread>
 
+#include "base/clock.h"
+#include "live/test_clock.h"
 #include "support/program.h"
 #include "support/recorded.h"
 
@@ -25,9 +28,9 @@ class LiveTest : public ProgramTest {
 
   static void Sleep(int ms) { std::this_thread::sleep_for(std::chrono::milliseconds(ms)); }
 
-  static void Range(std::string_view message, int ms = 0) {
+  static void Range(std::string_view message, int at_least_ms = 0) {
     ASSERT_OK(aclprofPush(Stamp(message)));
-    Sleep(ms);
+    Sleep(at_least_ms);
     ASSERT_OK(aclprofPop());
   }
 
@@ -45,7 +48,10 @@ class LiveTest : public ProgramTest {
   }
 
   static bool CaptureHasEnded() {
-    return !std::filesystem::exists(std::filesystem::path(aclprofxGetCapturePath()) / "rings");
+    return std::ranges::none_of(Listing("/proc/self/task"), [](const std::filesystem::path& task) {
+      std::string name;
+      return std::ifstream(task / "comm") >> name && name == "aclprof-write";
+    });
   }
 };
 

@@ -56,14 +56,37 @@ TEST_F(StatsTest, RunOnThroughACaptureAndASubscription) {
   EXPECT_EQ(StatsOf(ACLPROFX_STAT_STEP)[""].count, 15);
 }
 
-TEST_F(StatsTest, NamesBeyondTheLimitShareOneRow) {
+TEST_F(StatsTest, TheHeaviestNamesHaveRowsAndTheRestShareOne) {
+  const TestClock clock;
+  const auto range = [&](const std::string& name, int64_t ns) {
+    ASSERT_OK(aclprofPush(Stamp(name)));
+    clock.Tick(ns);
+    ASSERT_OK(aclprofPop());
+  };
   ASSERT_OK(aclprofxStartStats());
-  for (int i = 0; i < 3000; ++i) Range(std::to_string(i));
-  Range("0");
+  for (int i = 0; i < 2000; ++i) range("early " + std::to_string(i), kMillisecond);
+  range("rare and long", 100 * kSecond);
+  // Each run of it is lighter than any other name, and they are far apart.
+  for (int i = 0; i < 20'000; ++i) {
+    range("late " + std::to_string(i), kMillisecond);
+    if (i % 50 == 0) range("frequent and short", kMicrosecond);
+  }
   auto rows = StatsOf(ACLPROFX_STAT_RANGE);
-  EXPECT_EQ(rows.size(), 1024 + 1);
-  EXPECT_EQ(rows["+"].count, 3000 - 1024);
-  EXPECT_EQ(rows["0"].count, 2);
+  EXPECT_LE(rows.size(), 1024 + 1);
+  EXPECT_EQ(rows["rare and long"].count, 1);
+  EXPECT_EQ(rows["frequent and short"].count, 400);
+  uint64_t total = 0;
+  for (const auto& [name, row] : rows) total += row.count;
+  EXPECT_EQ(total, 2000 + 1 + 20'000 + 400);
+}
+
+TEST_F(StatsTest, RecordsThatTheDriverKeepsAreCountedAsALoss) {
+  setenv("ACLSIM_FAULTS", "blocked_read", 1);
+  OpenDevice();
+  ASSERT_OK(aclprofxStartStats());
+  Launch(Kernel("never read"));
+  EXPECT_THAT(StatsOf(ACLPROFX_STAT_OPERATOR), testing::IsEmpty());
+  EXPECT_GE(LossCount("device_faults"), 1);
 }
 
 TEST_F(StatsTest, TheFileHasEscapedValidLabelsAndNoLeftovers) {

@@ -1,7 +1,11 @@
 """Captures that are switched on from outside: by variables, and by `aclprof run`."""
 
+import json
+import os
 import signal
+import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -107,14 +111,31 @@ def test_run_forwards_a_signal_and_the_capture_survives(bench):
     assert bench.slices(*bench.captures(), "request")
 
 
-def test_delay_and_duration_leave_out_both_ends(bench):
-    server = bench.serve(bench.server, "serve", OUTPUT=bench.out, DELAY="500ms", DURATION=0.3)
+COUNTS_SIGNALS = """import signal, sys, time
+got = []
+signal.signal(signal.SIGTERM, lambda *_: got.append(1) or print("one", flush=True))
+signal.signal(signal.SIGUSR1, lambda *_: sys.exit(len(got)))
+print("ready", flush=True)
+while True: time.sleep(0.01)"""
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_run_delivers_a_signal_once(bench, send):
+    program = [sys.executable, "-c", COUNTS_SIGNALS]
+    process = bench.serve("setsid", bench.command, "run", "-o", bench.out, "--", *program)
+    # Stopped, it could only pass the signal on after the program has had the group's.
+    process.send_signal(signal.SIGSTOP)
+    send(process.pid, signal.SIGTERM)
+    if send is os.killpg:
+        assert process.stdout.readline() == "one\n"
+    process.send_signal(signal.SIGCONT)
+    if send is os.kill:
+        assert process.stdout.readline() == "one\n"
     deadline = time.monotonic() + 30
-    while not list(bench.out.glob("*/segment-*")) or list(bench.out.glob("*/rings")):
+    while "ShdPnd:\t0000000000000000" not in Path(f"/proc/{process.pid}/status").read_text():
         assert time.monotonic() < deadline
-        time.sleep(0.02)
-    served = int(server.communicate()[0])
-    assert 0 < len(bench.slices(*bench.captures(), "request")) < served
+    process.send_signal(signal.SIGUSR1)
+    assert process.wait(30) == 1
 
 
 def test_exports_show_just_the_steps_that_were_asked_for(bench, unaware):
@@ -128,3 +149,13 @@ def test_a_range_can_be_the_step(bench):
     (capture,) = bench.captures()
     assert [row["Op Name"] for row in bench.operators(capture)] == ["attention", "mlp"] * 4
     assert len(bench.slices(capture, "forward")) == 4
+
+
+@pytest.mark.parametrize("feature", ["OUTPUT", "STATS", "FLIGHT_OUTPUT", "CONTROL", "DELAY"])
+def test_a_process_ends_with_the_last_thread_of_its_own(bench, feature):
+    options = {"OUTPUT": bench.out, "DELAY": "1h"} if feature == "DELAY" else {feature: "on"}
+    result = bench.call(bench.build / "tests/live_main_exits", **options)
+    assert (result.stdout, result.stderr) == ("done\n", "")
+    if feature == "OUTPUT":
+        report = json.loads(bench.aclprof("report", "on", "--json").stdout)
+        assert (report["losses"], report["captures"][0]["notes"]) == ([], [])

@@ -1,4 +1,5 @@
-aclprof_test(reliability_test aclprof aclsim aclprof_join aclprof_capture ${CMAKE_DL_LIBS})
+aclprof_test(reliability_test aclprof aclsim aclprof_join aclprof_capture aclprof_control_socket
+             ${CMAKE_DL_LIBS})
 
 add_executable(dlopen_host dlopen_host.c)
 target_link_libraries(dlopen_host PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

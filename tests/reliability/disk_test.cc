@@ -5,6 +5,8 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "base/file.h"
+#include "capture/chunk.h"
+#include "capture/shared_rings.h"
 #include "faulty_disk.h"
 #include "harness.h"
 
@@ -19,6 +21,16 @@ class DiskTest : public ReliabilityTest {
   static constexpr int kMany = ACLPROF_SANITIZED ? 35'000 : 100'000;
 
   DiskTest() { UseSmallRings(); }
+
+  static constexpr char kNoMounts[] = "needs the right to mount a tmpfs in a private namespace";
+
+  ~DiskTest() override { umount2(out_.path().c_str(), MNT_DETACH); }
+
+  // Of 3 MiB.
+  bool MountSmallDisk() const {
+    return unshare(CLONE_NEWNS) == 0 && mount("", "/", "", MS_REC | MS_PRIVATE, "") == 0 &&
+           mount("tmpfs", out_.path().c_str(), "tmpfs", 0, "size=3m") == 0;
+  }
 
   // Stop must fail, and name the cause and the number of stamps that it cost. Returns that number.
   static uint64_t StopWithLoss(const char* cause) {
@@ -52,17 +64,54 @@ class DiskTest : public ReliabilityTest {
 };
 
 TEST_F(DiskTest, ARealFullDiskRaisesNoSignalAndItsLossIsCounted) {
-  if (unshare(CLONE_NEWNS) != 0 || mount("", "/", "", MS_REC | MS_PRIVATE, "") != 0 ||
-      mount("tmpfs", out_.path().c_str(), "tmpfs", 0, "size=3m") != 0) {
-    GTEST_SKIP() << "needs the right to mount a tmpfs in a private namespace";
-  }
-  const absl::Cleanup unmount = [&] { umount2(out_.path().c_str(), MNT_DETACH); };
+  if (!MountSmallDisk()) GTEST_SKIP() << kNoMounts;
   WaitInsteadOfDropping();
   StartStamps();
   stamps_.Mark(kMany);
   ASSERT_FALSE(WriteFile(OnlyCapture() / "filler", std::string(3 << 20, 'x')).ok());
   stamps_.Mark(kMany);
   ExpectAllAccountedFor(StopWithLoss("No space left"));
+}
+
+TEST_F(DiskTest, ACaptureLeavesATenthOfTheDiskFree) {
+  if (!MountSmallDisk()) GTEST_SKIP() << kNoMounts;
+  WaitInsteadOfDropping();
+  StartStamps();
+  while (LossCount("stamps_not_written") < kMany) stamps_.Mark(kMany / 10);
+  ExpectAllAccountedFor(StopWithLoss("kept for others"));
+  EXPECT_THAT(fs::space(out_.path()).available,
+              testing::AllOf(testing::Gt((3 << 20) / 11), testing::Lt((3 << 20) / 5)));
+}
+
+TEST_F(DiskTest, ACaptureWithALimitGivesUpItsBeginningInstead) {
+  if (!MountSmallDisk()) GTEST_SKIP() << kNoMounts;
+  WaitInsteadOfDropping();
+  ASSERT_OK(aclprofxSetOption("storage_limit", "8MB"));
+  StartStamps();
+  while (fs::exists(OnlyCapture() / SegmentName(0))) stamps_.Mark(kMany / 10);
+  const Tally tally(Stop());
+  EXPECT_EQ(tally.threads.begin()->second.last + 1, stamps_.returned);
+  EXPECT_GT(fs::space(out_.path()).available, (3 << 20) / 11);
+}
+
+// A write to such a mapping can wait for the file system's journal.
+TEST_F(DiskTest, NoFileOfTheCaptureIsMapped) {
+  StartStamps();
+  std::stringstream maps;
+  maps << std::ifstream("/proc/self/maps").rdbuf();
+  EXPECT_THAT(maps.str(), testing::Not(HasSubstr(out_.path().native())));
+  EXPECT_THAT(maps.str(), testing::Not(HasSubstr("/dev/shm")));
+}
+
+TEST_F(DiskTest, AFrozenDiskHoldsUpNoFirstStampAndLosesNone) {
+  Child child([&] {
+    setenv("ACLPROF_OUTPUT", out_.path().c_str(), 1);
+    g_disk = Disk::kFrozen;
+    stamps_.Mark(7);
+  });
+  ASSERT_EQ(child.Wait(), 0);
+  RescueSharedRings();
+  EXPECT_EQ(Tally(OnlyCapture()).stamps, 7);
 }
 
 TEST_F(DiskTest, ADiskThatStaysFullLeavesTheCountInTheRings) {

@@ -23,7 +23,7 @@ namespace aclprof::test {
 
 namespace fs = std::filesystem;
 
-// Only a hang exhausts this waits, however busy the machine is.
+// Only a hang exhausts this wait, however busy the machine is.
 inline bool Eventually(absl::FunctionRef<bool()> holds) {
   for (const int64_t deadline = HostNs() + 60 * kSecond; HostNs() < deadline;) {
     if (holds()) return true;
@@ -41,7 +41,7 @@ class Child {
     if (pid_ < 0) std::abort();
     if (pid_ != 0) return;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    body();
+    [&]() noexcept { body(); }();  // Or the child would go on to the next test.
     std::fflush(nullptr);
     _exit(testing::Test::HasFailure() ? 1 : 0);
   }
@@ -62,6 +62,7 @@ class Child {
   }
 
   int Kill() {
+    if (pid_ == 0) std::abort();  // It has ended, and 0 stands for the whole group.
     kill(pid_, SIGKILL);
     return Wait();
   }

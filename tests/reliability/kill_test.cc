@@ -1,7 +1,10 @@
 #include <random>
 
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_split.h"
 #include "base/file.h"
 #include "capture/chunk.h"
+#include "capture/shared_rings.h"
 #include "faulty_disk.h"
 #include "harness.h"
 
@@ -77,6 +80,37 @@ TEST_F(KillTest, AChunkThatWasHalfWrittenCostsNothing) {
   EXPECT_EQ(tally.stamps, 1);
   EXPECT_EQ(tally.open, 0);
   EXPECT_EQ(tally.losses[Loss::kDamagedBytes], 0);
+}
+
+TEST_F(KillTest, WorkersThatJustEndLeaveAboutWhatTheyRecorded) {
+  constexpr int kWorkers = 20;
+  std::vector<pid_t> workers;
+  for (int i = 0; i < kWorkers; ++i) {
+    Child child([&] {
+      StartStamps();
+      Numbering().Mark(10);
+    });
+    workers.push_back(child.pid());
+    ASSERT_EQ(child.Wait(), 0);
+  }
+  const auto resident_in_shared_memory = [&] {
+    uint64_t bytes = 0;
+    std::ifstream table("/proc/sysvipc/shm");
+    for (std::string line; std::getline(table, line);) {
+      const std::vector<std::string> fields = absl::StrSplit(line, ' ', absl::SkipEmpty());
+      if (absl::c_linear_search(workers, std::atoi(fields[4].c_str())))
+        bytes += std::stoull(fields[14]);
+    }
+    return bytes;
+  };
+  EXPECT_LT(resident_in_shared_memory(), 1 << 20) << "each worker rescues those before it";
+  RescueSharedRings();
+  EXPECT_TRUE(Eventually([&] { return resident_in_shared_memory() == 0; }));
+  ASSERT_EQ(Entries(out_.path()).size(), kWorkers);
+  for (const fs::path& capture : Entries(out_.path())) {
+    EXPECT_EQ(Tally(capture).stamps, 10);
+    EXPECT_LE(fs::file_size(capture / "rings"), 64 << 10);
+  }
 }
 
 TEST_F(KillTest, TasksKeepTheirNames) {

@@ -124,7 +124,7 @@ void UserRanges::Unwind(Stack& stack, size_t size, int64_t ns) {
 }
 
 void UserRanges::ForgetThreads(size_t keep) {
-  absl::erase_if(stacks_, [](const auto& entry) { return entry.second.size == 0; });
+  std::erase_if(stacks_, [](const auto& entry) { return entry.second.size == 0; });
   if (stacks_.size() > keep) {
     std::vector<std::pair<int64_t, uint32_t>> threads;
     threads.reserve(stacks_.size());

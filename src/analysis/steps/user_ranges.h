@@ -3,9 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/container/node_hash_map.h"
 #include "analysis/steps/steps.h"
+#include "base/memory.h"
 
 namespace aclprof {
 
@@ -32,12 +31,13 @@ class UserRanges {
   // A range that owns its message.
   struct Kept {
     UserRange range;
-    std::string message;
+    std::basic_string<char, std::char_traits<char>, CountingAllocator<char, MemoryUse::kAnalysis>>
+        message;
     bool is_step = false;
   };
   // Entries above `size` keep their strings' memory for the next push.
   struct Stack {
-    std::vector<Kept> entries;
+    CountedVector<Kept> entries;
     size_t size = 0;
   };
   // Whichever part of a started range or a stream mark has come so far.
@@ -76,9 +76,9 @@ class UserRanges {
   Steps& steps_;
   int64_t latest_ns_ = -Context::kEndOfTime;
   bool marks_expected_ = false;
-  absl::flat_hash_map<uint32_t, Stack> stacks_;  // By thread.
-  size_t threads_in_ranges_ = 0;                 // When idle ones were last forgotten.
-  absl::node_hash_map<Key, Partial> partials_;
+  CountedMap<uint32_t, Stack> stacks_;  // By thread.
+  size_t threads_in_ranges_ = 0;        // When idle ones were last forgotten.
+  CountedMap<Key, Partial> partials_;
   // Of partials_, oldest first. Entries whose Partial has changed since are skipped.
   Queue<Arrival> running_;  // Started and not stopped, which can last any time.
   Queue<Arrival> waiting_;  // For their start, or for marks.

@@ -12,11 +12,11 @@ constexpr size_t kTasksPerRound = 512;  // Of each stream.
 const Operator* OperatorOf(const HostTask& task, const Execution& execution) {
   if (task.parts == nullptr || task.parts->operators.empty() || execution.whole()) return task.op;
   const TaskParts::Subtask* subtask = FindContext(task.parts->operators, execution.context);
-  return subtask != nullptr ? subtask->op : nullptr;
+  return subtask != nullptr ? static_cast<const Operator*>(subtask->op) : nullptr;
 }
 
 bool RunsOnAiCore(const Operator* op) {
-  using enum reporter::NodeKind;
+  using enum OperatorKind;
   return op != nullptr && (op->kind == kAiCore || op->kind == kAiVector || op->kind == kMixAic ||
                            op->kind == kMixAiv);
 }

@@ -46,7 +46,7 @@ void GraphTasks::Sweep(int64_t host_ns, const WaitClock& waits) {
       }
     }
   }
-  absl::erase_if(versions_, [](const auto& entry) { return entry.second.empty(); });
+  std::erase_if(versions_, [](const auto& entry) { return entry.second.empty(); });
 }
 
 const GraphTasks::Version* GraphTasks::At(uint32_t id, int64_t host_ns, int64_t error_ns) const {

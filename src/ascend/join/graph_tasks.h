@@ -3,10 +3,9 @@
 #include <limits>
 #include <optional>
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/container/inlined_vector.h"
 #include "analysis/wait_clock.h"
 #include "ascend/join/host/host_task.h"
+#include "base/memory.h"
 
 namespace aclprof {
 
@@ -48,7 +47,7 @@ class GraphTasks {
 
   void Sweep(int64_t host_ns, const WaitClock& waits);
 
-  absl::flat_hash_map<uint32_t, absl::InlinedVector<Version, 1>> versions_;  // Oldest first.
+  CountedMap<uint32_t, CountedVector<Version>> versions_;  // Oldest first.
   int64_t oldest_live_ns_ = kNever;
   int64_t retired_ns_ = -kNever;    // The latest retirement,
   WaitClock::Time retired_at_ = 0;  // and when it was learnt.

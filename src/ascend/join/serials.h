@@ -4,8 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
+#include "base/memory.h"
 
 namespace aclprof {
 
@@ -40,14 +39,14 @@ class Serials {
   };
   static uint16_t LapOf(uint32_t serial) { return serial / kRemembered + 1; }
 
-  std::vector<Slot> eager_;  // By the serial modulo kRemembered. Empty until it is needed.
+  CountedVector<Slot> eager_;  // By the serial modulo kRemembered. Empty until it is needed.
   std::optional<int64_t> first_;
   int64_t latest_ = 0;
-  absl::flat_hash_set<uint32_t> before_first_;
+  CountedSet<uint32_t> before_first_;
 
   // When the first is full it becomes the second, and what runs again moves back.
-  absl::flat_hash_map<uint32_t, uint16_t> graphs_;
-  absl::flat_hash_map<uint32_t, uint16_t> old_graphs_;
+  CountedMap<uint32_t, uint16_t> graphs_;
+  CountedMap<uint32_t, uint16_t> old_graphs_;
 };
 
 }  // namespace aclprof

@@ -3,12 +3,12 @@
 #include <memory>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "ascend/join/destructions.h"
 #include "ascend/join/device/counter_records.h"
 #include "ascend/join/device/in_order.h"
 #include "ascend/join/eager_tasks.h"
 #include "ascend/join/graph_tasks.h"
+#include "base/memory.h"
 
 namespace aclprof {
 
@@ -71,6 +71,7 @@ struct Stream {
     HostTask task;
   } match;
 
+  MemoryCharge charge{MemoryUse::kAnalysis, sizeof(Stream)};
   bool active = false;  // In its device's list of streams with executions.
 };
 
@@ -102,7 +103,7 @@ class Streams {
 
  private:
   uint32_t device_;
-  absl::flat_hash_map<uint32_t, std::unique_ptr<Stream>> by_key_;
+  CountedMap<uint32_t, std::unique_ptr<Stream>> by_key_;
   uint32_t recent_key_ = UINT32_MAX;
   Stream* recent_ = nullptr;
 };

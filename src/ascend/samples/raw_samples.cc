@@ -6,9 +6,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "base/clock.h"
+#include "base/format.h"
 #include "base/text.h"
 
 namespace aclprof {
@@ -58,7 +58,7 @@ std::string EncodeRaw(const SampleChannel& channel, const Reading& reading, uint
   if (channel.is_text()) {
     std::string line = absl::StrCat(time, ":");
     for (size_t i = 0; i < layout.columns; ++i) {
-      absl::StrAppendFormat(&line, " %.20g", reading.fields[i]);
+      line += Format(" %.20g", reading.fields[i]);
     }
     return line + "\n";
   }

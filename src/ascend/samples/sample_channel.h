@@ -13,6 +13,7 @@
 #include <string>
 #include <string_view>
 
+#include "ascend/layout/guard.h"
 #include "base/bytes.h"
 #include "records/ids.h"
 #include "records/sample.h"

@@ -53,7 +53,8 @@ struct OperatorRun {
   static OperatorRun Of(const Collective& op) {
     auto texts = std::make_unique<OperatorTexts>(
         OperatorTexts{op.DisplayName(), std::string(op.type), "COMMUNICATION"});
-    return {texts.get(), std::move(texts),
+    const OperatorTexts* kept = texts.get();
+    return {kept,        std::move(texts),
             op.device,   op.model,
             kUnset,      kUnset,
             kNoContext,  op.step,

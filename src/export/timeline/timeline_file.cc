@@ -57,8 +57,8 @@ Canvas::Canvas(TimelineFile& timeline, const CaptureInfo& capture)
       last_extra_tid_(kFirstExtraTid) {}
 
 void Canvas::Draw(const Place& place, absl::FunctionRef<std::string()> name, TraceSlice slice) {
-  slice.start_ns = UnixNs(capture_, slice.start_ns);
-  slice.end_ns = std::max(slice.start_ns, UnixNs(capture_, slice.end_ns));
+  slice.start_ns = SteadyUnixNs(capture_, slice.start_ns);
+  slice.end_ns = std::max(slice.start_ns, SteadyUnixNs(capture_, slice.end_ns));
   Lanes& lanes = lanes_[{place.nested, place.group, place.device, place.tid}];
   const std::optional<int64_t> viewed_start = writer_.ViewedStart(slice.start_ns);
   const int64_t shift = ElapsedNs(viewed_start.value_or(slice.start_ns), slice.start_ns);
@@ -78,7 +78,7 @@ void Canvas::Draw(const Place& place, absl::FunctionRef<std::string()> name, Tra
 
 void Canvas::Count(LaneGroup group, uint32_t device, std::string_view name, int64_t host_ns,
                    std::initializer_list<TraceValue> values) {
-  writer_.AddCount({Pid(group, device), name, UnixNs(capture_, host_ns), values});
+  writer_.AddCount({Pid(group, device), name, SteadyUnixNs(capture_, host_ns), values});
 }
 
 uint32_t Canvas::Pid(LaneGroup group, uint32_t device) {

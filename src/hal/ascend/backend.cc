@@ -11,6 +11,7 @@
 #include "collector/stamp_clock.h"
 #include "hal/ascend/device_collection.h"
 #include "hal/ascend/name_recovery.h"
+#include "hal/ascend/old_graphs.h"
 #include "hal/ascend/report_hooks.h"
 #include "hal/exit_handler.h"
 
@@ -31,6 +32,25 @@ int32_t OnProducersTypeName(uint16_t level, uint32_t type, const char* name, siz
   }
   return GetReportHooks().type_name(level, type, name, length);
 }
+
+class AscendReportFilter final : public ReportFilter {
+ public:
+  explicit AscendReportFilter(const Cann& cann) : names_(cann, *this) {}
+
+  void OnReport(reporter::Call call, bool persistent, Bytes record) override {
+    names_.Watch(call, record);
+    graphs_.Watch(call, persistent, record);
+    ForwardingSink::OnReport(call, persistent, record);
+  }
+
+  ReportLog ForgetOldGraphs(uint64_t given, int64_t now_ns) override {
+    return graphs_.Forget(given, now_ns);
+  }
+
+ private:
+  NameRecovery names_;
+  OldGraphs graphs_;
+};
 
 class AscendBackend final : public Backend {
  public:
@@ -58,7 +78,7 @@ class AscendBackend final : public Backend {
 
   ReportSource Reports() const override {
     if (cann() == nullptr) return {};
-    return {cann()->ReportsInTicks(), std::make_unique<NameRecovery>(*cann())};
+    return {cann()->ReportsInTicks(), std::make_unique<AscendReportFilter>(*cann())};
   }
 
   MakeDecoder decoder() const override { return MakeAscendJoin; }

@@ -1,10 +1,10 @@
 #include "hal/ascend/channel_poller.h"
 
-#include <chrono>
 #include <condition_variable>
 #include <map>
 
 #include "ascend/channel_framer.h"
+#include "base/guarded.h"
 #include "base/status_macros.h"
 #include "collector/gates.h"
 #include "collector/ring_writer.h"
@@ -18,7 +18,7 @@ constexpr size_t kBatchBytes = 4 << 10;  // Little of a page is wasted when one 
 // The driver's buffer can absorb a short wait for the collector. After that, a counted drop here is
 // better than a silent overrun there.
 constexpr int kMaxWaitMs = 20;
-constexpr auto kStuckAfter = std::chrono::seconds(3);
+constexpr int64_t kStuckAfterNs = 3 * kSecond;
 
 absl::Status StuckError() {
   return absl::DeadlineExceededError(
@@ -29,14 +29,22 @@ absl::Status StuckError() {
 
 class ChannelPoller::State {
  public:
+  using SourceKey = std::pair<uint32_t, driver::Channel>;  // With the device.
+  struct Source {
+    ChannelFramer framer;
+    absl::Status error;  // Of the first read that failed.
+  };
+  using Sources = std::map<SourceKey, Source>;
+
   State(const Symbols& symbols, Collector& collector) : symbols_(symbols), collector_(&collector) {}
 
   // Runs `action` with the lock, unless a read that is stuck has it.
   absl::Status Locked(absl::FunctionRef<void()> action) {
-    // The system clock, because ThreadSanitizer does not follow a timed lock on the steady one.
-    const auto waits = stuck_ ? std::chrono::seconds(0) : kStuckAfter;
+    // By polling, because a timed lock follows the wall clock or is lost on ThreadSanitizer.
+    const int64_t deadline = HostNs() + (stuck_ ? 0 : kStuckAfterNs);
     ++waiting_;
-    const std::unique_lock lock(mutex_, std::chrono::system_clock::now() + waits);
+    std::unique_lock lock(mutex_, std::defer_lock);
+    while (!lock.try_lock() && HostNs() < deadline) SleepNs(20 * kMicrosecond);
     --waiting_;
     stuck_ = !lock.owns_lock();
     if (!lock.owns_lock()) return StuckError();
@@ -63,36 +71,37 @@ class ChannelPoller::State {
     }
   }
 
-  // Bounded, because a busy device never lets its channels run dry.
   void ReadBuffered() {
     ++waiting_;
     const std::lock_guard lock(mutex_);
     --waiting_;
+    ReadUntilDry();
+  }
+
+  // Needs the lock. Bounded, because a busy device never lets its channels run dry.
+  void ReadUntilDry() {
     const int64_t deadline = HostNs() + kSecond;
     while (ReadRound() && HostNs() < deadline) {
     }
   }
 
   absl::Status Await(Thread& reader) {
-    stuck_ = !reader.Join(std::chrono::nanoseconds(kStuckAfter).count());
+    stuck_ = !reader.Join(kStuckAfterNs);
     return stuck_ ? StuckError() : absl::OkStatus();
   }
 
   // One read of each channel, so that none runs far ahead. Returns whether any had something.
   bool ReadRound() {
     bool any = false;
-    for (auto& [key, source] : sources_) {
-      ChannelFramer& framer = source.framer;
-      const uint32_t device = key.first;
-      const driver::Channel channel = key.second;
-      const absl::StatusOr<Bytes> bytes =
-          DriverDevice(symbols_, device).Read(channel, {buffer_.get(), kReadBytes});
-      source.error.Update(bytes.status());
-      if (!bytes.ok() || bytes->empty() || stopping()) continue;
-      any = true;
-      const size_t record_bytes = framer.record_bytes();
-      framer.Feed(*bytes, [&](Bytes records) { Keep(device, channel, record_bytes, records); });
-      CountSkipped(framer);
+    for (auto& entry : sources_) {
+      const absl::Status status =
+          Guarded([&] { return Read(entry.first, entry.second.framer, any); });
+      if (status.ok()) continue;
+      // A read that keeps failing is one fault, but each that ran out of memory has lost its bytes.
+      if (entry.second.error.ok() || absl::IsResourceExhausted(status)) {
+        CountLossAt(g_gates.channels, Loss::kDeviceFaults);
+      }
+      entry.second.error.Update(status);
     }
     if (any) {
       const std::lock_guard lock(owner_mutex_);
@@ -101,12 +110,21 @@ class ChannelPoller::State {
     return any;
   }
 
+  absl::Status Read(SourceKey key, ChannelFramer& framer, bool& any) {
+    ASSIGN_OR_RETURN(
+        const Bytes bytes,
+        DriverDevice(symbols_, key.first).Read(key.second, {buffer_.get(), kReadBytes}));
+    if (bytes.empty() || stopping()) return absl::OkStatus();
+    any = true;
+    const size_t record_bytes = framer.record_bytes();
+    framer.Feed(bytes, [&](Bytes records) { Keep(key.first, key.second, record_bytes, records); });
+    CountSkipped(framer);
+    return absl::OkStatus();
+  }
+
   static void CountSkipped(ChannelFramer& framer) {
     const uint64_t skipped = framer.TakeSkippedBytes();
-    if (skipped == 0) return;
-    if (const PoolRef pool = PoolRef::Acquire(g_gates.channels)) {
-      pool->CountLoss(Loss::kDeviceBytesSkipped, skipped);
-    }
+    if (skipped != 0) CountLossAt(g_gates.channels, Loss::kDeviceBytesSkipped, skipped);
   }
 
   void Stop() {
@@ -119,8 +137,9 @@ class ChannelPoller::State {
   bool stuck() const { return stuck_; }
 
   // These two need the lock.
-  void Add(const DeviceInfo& device, driver::Channel channel, const SampleOrigin& origin) {
-    sources_.insert_or_assign({device.id, channel}, Source{ChannelFramer(channel, device, origin)});
+  void Add(Sources& added) {
+    sources_.erase(added.begin()->first);
+    sources_.merge(added);
     AnnounceChannels();
   }
 
@@ -134,11 +153,6 @@ class ChannelPoller::State {
   }
 
  private:
-  struct Source {
-    ChannelFramer framer;
-    absl::Status error;  // Of the first read that failed.
-  };
-
   void AnnounceChannels() {
     const std::lock_guard lock(owner_mutex_);
     has_channels_ = !sources_.empty();
@@ -176,10 +190,10 @@ class ChannelPoller::State {
   }
 
   const Symbols& symbols_;
-  std::timed_mutex mutex_;  // Guards the sources, the buffer and the ring.
-  std::map<std::pair<uint32_t, driver::Channel>, Source> sources_;
+  std::mutex mutex_;  // Guards the sources, the buffer and the ring.
+  Sources sources_;
   std::unique_ptr<uint8_t[]> buffer_ = std::make_unique_for_overwrite<uint8_t[]>(kReadBytes);
-  RingWriter ring_{0};
+  RingWriter ring_{RingWriter::kDeviceThread};
   // None of these four publishes anything.
   std::atomic<bool> urgent_ = true;
   std::atomic<bool> stuck_ = false;
@@ -204,8 +218,16 @@ ChannelPoller::~ChannelPoller() {
 }
 
 absl::Status ChannelPoller::Add(const DeviceInfo& device, driver::Channel channel,
-                                const SampleOrigin& origin) {
-  return state_->Locked([&] { state_->Add(device, channel, origin); });
+                                const SampleOrigin& origin,
+                                absl::FunctionRef<absl::Status()> start) {
+  // Allocated first, since the driver takes a second to stop a channel that nobody reads.
+  State::Sources added;
+  added.emplace(State::SourceKey(device.id, channel),
+                State::Source{ChannelFramer(channel, device, origin)});
+  RETURN_IF_ERROR(start());
+  // Only now, or we could take the records of another profiler in this process. The driver's
+  // buffer holds what arrives meanwhile.
+  return state_->Locked([&] { state_->Add(added); });
 }
 
 absl::Status ChannelPoller::Remove(uint32_t device, driver::Channel channel) {
@@ -218,12 +240,14 @@ absl::Status ChannelPoller::ReadAll() {
   // On a thread that can be left behind, since this read can be the one that sticks.
   if (state_->stuck()) return state_->Locked([] {});
   Thread reader;
-  RETURN_IF_ERROR(reader.Start("aclprof-flush", [state = state_] { state->ReadBuffered(); }));
-  return state_->Await(reader);
+  const absl::Status started = Guarded(
+      [&] { return reader.Start("aclprof-flush", [state = state_] { state->ReadBuffered(); }); });
+  if (started.ok()) return state_->Await(reader);
+  return state_->Locked([&] { state_->ReadUntilDry(); });
 }
 
 void ChannelPoller::BetweenReads(absl::FunctionRef<void()> action) {
-  if (!state_->Locked(action).ok()) action();
+  if (!Guarded([&] { return state_->Locked(action); }).ok()) action();
 }
 
 }  // namespace aclprof

@@ -21,13 +21,15 @@ class ChannelPoller {
 
   absl::Status Start();
 
-  // Once the channel has started, and once it has stopped. Remove fails if any read of it did.
-  absl::Status Add(const DeviceInfo& device, driver::Channel channel, const SampleOrigin& origin);
+  // Add calls `start` to start the channel. Remove is for one that has stopped, and fails if any
+  // read of it did.
+  absl::Status Add(const DeviceInfo& device, driver::Channel channel, const SampleOrigin& origin,
+                   absl::FunctionRef<absl::Status()> start);
   absl::Status Remove(uint32_t device, driver::Channel channel);
 
   // Returns once all that the driver holds is in the ring.
   absl::Status ReadAll();
-  // Runs `action` between two reads.
+  // Runs `action`, which must not throw, between two reads.
   void BetweenReads(absl::FunctionRef<void()> action);
 
  private:

@@ -6,9 +6,11 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "ascend/chips.h"
+#include "base/guarded.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "base/warn.h"
+#include "collector/gates.h"
 #include "collector/process_dictionary.h"
 #include "hal/exit_handler.h"
 
@@ -39,8 +41,12 @@ absl::Status AscendCollection::StartThreads() {
 
 AscendCollection::~AscendCollection() {
   ticker_.Stop();
-  Apply({}).IgnoreError();
-  if (initialised_) cann_.Send(CommandType::kFinalize, 0, 0, 0).IgnoreError();
+  Guarded([&] { return Apply({}); }).IgnoreError();
+  // Even without memory, the driver and the producers must be left free for the next start.
+  StopProducers();
+  for (auto& [id, running] : running_) StopChannels(running, {}).IgnoreError();
+  if (initialised_)
+    Guarded([&] { return cann_.Send(CommandType::kFinalize, 0, 0, 0); }).IgnoreError();
 }
 
 absl::Status AscendCollection::Apply(const DeviceRequest& request) {
@@ -108,8 +114,17 @@ absl::Status AscendCollection::CheckHooksAccepted() const {
   return absl::OkStatus();
 }
 
-// Goes on past an error, so that one bad device does not take the others with it.
+// For lack of memory or a thread it can stop half way, with some records not being collected.
 absl::Status AscendCollection::Reconcile() {
+  absl::Status status = Guarded([&] { return TryReconcile(); });
+  const bool was_interrupted = std::exchange(interrupted_, absl::IsResourceExhausted(status));
+  if (interrupted_ && !was_interrupted) CountLossAt(g_gates.channels, Loss::kDeviceFaults);
+  if (!interrupted_ || !was_interrupted) ticker_.Wake();
+  return status;
+}
+
+// Goes on past an error, so that one bad device does not take the others with it.
+absl::Status AscendCollection::TryReconcile() {
   absl::Status status;
   std::map<uint32_t, DevicePlan> plans;
   const DeviceSet open = cann_.open_devices();
@@ -143,7 +158,7 @@ absl::Status AscendCollection::Reconcile() {
     const absl::Status started = Start(running, std::move(plan));
     status.Update(started);
     // What a device was collecting already goes on, for those who had asked for it.
-    if (started.ok() || running.commanded) continue;
+    if (started.ok() || running.commanded || absl::IsResourceExhausted(started)) continue;
     StopChannels(running, {}).IgnoreError();
     running_.erase(id);
   }
@@ -151,7 +166,6 @@ absl::Status AscendCollection::Reconcile() {
   if (initialised_ && !g_producers_started.exchange(true, std::memory_order_relaxed)) {
     RenewExitHandler();
   }
-  ticker_.Wake();
   return status;
 }
 
@@ -159,7 +173,10 @@ absl::Status AscendCollection::Start(Running& running, DevicePlan next) {
   const DevicePlan before = std::exchange(running.plan, std::move(next));
   const DevicePlan& plan = running.plan;
   // A description makes the analysis start over with the device, so none is sent without need.
-  if (plan.required != before.required || plan.switches != before.switches) Describe(plan.info);
+  if (plan.required != before.required || plan.switches != before.switches)
+    running.described = false;
+  if (!running.described) Describe(plan.info);
+  running.described = true;
   if (!plan.unserved.empty()) WarnOnce(plan.unserved);
   for (const std::string& note : plan.notes) {
     collector_.Publish([&](RecordSink& sink) { sink.OnNote(note); });
@@ -176,11 +193,11 @@ absl::Status AscendCollection::Start(Running& running, DevicePlan next) {
   const DeviceSet device = DeviceBit(plan.info.id);
   initialised_ = true;
   RETURN_IF_ERROR(cann_.Send(CommandType::kInit, 0, 0, device));
-  running.commanded = true;
   commanded_ |= device;
   switches_ |= plan.switches;
   switches_hi_ |= plan.switches_hi;
   absl::Status status = cann_.Send(CommandType::kStart, plan.switches, plan.switches_hi, device);
+  running.commanded = !absl::IsResourceExhausted(status);
   StartListedChannels(running);  // The AI CPU's are listed only now.
   return status;
 }
@@ -194,7 +211,7 @@ void AscendCollection::Describe(const DeviceInfo& info) {
     // session have been given without it.
     const ChipFacts& chip = FactsOf(info.chip);
     if (chip.aicpu_tasks_in_track || chip.has_serials())
-      ProcessDictionary::Get().Replay(0, SIZE_MAX, sink);
+      ProcessDictionary::Get().ReplayUpTo(ProcessDictionary::kEnd, sink);
   });
 }
 
@@ -204,11 +221,13 @@ absl::Status AscendCollection::StartChannel(Running& running, const ChannelSetup
   if (FindSampleChannel(setup.channel) != nullptr) {
     origin.device_ns = running.device.ReadMonotonicNs().value_or(0);
   }
-  RETURN_IF_ERROR(running.device.Start(setup));
-  running.started.push_back(setup);
-  // Only now, or we could take the records of another profiler in this process. The driver's
-  // buffer holds what arrives meanwhile.
-  return poller_.Add(running.plan.info, setup.channel, origin);
+  ChannelSetup kept = setup;
+  running.started.reserve(running.started.size() + 1);
+  return poller_.Add(running.plan.info, setup.channel, origin, [&] {
+    RETURN_IF_ERROR(running.device.Start(setup));
+    running.started.push_back(std::move(kept));
+    return absl::OkStatus();
+  });
 }
 
 void AscendCollection::StartListedChannels(Running& running) {
@@ -221,15 +240,16 @@ void AscendCollection::StartListedChannels(Running& running) {
     if (!status.ok() && running.plan.asks_for_aicpu) WarnOnce(Std(status.message()));
   }
   const DriverOffer offer = running.device.ListChannels().value_or(DriverOffer());
-  std::erase_if(running.plan.optional, [&](const ChannelSetup& setup) {
-    if (!offer.lists(setup.channel)) return false;
-    const absl::Status status = StartChannel(running, setup);
+  std::vector<ChannelSetup>& optional = running.plan.optional;
+  for (auto setup = optional.begin(); setup != optional.end();) {
+    const absl::Status status =
+        offer.lists(setup->channel) ? StartChannel(running, *setup) : absl::OkStatus();
     if (!status.ok()) WarnOnce(Std(status.message()));
-    return !status.ok();
-  });
+    setup = status.ok() ? setup + 1 : optional.erase(setup);
+  }
 }
 
-// Stops the channels that `next` does not have.
+// Stops the channels that `next` does not have, with or without memory.
 absl::Status AscendCollection::StopChannels(Running& running, const DevicePlan& next) {
   const auto leaving =
       std::stable_partition(running.started.begin(), running.started.end(), [&](const auto& setup) {
@@ -237,15 +257,15 @@ absl::Status AscendCollection::StopChannels(Running& running, const DevicePlan& 
                absl::c_linear_search(next.optional, setup);
       });
   if (leaving == running.started.end()) return absl::OkStatus();
-  const std::vector<ChannelSetup> channels(leaving, running.started.end());
-  running.started.erase(leaving, running.started.end());
+  const std::span channels(leaving, running.started.end());
 
   for (const ChannelSetup& setup : channels) running.device.Flush(setup.channel);
-  absl::Status status = poller_.ReadAll();
+  absl::Status status = Guarded([&] { return poller_.ReadAll(); });
   for (const ChannelSetup& setup : channels) {
     running.device.Stop(setup.channel);
-    status.Update(poller_.Remove(running.plan.info.id, setup.channel));
+    status.Update(Guarded([&] { return poller_.Remove(running.plan.info.id, setup.channel); }));
   }
+  running.started.erase(leaving, running.started.end());
   return status;
 }
 
@@ -254,10 +274,10 @@ void AscendCollection::StopProducers() {
   const DeviceSet devices = std::exchange(commanded_, 0);
   if (devices == 0) return;
   // Producers clear only the switches that a stop names.
-  cann_
-      .Send(CommandType::kStop, std::exchange(switches_, 0), std::exchange(switches_hi_, 0),
-            devices)
-      .IgnoreError();
+  Guarded([&] {
+    return cann_.Send(CommandType::kStop, std::exchange(switches_, 0),
+                      std::exchange(switches_hi_, 0), devices);
+  }).IgnoreError();
 }
 
 void AscendCollection::WarnOnce(std::string_view problem) {
@@ -290,7 +310,8 @@ void AscendCollection::WarnIfHooksTaken() {
 int64_t AscendCollection::Tick() {
   const std::lock_guard lock(mutex_);
   WarnIfHooksTaken();
-  int64_t delay = Ticker::kUntilWoken;
+  if (interrupted_) Reconcile().IgnoreError();
+  int64_t delay = interrupted_ ? kRelistNs : Ticker::kUntilWoken;
   for (auto& [id, running] : running_) {
     if (HostNs() >= running.schedule.due_ns()) Anchor(running);
     StartListedChannels(running);

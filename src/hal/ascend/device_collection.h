@@ -38,6 +38,7 @@ class AscendCollection final : public DeviceCollection {
     DevicePlan plan;
     std::vector<ChannelSetup> started;
     AnchorSchedule schedule;
+    bool described = false;
     bool commanded = false;
 
     bool awaits_channels() const {
@@ -46,6 +47,7 @@ class AscendCollection final : public DeviceCollection {
   };
 
   absl::Status Reconcile();
+  absl::Status TryReconcile();
   absl::StatusOr<DevicePlan> Plan(uint32_t id) const;
   absl::Status CheckHooksAccepted() const;
   absl::Status Start(Running& running, DevicePlan next);
@@ -69,6 +71,7 @@ class AscendCollection final : public DeviceCollection {
   uint64_t switches_ = 0;
   uint64_t switches_hi_ = 0;
   bool initialised_ = false;
+  bool interrupted_ = false;  // The last Reconcile must be repeated.
   absl::Status error_;
   std::set<std::string> warned_;
   ChannelPoller poller_;

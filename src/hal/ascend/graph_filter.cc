@@ -76,18 +76,15 @@ bool IsOfGraph(GraphState& thread, reporter::Call call, bool flag0, Bytes record
 
 // An operator with many tensors reports them in several records, and two of those can be equal.
 // Chaining their keys tells such twins apart, while a repeat of the whole operator still matches.
-uint64_t ReportKey(reporter::Call call, Bytes record) {
-  thread_local struct {
-    uint64_t time;
-    uint64_t key;
-  } previous{};
+uint64_t ReportKey(GraphState& thread, reporter::Call call, Bytes record) {
   const auto head = Load<reporter::InfoHead>(record.data());
   const bool tensors =
       call == reporter::Call::kAdditional && reporter::Is<reporter::TensorInfo>(head.head);
-  const uint64_t seed = tensors && previous.time == head.time ? previous.key : 0;
+  const uint64_t seed = tensors && thread.tensors_time == head.time ? thread.tensors_key : 0;
   const uint64_t key =
       XXH3_64bits_withSeed(record.data(), record.size(), seed + static_cast<uint8_t>(call));
-  previous = {head.time, tensors ? key : 0};
+  thread.tensors_time = head.time;
+  thread.tensors_key = tensors ? key : 0;
   return key;
 }
 
@@ -119,12 +116,12 @@ bool DescribesGraph(GraphState& thread, reporter::Call call, bool flag0, Bytes r
   return of_graph;
 }
 
-void KeepReport(reporter::Call call, Bytes record) noexcept {
+void KeepReport(GraphState& thread, reporter::Call call, Bytes record) noexcept {
   // Ids are reused, so the same payload is new again once the graphs have changed.
   static constinit std::atomic<uint64_t> graph_changes = 0;  // Relaxed: a bare count.
   const Bytes restated = RestatedPayload(record);
   const uint64_t key = restated.empty()
-                           ? ReportKey(call, record)
+                           ? ReportKey(thread, call, record)
                            : XXH3_64bits_withSeed(restated.data(), restated.size(),
                                                   graph_changes.load(std::memory_order_relaxed));
   if (ProcessDictionary::Get().AddReport(key, call, record) && ChangesGraphs(record)) {

@@ -16,6 +16,6 @@ namespace aclprof {
 bool DescribesGraph(GraphState& thread, reporter::Call call, bool flag0, Bytes record);
 
 // Adds a report to the process's dictionary, unless it only repeats one that is there.
-void KeepReport(reporter::Call call, Bytes record) noexcept;
+void KeepReport(GraphState& thread, reporter::Call call, Bytes record) noexcept;
 
 }  // namespace aclprof

@@ -4,7 +4,7 @@
 
 namespace aclprof {
 
-void NameRecovery::OnReport(reporter::Call call, bool persistent, Bytes record) {
+void NameRecovery::Watch(reporter::Call call, Bytes record) {
   const auto head = Load<reporter::Head>(record.data());
   const Bytes payload = record.subspan(sizeof(reporter::InfoHead));
   if (call == reporter::Call::kApi && (head.level == kLevelNode || head.level == kLevelHccl)) {
@@ -25,7 +25,6 @@ void NameRecovery::OnReport(reporter::Call call, bool persistent, Bytes record) 
     const auto op = LoadPadded<reporter::CapturedOperator>(payload);
     Recover({op.name, op.type});
   }
-  ForwardingSink::OnReport(call, persistent, record);
 }
 
 void NameRecovery::Recover(std::initializer_list<uint64_t> ids) {
@@ -39,7 +38,7 @@ void NameRecovery::Recover(std::initializer_list<uint64_t> ids) {
     const char* text = string_of != nullptr ? string_of(id) : nullptr;
     if (text == nullptr || *text == 0) continue;
     ProcessDictionary::Get().AddString(id, text);
-    OnString(id, text);
+    next_.OnString(id, text);
   }
 }
 

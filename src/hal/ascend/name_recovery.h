@@ -3,23 +3,24 @@
 #include <array>
 
 #include "hal/ascend/cann.h"
-#include "records/forwarding_sink.h"
+#include "records/record_sink.h"
 
 namespace aclprof {
 
 // Watches for ids that we never saw hashed, because we were loaded late or another library has
 // replaced our hook. It puts the hook back. From 9.1 it also asks CANN for their strings, and gives
 // those to the next sink ahead of the records that use them.
-class NameRecovery : public ForwardingSink {
+class NameRecovery {
  public:
-  explicit NameRecovery(const Cann& cann) : cann_(cann) {}
+  NameRecovery(const Cann& cann, RecordSink& next) : cann_(cann), next_(next) {}
 
-  void OnReport(reporter::Call call, bool persistent, Bytes record) override;
+  void Watch(reporter::Call call, Bytes record);
 
  private:
   void Recover(std::initializer_list<uint64_t> ids);
 
   const Cann& cann_;
+  RecordSink& next_;
   // Every record passes here, so an id seen lately must cost no more than one comparison.
   std::array<uint64_t, 1 << 14> recent_{};
 };

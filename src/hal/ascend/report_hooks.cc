@@ -17,10 +17,13 @@ using reporter::Call;
 bool FileReport(Call call, uint32_t flag, const void* record, size_t bytes) {
   if (flag != 0 && g_gates.reports.load(std::memory_order_relaxed) == nullptr) return false;
   ThreadRing* ring = ThisThreadRing::Get();
-  if (ring == nullptr) return false;
+  if (ring == nullptr) {
+    CountLossAt(g_gates.reports, Loss::kReportsDropped);
+    return false;
+  }
   const Bytes whole(static_cast<const uint8_t*>(record), bytes);
   if (DescribesGraph(ring->graph, call, flag == 0, whole)) {
-    KeepReport(call, whole);
+    KeepReport(ring->graph, call, whole);
     return true;
   }
   ring->Report(call, record, bytes);
@@ -71,7 +74,8 @@ int32_t Record(Call call, uint32_t flag, const void* record, size_t bytes) {
   auto head = Load<reporter::InfoHead>(record);
   head.head.thread = head.time = 0;  // Each Start repeats it, and one copy will do.
   Store(timeless, head);
-  KeepReport(Call::kCompact, timeless);
+  GraphState alone;
+  KeepReport(alone, Call::kCompact, timeless);
   return 0;
 }
 

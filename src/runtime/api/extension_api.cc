@@ -37,12 +37,14 @@ aclError aclprofxSetOption(const char* name, const char* value) {
 }
 
 const char* aclprofxGetCapturePath() {
-  thread_local std::string path;
-  AbiCall(__func__, [] {
+  struct Given : std::string {};
+  const char* text = "";
+  AbiCall(__func__, [&] {
+    std::string& path = PerThread<Given>::GetOrThrow();
     path = Runtime::Get().engine().capture_path();
-    return absl::OkStatus();
+    text = path.c_str();
   });
-  return path.c_str();
+  return text;
 }
 
 size_t aclprofxGetLosses(aclprofxLoss* losses, size_t capacity) {

@@ -103,8 +103,9 @@ aclError aclprofxStopFlightRecorder() {
 }
 
 aclError aclprofxSaveFlightRecording(const char** path) {
-  thread_local std::string saved;
+  struct Saved : std::string {};
   return AbiCall(__func__, [&]() -> absl::Status {
+    std::string& saved = PerThread<Saved>::GetOrThrow();
     ASSIGN_OR_RETURN(saved, GetExtensions().flight().Save());
     if (path != nullptr) *path = saved.c_str();
     return absl::OkStatus();

@@ -6,6 +6,7 @@
 
 #include "acl/acl_prof_ext.h"
 #include "acl/acl_prof_unlisted.h"
+#include "collector/loss_totals.h"
 #include "runtime/api/sized_struct.h"
 #include "runtime/engine/errors.h"
 #include "runtime/features/subscriptions/op_catalog.h"
@@ -190,6 +191,12 @@ aclError aclprofxGetOp(const void* opInfo, size_t opInfoLen, uint32_t index, acl
   const auto record = RecordAt(opInfo, opInfoLen, index);
   const OpDescription* described = Describe(record, op);
   if (described == nullptr) return ACL_ERROR_INVALID_PARAM;
+  OpShapes shapes = described->shapes;
+  if (record->shapes != 0) {
+    const auto recent = OpCatalog::Get().FindShapes({record->description(), record->shapes});
+    if (!recent) g_loss_totals.Add(Loss::kShapesExpired, 1);
+    shapes = recent.value_or(OpShapes());
+  }
   return WriteSized({.name = described->name.c_str(),
                      .type = described->type.c_str(),
                      .core = described->core.c_str(),
@@ -199,10 +206,10 @@ aclError aclprofxGetOp(const void* opInfo, size_t opInfoLen, uint32_t index, acl
                      .deviceId = record->device,
                      .streamId = described->stream,
                      .threadId = record->thread,
-                     .blocks = described->blocks,
-                     .mixBlocks = described->mix_blocks,
-                     .tensors = reinterpret_cast<const aclprofxTensor*>(described->tensors.data()),
-                     .tensorCount = described->tensors.size()},
+                     .blocks = shapes.blocks,
+                     .mixBlocks = shapes.mix_blocks,
+                     .tensors = reinterpret_cast<const aclprofxTensor*>(shapes.tensors.data()),
+                     .tensorCount = shapes.tensors.size()},
                     op);
 }
 

@@ -29,6 +29,14 @@ constinit OpenRanges g_open_ranges;
   return code;
 }
 
+// For a call that RingInSession has failed. Callers of NVTX and mstx never see the error.
+[[gnu::cold, gnu::noinline]] aclError NoRing(Loss cause = Loss::kStampsDropped,
+                                             uint64_t count = 1) {
+  if (CurrentSession() == 0) return StampsAreOff();
+  CountLossAt(g_gates.stamps, cause, count);
+  return Fail(kStampFailure, "out of memory");
+}
+
 // While stamps are off, that is why it is null.
 [[gnu::cold, gnu::noinline]] aclError NullStamp(aclError code) {
   return CurrentSession() == 0 ? StampsAreOff(code) : Fail(code, "the stamp is null");
@@ -59,7 +67,7 @@ bool IsPaused(const ThreadRing& ring) {
          ring.session() == session;
 }
 
-// Null while stamps are off.
+// Null while stamps are off, or without memory.
 ThreadRing* RingInSession() {
   const uint32_t session = CurrentSession();
   ThreadRing* ring = session != 0 ? ThisThreadRing::Get() : nullptr;
@@ -84,20 +92,20 @@ aclError MarkStream(uint32_t id, StreamMark mark, aclrtStream stream) {
 
 [[gnu::noinline]] aclError PushSlowly(const StampLabel& label) {
   ThreadRing* ring = RingInSession();
-  if (ring == nullptr) return StampsAreOff();
+  if (ring == nullptr) return NoRing();
   ring->Push(label);
   return ACL_SUCCESS;
 }
 
 [[gnu::noinline]] aclError PopSlowly() {
   ThreadRing* ring = RingInSession();
-  if (ring == nullptr) return StampsAreOff();
+  if (ring == nullptr) return NoRing(Loss::kRangeEndsDropped, 0);  // Its push had none either.
   return ring->Pop() ? ACL_SUCCESS : Fail(kStampFailure, "this thread has no range pushed");
 }
 
 [[gnu::noinline]] aclError MarkSlowly(const StampLabel& label, aclrtStream stream) {
   ThreadRing* ring = RingInSession();
-  if (ring == nullptr) return StampsAreOff();
+  if (ring == nullptr) return NoRing();
   const uint32_t id = stream != nullptr ? g_open_ranges.NextId() : 0;
   const StampKind kind = stream != nullptr ? StampKind::kStreamMark : StampKind::kMark;
   return ring->Begin(kind, id, label) ? MarkStream(id, StreamMark::kMark, stream) : ACL_SUCCESS;
@@ -196,7 +204,7 @@ aclError Mark(const StampLabel& label) {
 
 [[gnu::noinline]] aclError StartRange(const StampLabel& label, uint32_t& id, aclrtStream stream) {
   ThreadRing* ring = RingInSession();
-  if (ring == nullptr) return StampsAreOff();
+  if (ring == nullptr) return NoRing();
   id = g_open_ranges.Open();
   const bool recorded = ring->Begin(StampKind::kRangeStart, id, label);
   // A range whose stream refuses the mark is still a range on the host.
@@ -207,7 +215,7 @@ aclError Mark(const StampLabel& label) {
 
 [[gnu::noinline]] aclError StopRange(uint32_t id) {
   ThreadRing* ring = RingInSession();
-  if (ring == nullptr) return StampsAreOff();
+  if (ring == nullptr) return NoRing(Loss::kRangeEndsDropped);
   const auto range = g_open_ranges.Close(id);
   if (!range) return Fail(kStampFailure, "no range with this id is open");
   if (range->recorded) ring->End(StampKind::kRangeStop, id);

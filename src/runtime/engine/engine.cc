@@ -2,25 +2,20 @@
 
 #include "absl/algorithm/container.h"
 #include "acl/acl_prof.h"
+#include "base/guarded.h"
 #include "base/status_macros.h"
+#include "collector/gates.h"
 #include "hal/exit_handler.h"
 #include "runtime/engine/errors.h"
 #include "runtime/engine/vendor_settings.h"
 
 namespace aclprof {
 
-Registration::~Registration() {
-  AbiCall("leaving the engine", [&] {
-    End().IgnoreError();
-    return absl::OkStatus();
-  });
-}
-
 absl::Status Registration::Change(const DeviceRequest& request) {
   return engine_->Change(id_, request);
 }
 
-absl::Status Registration::End() {
+absl::Status Registration::End() noexcept {
   Engine* engine = std::exchange(engine_, nullptr);
   return engine != nullptr && !engine->is_inherited() ? engine->Remove(id_) : absl::OkStatus();
 }
@@ -77,14 +72,16 @@ void Engine::set_capture_path(std::filesystem::path path) {
   capture_path_ = std::move(path);
 }
 
-// The rings get half of the limit. The rest covers chunks on their way to disk, and threads' state.
+// The rings can have half of the limit, while the other parts leave them that much.
 PagePool::Options Engine::PoolOptionsLocked() const {
-  return {.bytes = options_.memory_limit / 2, .lossless = options_.lossless};
+  return {.bytes = (options_.memory_limit != 0 ? options_.memory_limit : kDefaultMemoryLimit) / 2,
+          .lossless = options_.lossless};
 }
 
-absl::StatusOr<PoolRef> Engine::MakeFilePool(const std::filesystem::path& path) {
+absl::StatusOr<PoolRef> Engine::MakeSharedPool(const CaptureInfo& capture,
+                                               const std::filesystem::path& directory) {
   const std::lock_guard lock(mutex_);
-  return PagePool::InFile(PoolOptionsLocked(), path);
+  return PagePool::Shared(PoolOptionsLocked(), capture, directory);
 }
 
 absl::StatusOr<PoolRef> Engine::MakeMemoryPool() {
@@ -92,9 +89,13 @@ absl::StatusOr<PoolRef> Engine::MakeMemoryPool() {
   return PagePool::InMemory(PoolOptionsLocked());
 }
 
+void Engine::UnmapUnusedPools() {
+  const std::lock_guard lock(mutex_);
+  PagePool::UnmapUnused();
+}
+
 absl::StatusOr<Registration> Engine::Add(Client client, const DeviceRequest& request) {
   const int64_t asked_ns = HostNs();
-  Registration registration;  // Ahead of the lock, which its destructor takes.
   const std::lock_guard lock(mutex_);
   const bool brings_pool = static_cast<bool>(client.pool);
   if (brings_pool && absl::c_any_of(clients_, [](const auto& c) { return c.second.owns_pool; })) {
@@ -103,66 +104,76 @@ absl::StatusOr<Registration> Engine::Add(Client client, const DeviceRequest& req
   RETURN_IF_ERROR(Prepare(request));
   // Work that has finished must reach the present clients, and not the new one.
   RETURN_IF_ERROR(client.listener != nullptr ? FlushEventsLocked(false, [] {}) : FlushDevices());
-  if (clients_.empty()) {
-    if (!brings_pool) {
-      ASSIGN_OR_RETURN(client.pool, PagePool::InMemory(PoolOptionsLocked()));
-    }
-    RETURN_IF_ERROR(collector_.Start(std::move(client.pool),
+
+  const bool first = clients_.empty();
+  const uint64_t id = ++last_id_;
+  clients_.emplace(id, Entry{client.consumer, client.listener, false, request});
+  absl::Status status = Guarded([&] { return Admit(client, first, asked_ns); });
+  if (!status.ok()) {
+    Leave(id).IgnoreError();  // Here, so that nobody else meets a request that cannot be served.
+    return status;
+  }
+  Registration registration;
+  registration.engine_ = this;
+  registration.id_ = id;
+  return registration;
+}
+
+// Leave undoes any part of this.
+absl::Status Engine::Admit(Client& client, bool first, int64_t asked_ns) {
+  if (!client.pool && !common_pool_) {
+    ASSIGN_OR_RETURN(common_pool_, PagePool::InMemory(PoolOptionsLocked()));
+  }
+  clients_.at(last_id_).owns_pool = static_cast<bool>(client.pool);
+  if (first) {
+    RETURN_IF_ERROR(collector_.Start(client.pool ? client.pool : common_pool_,
                                      AttachLocked().ok() ? backend_.Reports() : ReportSource()));
     ArmExitHandler();
-  } else if (brings_pool) {
-    SwitchPool(std::move(client.pool));
+  } else if (client.pool) {
+    SwitchPool(client.pool);
   }
-
-  clients_[++last_id_] = {client.consumer, client.listener, brings_pool, request};
-  registration.engine_ = this;
-  registration.id_ = last_id_;
   if (client.consumer != nullptr) collector_.Add(*client.consumer);
   if (client.listener != nullptr) AddListener(*client.listener, asked_ns);
-  absl::Status status = Reconfigure();
-  if (status.ok()) return registration;
-  // Here, so that nobody else meets a request that cannot be served.
-  Leave(last_id_).IgnoreError();
-  registration.engine_ = nullptr;
-  return status;
+  return Reconfigure();
 }
 
 absl::Status Engine::Change(uint64_t id, const DeviceRequest& request) {
   const std::lock_guard lock(mutex_);
   RETURN_IF_ERROR(Prepare(request));
-  const DeviceRequest before = std::exchange(clients_.at(id).request, request);
-  absl::Status status = Reconfigure();
+  DeviceRequest other = request;
+  std::swap(clients_.at(id).request, other);
+  absl::Status status = Guarded([&] { return Reconfigure(); });
   if (!status.ok()) {
-    clients_.at(id).request = before;
-    Reconfigure().IgnoreError();
+    std::swap(clients_.at(id).request, other);
+    Guarded([&] { return Reconfigure(); }).IgnoreError();
   }
   return status;
 }
 
-absl::Status Engine::Remove(uint64_t id) {
+absl::Status Engine::Remove(uint64_t id) noexcept {
   const std::lock_guard lock(mutex_);
-  absl::Status status = devices_ != nullptr ? devices_->TakeError() : absl::OkStatus();
+  absl::Status status;
+  if (devices_ != nullptr) status = Guarded([&] { return devices_->TakeError(); });
   status.Update(Leave(id));
   return status;
 }
 
-absl::Status Engine::Leave(uint64_t id) {
+// No step depends on the one before, since the client's objects are about to be destroyed.
+absl::Status Engine::Leave(uint64_t id) noexcept {
   const Entry client = std::move(clients_.extract(id).mapped());
-  absl::Status status = Reconfigure();
+  absl::Status status = Guarded([&] { return Reconfigure(); });
   status.Update(client.listener != nullptr ? RemoveListener(*client.listener) : FlushDevices());
 
   if (clients_.empty()) devices_.reset();
   if (client.owns_pool && !clients_.empty()) {
     // It must see the last of its own pool, and nothing of the next.
-    const absl::StatusOr<PoolRef> pool = PagePool::InMemory(PoolOptionsLocked());
-    status.Update(pool.status());
-    SwitchPool(pool.value_or(PoolRef()), client.consumer);
+    SwitchPool(common_pool_, client.consumer);
   } else if (client.consumer != nullptr) {
     collector_.Remove(*client.consumer);
   }
-  if (clients_.empty()) {
-    const PoolRef pool = collector_.Stop();
-    if (!client.owns_pool) pool->Retire();
+  if (clients_.empty()) collector_.Stop();
+  if (common_pool_ && absl::c_all_of(clients_, [](const auto& c) { return c.second.owns_pool; })) {
+    std::exchange(common_pool_, {})->Retire();
   }
   PagePool::UnmapUnused();
   return status;
@@ -175,21 +186,26 @@ void Engine::AddListener(Listener& listener, int64_t asked_ns) {
   collector_.Add(*live_);
 }
 
-absl::Status Engine::RemoveListener(Listener& listener) {
-  if (live_->listeners() > 1) return FlushEventsLocked(true, [&] { live_->Leave(listener); });
+absl::Status Engine::RemoveListener(Listener& listener) noexcept {
+  if (live_ == nullptr) return absl::OkStatus();
+  if (live_->HasOthersThan(listener)) {
+    return FlushEventsLocked(true, [&] {
+      collector_.fanout().Call(*live_, [&] { live_->EndBatch(HostNs()); });
+      live_->Leave(listener);
+    });
+  }
   absl::Status status = FlushDevices();
-  collector_.Remove(*live_);
-  collector_.Drain([&] { live_->Leave(listener); });
+  collector_.Drain([&] {
+    collector_.fanout().Call(*live_, [&] { live_->Finish(); });
+    collector_.fanout().Remove(*live_);
+  });
   live_.reset();
   return status;
 }
 
 // Between two reads of the driver, so that no batch of device records falls into the old pool late.
-void Engine::SwitchPool(PoolRef pool, Consumer* leaving) {
-  const auto switch_pool = [&] {
-    const PoolRef old = collector_.SwitchPool(std::move(pool), leaving);
-    if (old && leaving == nullptr) old->Retire();
-  };
+void Engine::SwitchPool(PoolRef pool, Consumer* leaving) noexcept {
+  const auto switch_pool = [&] { collector_.SwitchPool(std::move(pool), leaving); };
   devices_ != nullptr ? devices_->BetweenReads(switch_pool) : switch_pool();
 }
 
@@ -200,8 +216,11 @@ absl::Status Engine::Flush(absl::FunctionRef<void()> then) {
   return status;
 }
 
-absl::Status Engine::FlushDevices() {
-  return devices_ != nullptr ? devices_->Flush() : absl::OkStatus();
+absl::Status Engine::FlushDevices() noexcept {
+  if (devices_ == nullptr) return absl::OkStatus();
+  absl::Status status = Guarded([&] { return devices_->Flush(); });
+  if (!status.ok()) CountLossAt(g_gates.channels, Loss::kDeviceFaults);
+  return status;
 }
 
 absl::Status Engine::FlushEvents(bool force, absl::FunctionRef<void()> then) {
@@ -222,7 +241,7 @@ absl::Status Engine::FlushEventsLocked(bool force, absl::FunctionRef<void()> the
       if (live_ != nullptr) {
         const bool quiet = std::exchange(logs, live_->task_logs()) == live_->task_logs();
         if (!quiet && flushes < most_flushes && status.ok()) return;
-        if (quiet || force) live_->Flush();
+        if (quiet || force) collector_.fanout().Call(*live_, [&] { live_->Flush(); });
       }
       then();
       done = true;
@@ -260,14 +279,17 @@ absl::StatusOr<DeviceRequest> Engine::Union() const {
 }
 
 absl::Status Engine::Reconfigure() {
-  ASSIGN_OR_RETURN(const DeviceRequest all, Union());
-  if ((all.flags & ACL_PROF_MSPROFTX) == 0) {
+  // Stamps first, since that cannot fail.
+  if (absl::c_none_of(clients_, [](const auto& c) {
+        return (c.second.request.flags & ACL_PROF_MSPROFTX) != 0;
+      })) {
     stamps_.reset();
   } else if (!stamps_) {
     stamps_.emplace();
   }
   collector_.SetStampsOpen(stamps_ && !stamps_paused_);
 
+  ASSIGN_OR_RETURN(const DeviceRequest all, Union());
   if (devices_ == nullptr) {
     if (all.devices == 0) return absl::OkStatus();
     const absl::Status attached = AttachLocked();

@@ -28,14 +28,14 @@ class Registration {
     std::swap(id_, other.id_);
     return *this;
   }
-  ~Registration();
+  ~Registration() { End().IgnoreError(); }
 
   explicit operator bool() const { return engine_ != nullptr; }
 
   // After an error, nothing has changed.
   absl::Status Change(const DeviceRequest& request);
   // The client gets the records of all finished work first, and has left even after an error.
-  absl::Status End();
+  absl::Status End() noexcept;
 
  private:
   friend class Engine;
@@ -73,14 +73,17 @@ class Engine {
   std::filesystem::path capture_path();
   void set_capture_path(std::filesystem::path path);
 
-  // The rings of a capture. Fails if the file system cannot hold them safely.
-  absl::StatusOr<PoolRef> MakeFilePool(const std::filesystem::path& path);
+  // The rings of a capture, which outlive the process, or else do not.
+  absl::StatusOr<PoolRef> MakeSharedPool(const CaptureInfo& capture,
+                                         const std::filesystem::path& directory);
   absl::StatusOr<PoolRef> MakeMemoryPool();
+  void UnmapUnusedPools();
 
   // ACL_PROF_MSPROFTX among the flags asks for stamps. After an error, nothing has changed.
   absl::StatusOr<Registration> Add(Client client, const DeviceRequest& request);
 
-  // Gives the consumers the records of all finished work, then runs `then` while none can come.
+  // Gives the consumers the records of all finished work, then runs `then` while none can come. An
+  // error says that some are missing, and has been counted as a loss.
   absl::Status Flush(absl::FunctionRef<void()> then);
 
   // The same, but the listeners also get the tasks that the analysis still holds. While tasks keep
@@ -107,18 +110,19 @@ class Engine {
   };
 
   absl::Status Change(uint64_t id, const DeviceRequest& request);
-  absl::Status Remove(uint64_t id);
+  absl::Status Remove(uint64_t id) noexcept;
+  absl::Status Admit(Client& client, bool first, int64_t asked_ns);
   absl::Status AttachLocked() { return backend_.Attach(on_devices_changed_); }
   absl::Status Prepare(const DeviceRequest& request);
   PagePool::Options PoolOptionsLocked() const;
   absl::StatusOr<DeviceRequest> Union() const;
   absl::Status Reconfigure();
-  absl::Status Leave(uint64_t id);
-  absl::Status FlushDevices();
+  absl::Status Leave(uint64_t id) noexcept;
+  absl::Status FlushDevices() noexcept;
   absl::Status FlushEventsLocked(bool force, absl::FunctionRef<void()> then);
   void AddListener(Listener& listener, int64_t asked_ns);
-  absl::Status RemoveListener(Listener& listener);
-  void SwitchPool(PoolRef pool, Consumer* leaving = nullptr);
+  absl::Status RemoveListener(Listener& listener) noexcept;
+  void SwitchPool(PoolRef pool, Consumer* leaving = nullptr) noexcept;
 
   std::mutex mutex_;
   Options options_ = Options::FromEnvironment();
@@ -129,6 +133,8 @@ class Engine {
   std::filesystem::path capture_path_;
   Collector collector_;
   std::map<uint64_t, Entry> clients_;
+  // For as long as any client brought none, so that a capture can leave without mapping anything.
+  PoolRef common_pool_;
   uint64_t last_id_ = 0;
   std::unique_ptr<LiveAnalysis> live_;
   std::unique_ptr<DeviceCollection> devices_;

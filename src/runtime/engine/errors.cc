@@ -28,6 +28,7 @@ absl::Status AclError(aclError code, absl::string_view message) {
 
 aclError Report(const char* function, const absl::Status& status) noexcept {
   if (status.ok()) return ACL_SUCCESS;
+  if (status == OutOfMemory()) return Fail(ACL_ERROR_BAD_ALLOC, "out of memory");
   StampSession::SetOffReported(false);
   try {
     const aclError code = CodeOf(status);

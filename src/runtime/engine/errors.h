@@ -1,12 +1,12 @@
 // The C boundary: statuses become the vendor's codes here, and no exception gets past.
 #pragma once
 
-#include <exception>
 #include <memory>
 #include <string>
 
 #include "absl/status/statusor.h"
 #include "acl/acl_prof_base.h"
+#include "base/guarded.h"
 #include "base/per_thread.h"
 
 namespace aclprof {
@@ -28,13 +28,7 @@ aclError Report(const char* function, const absl::Status& status) noexcept;
 
 template <typename Body>
 aclError AbiCall(const char* function, Body body) noexcept {
-  try {
-    return Report(function, body());
-  } catch (const std::bad_alloc&) {
-    return Fail(ACL_ERROR_BAD_ALLOC, "out of memory");
-  } catch (const std::exception& error) {
-    return Report(function, absl::InternalError(error.what()));
-  }
+  return Report(function, Guarded(body));
 }
 
 // For a function that makes an object, and gives null on failure.

@@ -1,15 +1,32 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "analysis/events.h"
 
 namespace aclprof {
 
+// The graphs of the latest models. Nothing says when a model is unloaded, and their ids go up.
+class GraphsOfModels {
+ public:
+  void Set(uint32_t model, uint32_t graph) {
+    graph == kNoModel ? void(graphs_.erase(model)) : void(graphs_[model] = graph);
+    if (graphs_.size() > kMaxModels) graphs_.erase(graphs_.begin());
+  }
+  const std::map<uint32_t, uint32_t>& all() const { return graphs_; }
+
+ private:
+  static constexpr size_t kMaxModels = 4096;
+
+  std::map<uint32_t, uint32_t> graphs_;
+};
+
 // A feature that wants events, not records. All of them share one analysis, and each gets what one
 // of its own would find: the tasks, collectives, iterations, steps, ranges and core samples from
 // its joining on, and before those the devices, their frequencies and the graphs. Every call comes
-// with the collector's lock held, so none may block.
+// with the collector's lock held, so none may block. One that throws must stay usable; the
+// analysis then starts over.
 class Listener : public EventSink {
  public:
   struct Needs {
@@ -24,6 +41,8 @@ class Listener : public EventSink {
 
   const Needs& needs() const { return needs_; }
 
+  // The analysis has started over, and its operators' ids with it.
+  virtual void OnRestart() noexcept {}
   // After each batch of events, and last of all. `losses` are those since it joined.
   virtual void OnPass(int64_t /*now_ns*/, const LossCounts& /*losses*/) {}
 

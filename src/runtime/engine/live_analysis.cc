@@ -2,6 +2,7 @@
 
 #include "absl/algorithm/container.h"
 #include "collector/loss_totals.h"
+#include "collector/memory_budget.h"
 #include "collector/stamp_clock.h"
 
 namespace aclprof {
@@ -16,55 +17,84 @@ constexpr Step::Source kBestSourceFirst[] = {Step::Source::kStepMarks, Step::Sou
 
 }  // namespace
 
+LiveAnalysis::LiveAnalysis(const Backend& backend) : backend_(backend) { LiveAnalysis::Resume(); }
+
 // Which steps count depends on when a listener joined, and on its step range. So the analysis gives
 // those of every source, and the ranges become steps here.
-LiveAnalysis::LiveAnalysis(const Backend& backend)
-    : backend_(backend),
-      analysis_(events_, backend.decoder(), {.api_ranges = false, .every_step_source = true}) {
-  Add(analysis_);
+void LiveAnalysis::Resume() {
+  Add(analysis_.emplace(
+      events_, backend_.decoder(),
+      AnalysisOptions{.api_ranges = false, .every_step_source = true, .forgets = true}));
+}
+
+void LiveAnalysis::Suspend() noexcept {
+  if (!analysis_) return;
+  g_loss_totals.Add(Loss::kLiveRestarts, 1);
+  Remove(*analysis_);
+  analysis_.reset();
+  for (Member& member : members_) {
+    member.last_step_before = 0;
+    member.losses_before = {};
+    member.listener->OnRestart();
+  }
+  if (counted_) counted_.emplace();
+  over_limit_since_ns_.reset();
+}
+
+void LiveAnalysis::OnMissed(uint64_t stamps, uint64_t records) noexcept {
+  g_loss_totals.Add(Loss::kLiveRecordsMissed, stamps + records);
 }
 
 void LiveAnalysis::Join(Listener& listener, int64_t asked_ns) {
-  uint64_t last_step = 0;
-  for (const Step::Source source : kBestSourceFirst) {
-    last_step = std::max(last_step, analysis_.LatestStep(source));
-  }
   const bool first = members_.empty();  // Then the analysis has seen nothing that it has not.
-  members_.push_back({.listener = &listener,
-                      .asked_ns = first ? INT64_MIN : asked_ns,
-                      .first_stamp_ns = first ? INT64_MIN : stamp_clock_.ToHostNs(StampTicks()),
-                      .last_step_before = last_step,
-                      .losses_before = analysis_.losses()});
-  if (listener.needs().counts_losses && !counted_) counted_ = analysis_.losses();
+  Member member{.listener = &listener,
+                .asked_ns = first ? INT64_MIN : asked_ns,
+                .first_stamp_ns = first ? INT64_MIN : stamp_clock_.ToHostNs(StampTicks())};
+  if (analysis_) {
+    for (const Step::Source source : kBestSourceFirst) {
+      member.last_step_before = std::max(member.last_step_before, analysis_->LatestStep(source));
+    }
+    member.losses_before = analysis_->losses();
+  }
   for (const auto& [id, device] : devices_) listener.OnDevice(device);
   for (const auto& [id, change] : frequencies_) listener.OnFrequency(change);
-  for (const auto& [model, graph] : graph_of_model_) listener.OnGraphOfModel(model, graph);
+  for (const auto& [model, graph] : graph_of_model_.all()) listener.OnGraphOfModel(model, graph);
+  members_.push_back(member);
+  if (listener.needs().counts_losses && !counted_) counted_ = member.losses_before;
 }
 
-void LiveAnalysis::Leave(Listener& listener) {
-  if (members_.size() == 1) analysis_.Finish();
-  EndBatch(HostNs());
+void LiveAnalysis::Leave(Listener& listener) noexcept {
   std::erase_if(members_, [&](const Member& member) { return member.listener == &listener; });
 }
 
+bool LiveAnalysis::HasOthersThan(const Listener& listener) const {
+  return absl::c_any_of(members_,
+                        [&](const Member& member) { return member.listener != &listener; });
+}
+
 void LiveAnalysis::Flush() {
-  analysis_.Flush();
+  analysis_->Flush();
+  EndBatch(HostNs());
+}
+
+void LiveAnalysis::Finish() {
+  analysis_->Finish();
   EndBatch(HostNs());
 }
 
 void LiveAnalysis::OnAnchor(const ClockAnchor& anchor) {
   if (anchor.clock == kStampClock) stamp_clock_.Add(anchor);
-  analysis_.OnAnchor(anchor);
+  analysis_->OnAnchor(anchor);
 }
 
 void LiveAnalysis::OnReport(ReportKind kind, bool persistent, Bytes record) {
-  analysis_.OnReport(kind, persistent, record);  // Directly, since most records are these.
+  analysis_->OnReport(kind, persistent, record);  // Directly, since most records are these.
 }
 
 void LiveAnalysis::OnChannel(uint32_t device, ChannelId channel, Bytes records) {
   channel_in_pass_ = true;
   task_logs_ += backend_.LogsTasks(channel) ? 1 : 0;
-  analysis_.OnChannel(device, channel, records);
+  analysis_->OnChannel(device, channel, records);
 }
 
 void LiveAnalysis::OnStamps(uint32_t thread, std::span<const Stamp> stamps,
@@ -72,11 +102,36 @@ void LiveAnalysis::OnStamps(uint32_t thread, std::span<const Stamp> stamps,
   const bool wanted = absl::c_any_of(members_, [](const Member& member) {
     return member.listener->needs().ranges || !member.listener->needs().step_range.empty();
   });
-  if (wanted) analysis_.OnStamps(thread, stamps, labels);
+  if (wanted) analysis_->OnStamps(thread, stamps, labels);
+}
+
+// A collector that was short of CPU finds the rings full, and must not copy all of them at once.
+void LiveAnalysis::OnPageRead(const PageMark& /*mark*/, size_t new_bytes) {
+  constexpr size_t kBatchBytes = 512 << 10;
+  if (!analysis_ || (unrun_bytes_ += new_bytes) < kBatchBytes) return;
+  unrun_bytes_ = 0;
+  analysis_->Run();
+  const int64_t now_ns = HostNs();
+  EndBatch(now_ns);
+  CheckMemory(now_ns);
+}
+
+// A moment over the allowance is let pass, since a graph's reports all come before its tasks.
+void LiveAnalysis::CheckMemory(int64_t now_ns) {
+  constexpr int64_t kGraceNs = 250 * kMillisecond;
+  if (MemoryInUse(MemoryUse::kAnalysis) <= MemoryAllowance(MemoryUse::kAnalysis)) {
+    over_limit_since_ns_.reset();
+  } else if (!over_limit_since_ns_) {
+    over_limit_since_ns_ = now_ns;
+  } else if (now_ns - *over_limit_since_ns_ > kGraceNs) {
+    throw OverMemoryLimit();
+  }
 }
 
 int64_t LiveAnalysis::OnPass(int64_t now_ns) {
+  unrun_bytes_ = 0;
   EndBatch(now_ns);
+  CheckMemory(now_ns);
   if (std::exchange(channel_in_pass_, false)) last_channel_ns_ = now_ns;
   return now_ns - last_channel_ns_ < kActiveNs && is_urgent() ? kActiveDelayNs : kIdleDelayNs;
 }
@@ -88,14 +143,14 @@ bool LiveAnalysis::is_urgent() const {
 
 Step::Source LiveAnalysis::StepSourceFor(const Member& member) const {
   for (const Step::Source source : kBestSourceFirst) {
-    if (analysis_.LatestStep(source) > member.last_step_before) return source;
+    if (analysis_->LatestStep(source) > member.last_step_before) return source;
   }
   return Step::Source::kUserRange;
 }
 
 // A count can fall, when something that was given up turns up after all.
 LossCounts LiveAnalysis::LossesSince(const LossCounts& before) const {
-  LossCounts since = analysis_.losses();
+  LossCounts since = analysis_->losses();
   for (size_t i = 0; i < kLossCount; ++i) {
     since.counts[i] -= std::min(since.counts[i], before.counts[i]);
   }
@@ -127,7 +182,7 @@ void LiveAnalysis::Events::OnFrequency(const FrequencyChange& change) {
 }
 
 void LiveAnalysis::Events::OnGraphOfModel(uint32_t model, uint32_t graph) {
-  live.graph_of_model_[model] = graph;
+  live.graph_of_model_.Set(model, graph);
   for (const Member& member : live.members_) member.listener->OnGraphOfModel(model, graph);
 }
 

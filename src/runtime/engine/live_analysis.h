@@ -20,22 +20,34 @@ class LiveAnalysis : public Consumer {
 
   // What was launched before `asked_ns`, when the listener asked to join, is the others' work.
   void Join(Listener& listener, int64_t asked_ns);
-  // After the last has left, no record may follow.
-  void Leave(Listener& listener);
-  size_t listeners() const { return members_.size(); }
+  void Leave(Listener& listener) noexcept;
+  bool HasOthersThan(const Listener& listener) const;
 
   // Grows whenever tasks start or end.
   uint64_t task_logs() const { return task_logs_; }
+
+  // These three need Fanout::Call.
+
   // Gives out every task that has ended, without waiting for more about it.
   void Flush();
+  // Tells the listeners that they have all there is for now.
+  void EndBatch(int64_t now_ns);
+  // Gives out the rest. No record may follow.
+  void Finish();
 
+  const char* name() const override { return "the live analysis"; }
   void OnAnchor(const ClockAnchor& anchor) override;
   void OnReport(ReportKind kind, bool persistent, Bytes record) override;
   void OnChannel(uint32_t device, ChannelId channel, Bytes records) override;
   void OnStamps(uint32_t thread, std::span<const Stamp> stamps,
                 std::span<const Label> labels) override;
+  void OnPageRead(const PageMark& mark, size_t new_bytes) override;
   int64_t OnPass(int64_t now_ns) override;
   bool is_urgent() const override;
+
+  void Suspend() noexcept override;
+  void OnMissed(uint64_t stamps, uint64_t records) noexcept override;
+  void Resume() override;
 
  private:
   // A listener, and how far the analysis had come when it joined.
@@ -68,22 +80,24 @@ class LiveAnalysis : public Consumer {
   // The best source of the steps that have begun since it joined.
   Step::Source StepSourceFor(const Member& member) const;
   LossCounts LossesSince(const LossCounts& before) const;
-  void EndBatch(int64_t now_ns);
+  void CheckMemory(int64_t now_ns);
 
   const Backend& backend_;
   Events events_{*this};
-  Analysis analysis_;
+  std::optional<Analysis> analysis_;  // Empty while it is suspended.
   std::vector<Member> members_;
   // For those who join later.
   std::map<uint32_t, DeviceInfo> devices_;
   std::map<uint32_t, FrequencyChange> frequencies_;
-  std::map<uint32_t, uint32_t> graph_of_model_;
+  GraphsOfModels graph_of_model_;
   ClockMap stamp_clock_;
   // Set by the first listener that counts losses, and kept, since those of its work can show late.
   std::optional<LossCounts> counted_;
   uint64_t task_logs_ = 0;
   bool channel_in_pass_ = false;
   int64_t last_channel_ns_ = 0;
+  size_t unrun_bytes_ = 0;
+  std::optional<int64_t> over_limit_since_ns_;
 };
 
 }  // namespace aclprof

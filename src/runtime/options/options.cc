@@ -157,6 +157,26 @@ bool DeviceList(absl::string_view text, Options& options) {
   return true;
 }
 
+// As taskset spells it: "0-3,8".
+bool CpuList(absl::string_view text, Options& options) {
+  cpu_set_t& cpus = options.cpus.emplace();
+  for (const absl::string_view part : absl::StrSplit(text, ',')) {
+    const std::vector<absl::string_view> ends = absl::StrSplit(part, absl::MaxSplits('-', 1));
+    uint32_t first = 0;
+    uint32_t last = 0;
+    if (!absl::SimpleAtoi(ends.front(), &first) || !absl::SimpleAtoi(ends.back(), &last) ||
+        first > last || last >= CPU_SETSIZE) {
+      return false;
+    }
+    for (; first <= last; ++first) CPU_SET(first, &cpus);
+  }
+  const long present = sysconf(_SC_NPROCESSORS_CONF);
+  for (long cpu = 0; cpu < std::min<long>(present, CPU_SETSIZE); ++cpu) {
+    if (CPU_ISSET(cpu, &cpus)) return true;
+  }
+  return false;
+}
+
 struct OptionRule {
   const char* name;
   bool (*parse)(absl::string_view, Options&);
@@ -174,6 +194,7 @@ constexpr int64_t kMinPeriodNs = 10 * kMillisecond;
 constexpr OptionRule kOptionRules[] = {
     {"OP_TIME_UNIT", TimeUnit, "ns or us"},
     {"MEMORY_LIMIT", Size<&Options::memory_limit>, kSizeValues},
+    {"CPUS", CpuList, "a list of this machine's CPUs, such as 0-3,8"},
     {"STORAGE_LIMIT", Size<&Options::storage_limit>, kSizeValues},
     {"LOSSLESS", Plain<&Options::lossless>, kSwitchValues},
     {"SUBSCRIBE_DURING_CAPTURE", Plain<&Options::subscribe_during_capture>, kSwitchValues},

@@ -1,6 +1,8 @@
 // Our own settings. Each is the environment variable ACLPROF_<name>, and an aclprofxSetOption name.
 #pragma once
 
+#include <sched.h>
+
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -10,13 +12,15 @@
 #include "absl/status/status.h"
 #include "base/clock.h"
 #include "collector/host_sampler.h"
+#include "collector/memory_budget.h"
 #include "records/sample.h"
 
 namespace aclprof {
 
 struct Options {
   bool op_times_in_us = false;
-  uint64_t memory_limit = 64 << 20;
+  uint64_t memory_limit = 0;  // 0 is the default.
+  std::optional<cpu_set_t> cpus;
   uint64_t storage_limit = 0;  // 0 is none.
   bool lossless = false;
   bool subscribe_during_capture = false;
@@ -54,7 +58,7 @@ struct Options {
 
   std::filesystem::path flight_output;
   int64_t flight_window_ns = 10 * kSecond;
-  uint64_t flight_size = 16 << 20;
+  uint64_t flight_size = 0;         // 0 is a share of the memory limit.
   int64_t flight_threshold_ns = 0;  // 0 is none.
   std::string flight_ranges;
   int64_t flight_interval_ns = 10 * kSecond;
@@ -65,6 +69,12 @@ struct Options {
 
   std::string stack_ranges;
   std::string stack_launches;
+
+  // A FLIGHT_SIZE that is set alone adds to the default limit.
+  uint64_t MemoryLimit() const {
+    if (memory_limit != 0) return memory_limit;
+    return kDefaultMemoryLimit + 2 * flight_size;  // Only about half of a limit is shared out.
+  }
 
   SampleRequest Samples() const {
     return {sample_memory ? memory_hz : 0, sample_network ? network_hz : 0,

@@ -1,15 +1,17 @@
 #include "runtime/process/extensions.h"
 
-#include "absl/cleanup/cleanup.h"
-#include "absl/strings/str_cat.h"
+#include "base/guarded.h"
+#include "base/text.h"
 #include "base/warn.h"
 #include "hal/exit_handler.h"
 
 namespace aclprof {
 namespace {
 
-void WarnUnlessOk(const char* what, const absl::Status& status) {
-  if (!status.ok()) Warn(absl::StrCat(what, ": ", status.message()));
+// One feature's failure must not keep the others from starting or stopping.
+void WarnIfFails(const char* what, absl::FunctionRef<absl::Status()> action) {
+  const absl::Status status = Guarded(action);
+  if (!status.ok()) Warn({what, ": ", Std(status.message())});
 }
 
 bool WantsStats(const Options& options) { return options.stats || !options.stats_file.empty(); }
@@ -35,25 +37,27 @@ void Extensions::StartPending() {
   if (!has_pending()) return;
   const std::lock_guard lock(mutex_);
   if (!has_pending()) return;
-  const absl::Cleanup mark_started = [&] { pending_.store(false, std::memory_order_release); };
+  const Options options = engine_.options();  // If this throws, the next call tries again.
   ArmExitHandler();
-  const Options options = engine_.options();
-  if (commands_capture()) StartCaptureWhenDue(options);
-  if (WantsStats(environment_)) WarnUnlessOk("no statistics", statistics_.Start(options));
+  if (commands_capture()) WarnIfFails("no capture", [&] { return StartCaptureWhenDue(options); });
+  if (WantsStats(environment_))
+    WarnIfFails("no statistics", [&] { return statistics_.Start(options); });
   if (!environment_.flight_output.empty())
-    WarnUnlessOk("no flight recorder", flight_.Start(options));
-  if (environment_.control) WarnUnlessOk("no control", control_.Start());
+    WarnIfFails("no flight recorder", [&] { return flight_.Start(options); });
+  if (environment_.control) WarnIfFails("no control", [&] { return control_.Start(); });
+  pending_.store(false, std::memory_order_release);
 }
 
-void Extensions::StartCaptureWhenDue(const Options& options) {
+absl::Status Extensions::StartCaptureWhenDue(const Options& options) {
   const auto start_if_due = [this, options] {
     const int64_t early_ns = loaded_ns_ + options.delay_ns - HostNs();
     if (early_ns > 0) return early_ns;
-    WarnUnlessOk("no capture", capture_.Start(options).status());
+    WarnIfFails("no capture",
+                [&] { return capture_.Start(options, /*from_producer=*/true).status(); });
     return Ticker::kUntilWoken;
   };
-  if (start_if_due() == Ticker::kUntilWoken) return;
-  WarnUnlessOk("no capture", delay_.Start("aclprof-delay", start_if_due));
+  if (start_if_due() == Ticker::kUntilWoken) return absl::OkStatus();
+  return delay_.Start("aclprof-delay", start_if_due);
 }
 
 void Extensions::Shutdown() {
@@ -61,9 +65,9 @@ void Extensions::Shutdown() {
   pending_ = false;
   delay_.Stop();
   control_.Stop();
-  WarnUnlessOk("at exit", capture_.Stop().status());
-  WarnUnlessOk("at exit", flight_.Stop());
-  WarnUnlessOk("at exit", statistics_.Stop());
+  WarnIfFails("at exit", [&] { return capture_.Stop().status(); });
+  WarnIfFails("at exit", [&] { return flight_.Stop(); });
+  WarnIfFails("at exit", [&] { return statistics_.Stop(); });
 }
 
 }  // namespace aclprof

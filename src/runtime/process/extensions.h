@@ -29,7 +29,7 @@ class Extensions {
   Control& control() { return control_; }
 
  private:
-  void StartCaptureWhenDue(const Options& options);
+  absl::Status StartCaptureWhenDue(const Options& options);
 
   Engine& engine_;
   const Options environment_;

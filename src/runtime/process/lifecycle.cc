@@ -1,8 +1,10 @@
 #include "runtime/process/lifecycle.h"
 
 #include "base/fork.h"
+#include "base/native_thread.h"
 #include "base/status_macros.h"
 #include "base/thread.h"
+#include "collector/memory_budget.h"
 #include "runtime/engine/errors.h"
 #include "runtime/features/call_stacks/call_stacks.h"
 #include "runtime/process/domains.h"
@@ -57,6 +59,8 @@ uint32_t CurrentSessionSlowly() noexcept {
 absl::Status ApplyProcessOptions() {
   const Options options = Runtime::Get().engine().options();
   g_op_times_in_us.store(options.op_times_in_us, std::memory_order_relaxed);
+  SetMemoryLimit(options.MemoryLimit(), options.flight_size);
+  PlaceThreads(options.cpus);
   SetDomainFilter(options);
   return ChooseCallStacks(options.stack_ranges, options.stack_launches);
 }

@@ -44,6 +44,7 @@ class AicpuCollectives {
   struct Kernel {
     Task task;
     WaitClock::Time since;
+    OperatorRef op = task.op;
   };
   struct Report {  // Of one run of one kernel.
     std::optional<wire::AicpuCollective> op;
@@ -68,7 +69,7 @@ class AicpuCollectives {
   std::deque<Kernel> kernels_;
   SortedQueue<DeviceMadeTask, &StartOf> tasks_;
   int64_t first_kernel_ns_ = INT64_MAX;  // Tasks before it are of a kernel that the log missed.
-  absl::flat_hash_map<std::pair<uint32_t, uint16_t>, Reports> reports_;  // By the kernel's ids.
+  CountedMap<std::pair<uint32_t, uint16_t>, Reports> reports_;  // By the kernel's ids.
 };
 
 }  // namespace aclprof

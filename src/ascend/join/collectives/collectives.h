@@ -57,7 +57,7 @@ class Collectives {
   DeviceOutput& output_;
   uint64_t next_run_ = 0;
   std::map<uint64_t, Run> runs_;  // In order of their first task.
-  absl::flat_hash_map<const HostCollective*, std::vector<Run*>> runs_of_;
+  CountedMap<const HostCollective*, std::vector<Run*>> runs_of_;
 };
 
 }  // namespace aclprof

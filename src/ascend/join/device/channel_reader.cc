@@ -129,7 +129,7 @@ void ChannelReader::Each(Device& device, Bytes records, size_t stride,
 }
 
 void ChannelReader::Decode(Device& device, driver::Channel channel, Bytes records) {
-  using enum driver::Channel;
+  using enum ChannelId;
   const size_t stride = RecordBytes(channel, device.info);
   const auto each = [&](auto read) { Each(device, records, stride, read); };
   const bool serials = device.chip->has_serials();

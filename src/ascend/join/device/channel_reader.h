@@ -24,7 +24,7 @@ class ChannelReader {
   struct Held {
     uint32_t device;
     driver::Channel channel;
-    std::vector<uint8_t> records;
+    CountedVector<uint8_t> records;
     WaitClock::Time since;
     size_t read = 0;
   };

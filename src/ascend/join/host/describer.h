@@ -3,9 +3,9 @@
 #include <tuple>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "analysis/operator_table.h"
 #include "ascend/join/host/timeline.h"
+#include "base/memory.h"
 
 namespace aclprof {
 
@@ -41,7 +41,7 @@ class Describer {
   OperatorTable& operators_;
   std::vector<Tensor> tensors_;
   // By device, by group, and by whether an AI CPU runs it.
-  absl::flat_hash_map<std::tuple<uint32_t, uint64_t, bool>, uint32_t> collective_counts_;
+  CountedMap<std::tuple<uint32_t, uint64_t, bool>, uint32_t> collective_counts_;
 };
 
 // Fills in what an operator record says about a collective.

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "analysis/events.h"
+#include "analysis/operator_table.h"
 #include "ascend/layout/reporter.h"
 
 namespace aclprof {
@@ -31,7 +31,7 @@ struct HostCollective {
 struct TaskParts {
   struct Subtask {
     uint32_t context;
-    const Operator* op;
+    OperatorRef op;
   };
   std::vector<Subtask> operators;  // By context. If empty, every subtask is the task's operator.
 
@@ -53,7 +53,7 @@ struct HostTask {
   // On a chip with serial numbers it is Serials::Number, or in a graph the serial itself.
   int64_t number = 0;
   const TrackType* type = nullptr;  // Null if only a captured graph's operator record is known.
-  const Operator* op = nullptr;
+  OperatorRef op;
   std::string_view kernel;
   Launch launch;
   uint32_t model = kNoModel;

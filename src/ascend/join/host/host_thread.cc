@@ -154,14 +154,29 @@ void HostThread::RunGraphs() {
   };
   const bool full = timeline_.size() > kMaxGraphRecords;
   const bool expired = !loads_.open() && waits.now() - graph_since_ > WaitClock::kDeviceLag;
-  const bool due = expired || timeline_.latest > timeline_.graphs_until ||
+  const bool piled_up = context_.options.forgets && timeline_.size() > kMaxLiveGraphRecords;
+  const bool due = expired || piled_up || timeline_.latest > timeline_.graphs_until ||
                    any_stream([](Stream* stream) { return !stream->executions.ended().empty(); });
   const bool starved = any_stream([&](Stream* stream) { return IsStarved(*stream, waits); });
   if ((graph_changed_ && due) || starved || full) PlaceGraphTracks(starved, full);
   if (full || expired) {
     timeline_.graphs_until = 0;
     loads_.Trim(UINT64_MAX);
+  } else if (piled_up) {
+    ForgetPlacedGraphs();
   }
+}
+
+// A thread that loads one model after another never lets its graphs' records expire.
+void HostThread::ForgetPlacedGraphs() {
+  uint64_t until = placed_graph_;
+  for (Tracks* tracks : {&timeline_.tracks, &timeline_.graph_tracks}) {
+    if (!tracks->empty()) until = std::min(until, tracks->front().time);
+  }
+  const uint64_t graphs_until = std::exchange(timeline_.graphs_until, 0);
+  timeline_.TrimLaunches(until);
+  timeline_.graphs_until = graphs_until;
+  loads_.Trim(until);
 }
 
 // The runtime reports a graph's tracks, and the graph engine everything else, at times of their
@@ -186,6 +201,7 @@ void HostThread::PlaceGraphTracks(bool starved, bool all) {
       return false;
     }
     --stream.unplaced_graph;
+    placed_graph_ = std::max(placed_graph_, track.time);
     if (!stream.graph.Has(static_cast<uint32_t>(track.number), reported_ns)) {
       stream.graph.Add(Describe(track, nest, true), reported_ns);
     }

@@ -47,6 +47,7 @@ class HostThread {
   // Past this many, tracks are placed with what there is, and older records are forgotten.
   static constexpr size_t kMaxEagerRecords = 1 << 15;
   static constexpr size_t kMaxGraphRecords = 1 << 21;
+  static constexpr size_t kMaxLiveGraphRecords = 1 << 13;
 
   struct StackStamp {
     int64_t host_ns;
@@ -59,6 +60,7 @@ class HostThread {
   bool CanPlaceWithoutLaunch(const Track& track, const Nest& nest);
   void ForgetOldRecords();
   void RunGraphs();
+  void ForgetPlacedGraphs();
   void PlaceGraphTracks(bool starved, bool all);
   HostTask Describe(const Track& track, const Nest& nest, bool in_graph);
 
@@ -77,9 +79,10 @@ class HostThread {
   uint64_t checkpoint_ = 0;  // What `newest_` was at `checkpoint_since_`.
   WaitClock::Time checkpoint_since_ = 0;
 
+  uint64_t placed_graph_ = 0;  // The time of the latest track of a graph that has been placed.
   WaitClock::Time graph_since_ = 0;
   bool graph_changed_ = false;
-  absl::flat_hash_set<Stream*> graph_streams_;  // Those with graph tracks left.
+  CountedSet<Stream*> graph_streams_;  // Those with graph tracks left.
 };
 
 }  // namespace aclprof

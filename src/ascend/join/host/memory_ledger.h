@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "absl/container/flat_hash_map.h"
 #include "analysis/context.h"
 #include "ascend/layout/reporter.h"
+#include "base/memory.h"
 
 namespace aclprof {
 

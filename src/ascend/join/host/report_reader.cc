@@ -11,7 +11,7 @@ using reporter::Is;
 // The runtime's names for its task types are stable; their numbers need not be.
 TrackType Classify(std::string_view name) {
   using enum TrackType::Role;
-  using enum reporter::NodeKind;
+  using enum OperatorKind;
   static constexpr TrackType kKnown[] = {
       {"KERNEL_AICORE", kKernel, kAiCore},
       {"KERNEL_AIVEC", kKernel, kAiVector},
@@ -62,7 +62,7 @@ void ReportReader::ForgetIdleThreads() {
   constexpr size_t kMaxThreadsInCalls = 4096;
   if (threads_.size() <= active_.size() + threads_in_calls_ + kMaxIdleThreads) return;
   const bool all = threads_in_calls_ > kMaxThreadsInCalls;
-  absl::erase_if(threads_, [=](const auto& entry) {
+  std::erase_if(threads_, [=](const auto& entry) {
     return !entry.second->active && (all || !entry.second->in_model_call());
   });
   threads_in_calls_ = threads_.size() - active_.size();
@@ -92,7 +92,7 @@ const TrackType& ReportReader::TypeOf(uint64_t type) {
 
 // Each release of CANN adds types of record. Those that are not needed here are no loss.
 void ReportReader::Read(reporter::Call call, bool persistent, Bytes record) {
-  using enum reporter::Call;
+  using enum ReportKind;
   if (record.size() < sizeof(reporter::InfoHead)) {
     ++context_.losses[Loss::kUnknownRecords];
     return;
@@ -108,7 +108,7 @@ void ReportReader::Read(reporter::Call call, bool persistent, Bytes record) {
 uint64_t ReportReader::Connect(Bytes record, bool persistent, bool& repeated) {
   constexpr size_t kMaxRemembered = 1 << 20;
   repeated = false;
-  if (!persistent) return next_connection_++;
+  if (!persistent || context_.options.forgets) return next_connection_++;
   if (persistent_connections_.size() == kMaxRemembered) persistent_connections_.clear();
   const auto [entry, added] =
       persistent_connections_.try_emplace(absl::HashOf(Absl(AsText(record))), next_connection_);

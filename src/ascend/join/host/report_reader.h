@@ -4,10 +4,10 @@
 #include <memory>
 #include <vector>
 
-#include "absl/container/node_hash_map.h"
 #include "ascend/join/device.h"
 #include "ascend/join/host/host_thread.h"
 #include "ascend/join/host/memory_ledger.h"
+#include "base/memory.h"
 
 namespace aclprof {
 
@@ -65,18 +65,18 @@ class ReportReader {
   UserRanges& user_ranges_;
   MemoryLedger memory_;
 
-  absl::flat_hash_map<uint32_t, std::unique_ptr<HostThread>> threads_;
+  CountedMap<uint32_t, std::unique_ptr<HostThread>> threads_;
   std::vector<HostThread*> active_;
   size_t threads_in_calls_ = 0;  // When idle ones were last forgotten.
   HostThread* recent_ = nullptr;
   uint32_t recent_id_ = 0;
 
-  absl::node_hash_map<std::string_view, TrackType> track_types_;
+  CountedMap<std::string_view, TrackType> track_types_;
   // Task types have ten bits to themselves; the runtime's API names lie above.
   std::array<const TrackType*, 1024> track_type_of_{};
   uint64_t next_connection_ = 1;
-  absl::flat_hash_map<uint64_t, uint64_t> persistent_connections_;  // By a hash of the record.
-  bool launched_ = false;                                           // An eager track has come.
+  CountedMap<uint64_t, uint64_t> persistent_connections_;  // By a hash of the record.
+  bool launched_ = false;                                  // An eager track has come.
 };
 
 }  // namespace aclprof

@@ -26,7 +26,7 @@ struct KernelRange {
   std::vector<Tensor> tensors;
 };
 
-thread_local std::vector<KernelRange> t_kernel_ranges;
+using KernelRanges = PerThread<std::vector<KernelRange>>;
 
 uint64_t ReporterTime() {
   const Cann* cann = Cann::Attached();
@@ -37,7 +37,7 @@ uint64_t ReporterTime() {
 void ReportRecord(const KernelRange& range, reporter::Call call, Bytes record) {
   const ReportHooks& hooks = GetReportHooks();
   if (range.in_graph) {
-    KeepReport(call, record);
+    KeepReport(ThisThreadRing::GetOrThrow().graph, call, record);
   } else if (call == reporter::Call::kApi) {
     const auto api = Load<reporter::Api>(record.data());
     hooks.api(kOneShot, &api);
@@ -87,7 +87,8 @@ absl::Status PushKernelRange(const aclprofEventAttributes* attributes) {
   if (info == nullptr || (info->tensorNum != 0 && info->tensors == nullptr)) {
     return absl::InvalidArgumentError("the tensor info or its tensors are null");
   }
-  if (info->tensorNum > kMaxKernelTensors || t_kernel_ranges.size() == kMaxKernelRanges) {
+  std::vector<KernelRange>& ranges = KernelRanges::GetOrThrow();
+  if (info->tensorNum > kMaxKernelTensors || ranges.size() == kMaxKernelRanges) {
     return AclError(kStampFailure, "the limits are 4,096 tensors and 1,024 nested ranges");
   }
   KernelRange range{.in_graph = IsBeingCaptured(info->stream),
@@ -103,7 +104,7 @@ absl::Status PushKernelRange(const aclprofEventAttributes* attributes) {
     range.tensors.push_back(tensor);
   }
   range.begin = ReporterTime();
-  t_kernel_ranges.push_back(std::move(range));
+  ranges.push_back(std::move(range));
   return absl::OkStatus();
 }
 
@@ -121,9 +122,12 @@ aclError aclprofRangePushEx(aclprofEventAttributes* attr) {
 }
 
 aclError aclprofRangePop() {
-  if (t_kernel_ranges.empty())
-    return Fail(ACL_ERROR_INVALID_PARAM, "this thread has no range pushed");
-  ReportKernel(t_kernel_ranges.back());
-  t_kernel_ranges.pop_back();
-  return ACL_SUCCESS;
+  return AbiCall("aclprofRangePop", [] {
+    std::vector<KernelRange>& ranges = KernelRanges::GetOrThrow();
+    if (ranges.empty()) return absl::InvalidArgumentError("this thread has no range pushed");
+    const KernelRange range = std::move(ranges.back());
+    ranges.pop_back();
+    ReportKernel(range);
+    return absl::OkStatus();
+  });
 }

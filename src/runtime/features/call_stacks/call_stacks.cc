@@ -9,7 +9,6 @@
 #include <filesystem>
 #include <span>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "base/fork.h"
 #include "base/loader.h"
@@ -85,7 +84,7 @@ CallStack DescribeStack(uint64_t id, std::span<void* const> addresses) {
 uint64_t TakeStack(const StackChoice& choice) {
   if (choice.backtrace == nullptr) return 0;
   const std::lock_guard lock(g_unwind_mutex);
-  static auto& known = *new absl::flat_hash_set<uint64_t>;
+  static auto& known = *new CountedSet<uint64_t, MemoryUse::kDictionary>;
   void* addresses[kMaxFrames];
   const size_t depth = std::max(choice.backtrace(addresses, kMaxFrames), 0);
   const uint64_t id = XXH3_64bits(addresses, depth * sizeof(void*));
@@ -104,6 +103,7 @@ uint64_t StackForLabel(std::string_view message) noexcept {
     const StackChoice* choice = g_stack_choice.load(std::memory_order_acquire);
     return choice != nullptr && choice->ranges.Match(message) ? TakeStack(*choice) : 0;
   } catch (const std::bad_alloc&) {
+    g_loss_totals.Add(Loss::kNamesDropped, 1);
     return 0;
   }
 }

@@ -1,7 +1,9 @@
 #include "runtime/features/capture/capture.h"
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "base/guarded.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "base/warn.h"
@@ -31,49 +33,75 @@ std::string DescribeLosses(const LossCounts& before, const LossCounts& after) {
 
 absl::StatusOr<std::unique_ptr<Capture>> Capture::Start(Engine& engine, const Options& options,
                                                         CaptureSpec spec) {
-  absl::StatusOr<std::filesystem::path> directory = MakeCaptureDirectory(spec.parent);
-  if (!directory.ok()) return AsFileError(directory.status());
-  std::unique_ptr<Capture> capture(new Capture(engine, std::move(spec), *directory));
-  const absl::Status status = capture->Begin(options);
-  if (status.ok()) {
-    engine.set_capture_path(*directory);
-    return capture;
+  std::filesystem::path directory = NameCaptureDirectory(spec.parent);
+  std::unique_ptr<Capture> capture(new Capture(engine, std::move(spec), directory));
+  RETURN_IF_ERROR(capture->Begin(options));
+  engine.set_capture_path(std::move(directory));
+  return capture;
+}
+
+// It still has a recorder only if it failed to start. That leaves no directory.
+Capture::~Capture() {
+  bounds_.Stop();
+  host_sampler_.reset();
+  registration_.End().IgnoreError();
+  if (recorder_) Guarded([&] { recorder_->Discard(); }).IgnoreError();
+}
+
+absl::Status Capture::StartRecorder(const Options& options, PoolRef& pool) {
+  absl::StatusOr<PoolRef> made = engine_.MakeSharedPool(info_, directory_);
+  if (!made.ok()) {
+    spec_.notes.push_back(absl::StrCat("if this process is killed, its last moment will be lost: ",
+                                       made.status().message()));
+    made = engine_.MakeMemoryPool();
   }
-  capture->Discard();
-  std::error_code ignored;
-  std::filesystem::remove_all(*directory, ignored);
-  return status;
+  ASSIGN_OR_RETURN(pool, std::move(made));
+  absl::Cleanup undo = [&] {
+    if (pool->shared() != nullptr) pool->shared()->Remove();
+    recorder_.reset();
+  };
+  // After a kill, what the rings held joins the segments. So they get up to half of the limit.
+  uint64_t limit = spec_.storage_limit != 0 ? spec_.storage_limit : options.storage_limit;
+  limit -= std::min<uint64_t>(limit / 2, (pool->page_count() + 1) * rings::kPageBytes);
+  RETURN_IF_ERROR(
+      recorder_.emplace(info_, pool, engine_.collector().fanout()).Start(directory_, limit));
+  std::move(undo).Cancel();
+  return absl::OkStatus();
+}
+
+// A producer waits only as long as a sound disk takes. The rings can bridge the rest.
+absl::Status Capture::AwaitFirstWrite() {
+  constexpr int64_t kProducersWaitNs = 10 * kMillisecond;
+  bool opened = false;
+  engine_.collector().Drain([&] {
+    engine_.collector().fanout().Call(*recorder_, [&] {
+      recorder_->Open();
+      opened = true;
+    });
+  });
+  if (!opened) return OutOfMemory();
+  const absl::Status written =
+      recorder_->Sync(spec_.from_producer ? kProducersWaitNs : SegmentWriter::kFrozenNs);
+  if (written.ok() || (spec_.from_producer && absl::IsDeadlineExceeded(written))) {
+    return absl::OkStatus();
+  }
+  return AsFileError(written);
 }
 
 absl::Status Capture::Begin(const Options& options) {
   engine_.Attach().IgnoreError();  // The capture names its backend, if there is one.
-  absl::StatusOr<PoolRef> pool = engine_.MakeFilePool(directory_ / rings::kFileName);
-  if (!pool.ok()) {
-    spec_.notes.push_back(absl::StrCat("if this process is killed, its last second will be lost: ",
-                                       pool.status().message()));
-    pool = engine_.MakeMemoryPool();
-    RETURN_IF_ERROR(pool.status());
-  }
-  // The rings are on the same disk, and so count against the limit, up to half of it.
-  uint64_t limit = spec_.storage_limit != 0 ? spec_.storage_limit : options.storage_limit;
-  limit -= std::min(limit, options.memory_limit) / 2;
-
   info_ = DescribeProcess(GetBackend().kind(), spec_.mask);
   info_.step_range = options.step_range;
   losses_before_ = g_loss_totals.Read();
-  recorder_.emplace(info_, *pool, engine_.collector());
-  if (absl::Status started = recorder_->Start(directory_, limit); !started.ok()) {
-    recorder_.reset();
-    return started;
-  }
+  PoolRef pool;
+  RETURN_IF_ERROR(StartRecorder(options, pool));
   for (const std::string& note : spec_.notes) recorder_->OnNote(note);
   BoundBySteps(options);
 
   ASSIGN_OR_RETURN(
       registration_,
-      engine_.Add({&*recorder_, steps_ ? &*steps_ : nullptr, *std::move(pool)}, spec_.request));
-  engine_.collector().Drain([&] { recorder_->Cut(); });
-  if (const absl::Status written = recorder_->Sync(); !written.ok()) return AsFileError(written);
+      engine_.Add({&*recorder_, steps_ ? &*steps_ : nullptr, std::move(pool)}, spec_.request));
+  RETURN_IF_ERROR(AwaitFirstWrite());
   if (spec_.host.process != 0 || spec_.host.system != 0) {
     RETURN_IF_ERROR(host_sampler_.emplace(spec_.host, engine_.collector()).Start());
   }
@@ -111,7 +139,7 @@ absl::Status Capture::AddDevices(DeviceSet devices) {
   request.devices |= devices;
   if (ended_ || request.devices == spec_.request.devices) return absl::OkStatus();
   RETURN_IF_ERROR(registration_.Change(request));
-  spec_.request = request;
+  spec_.request.devices = request.devices;
   return absl::OkStatus();
 }
 
@@ -120,37 +148,36 @@ absl::Status Capture::Stop() {
   return ended_ ? *ended_ : End();
 }
 
-void Capture::NoteStepWindow() {
+void Capture::NoteStepWindow(RecordSink& sink) {
   constexpr char kNoSteps[] = "the capture ended before the steps that it was to record";
   info_.step_window = steps_->Window();
-  steps_.reset();
-  if (info_.step_window) return recorder_->OnCapture(info_);
-  recorder_->OnNote(kNoSteps);
+  if (info_.step_window) return sink.OnCapture(info_);
+  sink.OnNote(kNoSteps);
   Warn(kNoSteps);
 }
 
-// Waits for the writer, so that nothing appears in the directory afterwards.
-void Capture::Discard() {
+absl::Status Capture::End() noexcept {
   host_sampler_.reset();
-  registration_.End().IgnoreError();
-  if (recorder_) recorder_->Close().IgnoreError();
-}
-
-absl::Status Capture::End() {
-  host_sampler_.reset();
-  absl::Status status = registration_.End();
-  if (!status.ok()) recorder_->OnNote(Std(status.message()));
-  if (steps_) NoteStepWindow();
-  status.Update(recorder_->Close());
+  const absl::Status left = registration_.End();
+  absl::Status status = left;
+  status.Update(Guarded([&] {
+    return recorder_->Close([&](RecordSink& sink) {
+      if (!left.ok()) sink.OnNote(Std(left.message()));
+      if (steps_) NoteStepWindow(sink);
+    });
+  }));
   recorder_.reset();
+  engine_.UnmapUnusedPools();
 
-  const std::string lost = DescribeLosses(losses_before_, g_loss_totals.Read());
-  if (!status.ok()) {
-    return absl::DataLossError(absl::StrCat(
-        directory_.native(), " is incomplete: ", status.message(), lost.empty() ? "" : "; ", lost));
-  }
-  if (!lost.empty()) Warn(absl::StrCat(directory_.native(), " lacks ", lost));
-  return absl::OkStatus();
+  return Guarded([&] {
+    const std::string lost = DescribeLosses(losses_before_, g_loss_totals.Read());
+    if (!status.ok()) {
+      return absl::DataLossError(absl::StrCat(directory_.native(), " is incomplete: ",
+                                              status.message(), lost.empty() ? "" : "; ", lost));
+    }
+    if (!lost.empty()) Warn(absl::StrCat(directory_.native(), " lacks ", lost));
+    return absl::OkStatus();
+  });
 }
 
 }  // namespace aclprof

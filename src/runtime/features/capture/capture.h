@@ -21,14 +21,18 @@ struct CaptureSpec {
   uint64_t storage_limit = 0;  // 0: that of the options.
   HostSampling host;
   std::vector<std::string> notes;  // For stderr and for the capture.
+  // A stamp or a hook is starting it, and must not be held up by a slow disk.
+  bool from_producer = false;
 };
 
 // One PROF_* directory, from Start to Stop, or to the time or step that the options bound it by.
 class Capture {
  public:
-  // On return the directory is a readable capture, whatever then happens to the process.
+  // From its return on the capture can be read, whatever then happens to the process.
   static absl::StatusOr<std::unique_ptr<Capture>> Start(Engine& engine, const Options& options,
                                                         CaptureSpec spec);
+
+  ~Capture();
 
   absl::Status AddDevices(DeviceSet devices);
   // The capture has stopped even after an error, which says what it lacks.
@@ -44,18 +48,19 @@ class Capture {
       : engine_(engine), spec_(std::move(spec)), directory_(std::move(directory)) {}
 
   absl::Status Begin(const Options& options);
+  absl::Status StartRecorder(const Options& options, PoolRef& pool);
+  absl::Status AwaitFirstWrite();
   void BoundBySteps(const Options& options);
   int64_t EndIfDue(int64_t deadline_ns);
-  void NoteStepWindow();
-  void Discard();
-  absl::Status End();
+  void NoteStepWindow(RecordSink& sink);
+  absl::Status End() noexcept;
 
   Engine& engine_;
   CaptureSpec spec_;
   const std::filesystem::path directory_;
   CaptureInfo info_;
   std::optional<StepBounds> steps_;
-  std::optional<CaptureRecorder> recorder_;
+  std::optional<CaptureRecorder> recorder_;  // From its start to its end.
   Registration registration_;
   std::optional<HostSampler> host_sampler_;
   LossCounts losses_before_;

@@ -9,7 +9,8 @@
 
 namespace aclprof {
 
-absl::StatusOr<std::filesystem::path> OutsideCapture::Start(const Options& options) {
+absl::StatusOr<std::filesystem::path> OutsideCapture::Start(const Options& options,
+                                                            bool from_producer) {
   constexpr uint64_t kDefaultFlags =
       ACL_PROF_ACL_API | ACL_PROF_TASK_TIME | ACL_PROF_AICORE_METRICS | ACL_PROF_MSPROFTX;
   const std::lock_guard lock(mutex_);
@@ -26,9 +27,12 @@ absl::StatusOr<std::filesystem::path> OutsideCapture::Start(const Options& optio
       .mask = mask,
       .request = request,
       .host = {options.host_sys, options.host_sys_usage, options.host_sys_hz},
-      .notes = UnservedNotes(mask, {})};
-  ASSIGN_OR_RETURN(capture_, Capture::Start(engine_, options, std::move(spec)));
-  return capture_->directory();
+      .notes = UnservedNotes(mask, {}),
+      .from_producer = from_producer};
+  ASSIGN_OR_RETURN(auto capture, Capture::Start(engine_, options, std::move(spec)));
+  std::filesystem::path directory = capture->directory();  // First, since this can throw.
+  capture_ = std::move(capture);
+  return directory;
 }
 
 absl::StatusOr<std::filesystem::path> OutsideCapture::Stop() {

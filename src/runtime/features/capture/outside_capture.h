@@ -13,7 +13,7 @@ class OutsideCapture {
   explicit OutsideCapture(Engine& engine) : engine_(engine) {}
 
   // Both give its directory. Stop gives an empty path if there is nothing to stop.
-  absl::StatusOr<std::filesystem::path> Start(const Options& options);
+  absl::StatusOr<std::filesystem::path> Start(const Options& options, bool from_producer = false);
   absl::StatusOr<std::filesystem::path> Stop();
 
  private:

@@ -19,11 +19,9 @@ absl::Status Control::Start() {
   const std::lock_guard lock(mutex_);
   if (server_ != nullptr) return AclError(ACL_ERROR_PROF_ALREADY_RUN, "control is on already");
   const auto handle = [this](const std::vector<std::string>& words) -> absl::StatusOr<std::string> {
-    try {
-      return Handle(words);
-    } catch (const std::exception& error) {  // Out of memory; the next may succeed.
-      return absl::InternalError(error.what());
-    }
+    absl::StatusOr<std::string> reply;
+    RETURN_IF_ERROR(Guarded([&] { reply = Handle(words); }));
+    return reply;
   };
   ASSIGN_OR_RETURN(server_, ControlServer::Start(handle));
   stamps_.emplace();

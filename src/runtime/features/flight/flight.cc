@@ -3,7 +3,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
 #include "acl/acl_prof.h"
+#include "base/guarded.h"
 #include "base/status_macros.h"
+#include "base/text.h"
 #include "base/warn.h"
 #include "collector/capture_directory.h"
 #include "runtime/engine/errors.h"
@@ -16,7 +18,6 @@ namespace {
 constexpr uint64_t kFlightFlags = ACL_PROF_ACL_API | ACL_PROF_TASK_TIME | ACL_PROF_MSPROFTX;
 // A save waits this long after a slow event, so that the device can finish what that launched.
 constexpr int64_t kSaveDelayNs = 250 * kMillisecond;
-constexpr int64_t kSaveTimeoutNs = 30 * kSecond;
 constexpr int64_t kStretchesInWindow = 10;
 
 std::string SpellTime(int64_t ns) { return absl::FormatDuration(absl::Nanoseconds(ns)); }
@@ -29,7 +30,7 @@ Flight::Flight(Engine& engine, const Options& options)
       parent_(options.flight_output.empty() ? std::filesystem::current_path()
                                             : options.flight_output),
       flags_(options.flags.value_or(kFlightFlags)),
-      history_(engine.collector(), options.flight_size,
+      history_(engine.collector().fanout(),
                std::min(kSecond, options.flight_window_ns / kStretchesInWindow)) {
   if (options.flight_threshold_ns == 0) return;
   watch_.emplace(options, [this](SlowEvent event) { OnSlow(std::move(event)); });
@@ -45,15 +46,22 @@ absl::StatusOr<std::unique_ptr<Flight>> Flight::Start(Engine& engine, const Opti
         "aclprof-flight", [started = flight.get()] { return started->SaveIfDue(HostNs()); }));
   }
   ASSIGN_OR_RETURN(flight->registration_, engine.Add(std::move(client), request));
-  engine.collector().Drain([&] { flight->history_.Begin(); });
+  bool begun = false;
+  engine.collector().Drain([&] {
+    FlightHistory& history = flight->history_;
+    if (!history.has_begun()) engine.collector().fanout().Call(history, [&] { history.Begin(); });
+    begun = history.has_begun();
+  });
+  if (!begun) return OutOfMemory();
   return flight;
 }
 
 absl::Status Flight::Stop() {
-  absl::Status status = registration_.End();
+  // The slow event can be in the last records, and the history is read through the collector.
+  if (watch_) engine_.FlushEvents(/*force=*/true, [] {}).IgnoreError();
   saver_.Stop();
   SaveIfDue(INT64_MAX);
-  return status;
+  return registration_.End();
 }
 
 // Needs the lock.
@@ -79,9 +87,12 @@ int64_t Flight::SaveIfDue(int64_t now_ns) {
   if (now_ns < pending_at_ns_) return pending_at_ns_ - now_ns;
   const SlowEvent slow = *std::exchange(pending_, std::nullopt);
   lock.unlock();
-  const auto saved = Write(
-      slow.start_ns, absl::StrCat(slow.what, " took ", SpellTime(slow.end_ns - slow.start_ns)));
-  if (!saved.ok()) Warn(absl::StrCat("the flight recorder: ", saved.status().message()));
+  const absl::Status saved = Guarded([&] {
+    const std::string why =
+        absl::StrCat(slow.what, " took ", SpellTime(slow.end_ns - slow.start_ns));
+    return Write(slow.start_ns, why).status();
+  });
+  if (!saved.ok()) Warn({"the flight recorder: ", Std(saved.message())});
   return Ticker::kUntilWoken;
 }
 
@@ -94,24 +105,26 @@ absl::StatusOr<std::filesystem::path> Flight::Save() {
   return Write(HostNs(), "it was asked to");
 }
 
-// On a thread of its own: a frozen disk then blocks only that thread, and it has SIGXFSZ blocked.
 absl::StatusOr<std::filesystem::path> Flight::Write(int64_t about_ns, const std::string& why) {
   FlightWindow window;
   const int64_t from_ns = std::min(about_ns, HostNs()) - options_.flight_window_ns;
-  engine_.Flush([&] { window = history_.Since(from_ns); }).IgnoreError();
+  const absl::Status flushed = engine_.Flush([&] {
+    engine_.collector().fanout().Call(history_, [&] { window = history_.Since(from_ns); });
+  });
+  if (window.stretches.empty()) return OutOfMemory();
+  if (!flushed.ok()) window.notes.emplace_back(flushed.message());
   window.notes.push_back("the flight recorder saved this because " + why);
   CaptureInfo info = DescribeProcess(GetBackend().kind(), EffectiveMask(flags_));
   info.step_range = options_.step_range;
 
-  const auto saved = std::make_shared<absl::StatusOr<std::filesystem::path>>();
-  Thread writer;
-  RETURN_IF_ERROR(writer.Start("aclprof-save", [saved, window, info, parent = parent_] {
-    *saved = window.Write(parent, info);
-  }));
-  if (!writer.Join(kSaveTimeoutNs)) return absl::DeadlineExceededError("the disk does not answer");
-  if (!saved->ok()) return AclError(ACL_ERROR_INVALID_FILE, saved->status().message());
-  Keep(**saved);
-  return *saved;
+  std::filesystem::path directory = NameCaptureDirectory(parent_);
+  const absl::Status status = RunFileJob(
+      "aclprof-save",
+      [window = std::move(window), info, directory] { return window.Write(directory, info); });
+  if (absl::IsDeadlineExceeded(status)) return status;
+  if (!status.ok()) return AclError(ACL_ERROR_INVALID_FILE, status.message());
+  Keep(directory);
+  return directory;
 }
 
 // Removes the oldest save past the limit. Only our own file, in case somebody has exported into it.

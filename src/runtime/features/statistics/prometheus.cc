@@ -2,12 +2,11 @@
 
 #include <unistd.h>
 
-#include <cstdio>
-
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "base/file.h"
+#include "base/format.h"
+#include "base/thread.h"
 #include "collector/loss_totals.h"
 
 namespace aclprof {
@@ -34,14 +33,13 @@ void AppendFamilies(std::string& out, std::span<const LiveStat> stats, LiveStat:
   for (const LiveStat& stat : stats) {
     if (stat.kind != kind) continue;
     const std::string labels = SeriesLabels(stat);
-    absl::StrAppendFormat(&out,
-                          "%1$s{%2$s,quantile=\"0.5\"} %3$.9f\n"
-                          "%1$s{%2$s,quantile=\"0.99\"} %4$.9f\n"
-                          "%1$s_sum{%2$s} %5$.9f\n"
-                          "%1$s_count{%2$s} %6$d\n",
-                          summary, labels, stat.p50_ns / 1e9, stat.p99_ns / 1e9, stat.sum_ns / 1e9,
-                          stat.count);
-    absl::StrAppendFormat(&maxima, "%s{%s} %.9f\n", gauge, labels, stat.max_ns / 1e9);
+    out += Format(
+        "%1$s{%2$s,quantile=\"0.5\"} %3$.9f\n"
+        "%1$s{%2$s,quantile=\"0.99\"} %4$.9f\n"
+        "%1$s_sum{%2$s} %5$.9f\n"
+        "%1$s_count{%2$s} %6$d\n",
+        summary, labels, stat.p50_ns / 1e9, stat.p99_ns / 1e9, stat.sum_ns / 1e9, stat.count);
+    maxima += Format("%s{%s} %.9f\n", gauge, labels, stat.max_ns / 1e9);
   }
   out += maxima;
 }
@@ -56,8 +54,8 @@ std::string PrometheusText(std::span<const LiveStat> stats) {
   out += "# HELP aclprof_lost_total What was not recorded.\n# TYPE aclprof_lost_total counter\n";
   const LossCounts losses = g_loss_totals.Read();
   for (size_t i = 0; i < kLossCount; ++i) {
-    absl::StrAppendFormat(&out, "aclprof_lost_total{pid=\"%d\",cause=\"%s\"} %d\n", getpid(),
-                          kLossCauses[i].key, losses.counts[i]);
+    out += Format("aclprof_lost_total{pid=\"%d\",cause=\"%s\"} %d\n", getpid(), kLossCauses[i].key,
+                  losses.counts[i]);
   }
   return out;
 }
@@ -65,13 +63,8 @@ std::string PrometheusText(std::span<const LiveStat> stats) {
 absl::Status WritePrometheusFile(const std::filesystem::path& path,
                                  std::span<const LiveStat> stats) {
   const std::string target = absl::StrReplaceAll(path.native(), {{"%p", absl::StrCat(getpid())}});
-  const std::string draft = absl::StrCat(target, ".", gettid(), ".tmp");
-  absl::Status status = WriteFile(draft, PrometheusText(stats));
-  if (status.ok() && std::rename(draft.c_str(), target.c_str()) != 0) {
-    status = FileError("replace", target);
-  }
-  if (!status.ok()) unlink(draft.c_str());
-  return status;
+  return RunFileJob("aclprof-save",
+                    [target, text = PrometheusText(stats)] { return ReplaceFile(target, text); });
 }
 
 }  // namespace aclprof

@@ -36,8 +36,9 @@ absl::Status Statistics::Stop() {
   if (feed_ == nullptr) return absl::OkStatus();
   writer_.Stop();
   absl::Status status = registration_.End();
-  final_ = feed_->Read();
-  feed_.reset();
+  const std::unique_ptr<StatsFeed> feed = std::move(feed_);
+  final_.reset();
+  final_ = feed->Read();
   if (!file_.empty()) WriteFile(*final_);
   return status;
 }
@@ -52,13 +53,14 @@ absl::StatusOr<std::vector<LiveStat>> Statistics::Read() {
 
 std::vector<LiveStat> Statistics::ReadFeed(const StatsFeed& feed) {
   std::vector<LiveStat> stats;
+  // The figures are good as far as they go, and the losses beside them count the failure.
   engine_.Flush([&] { stats = feed.Read(); }).IgnoreError();
   return stats;
 }
 
 // One line for a run of failures.
 void Statistics::WriteFile(const std::vector<LiveStat>& stats) {
-  const absl::Status status = WritePrometheusFile(file_, stats);
+  const absl::Status status = Guarded([&] { return WritePrometheusFile(file_, stats); });
   if (!std::exchange(file_fails_, !status.ok()) && file_fails_) Warn(Std(status.message()));
 }
 

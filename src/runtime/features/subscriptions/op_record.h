@@ -26,7 +26,7 @@ struct OpRecord {
   uint64_t cube_operations;
   uint64_t vector_operations;
   uint32_t device;
-  uint32_t padding;
+  uint32_t shapes;  // Padding to the vendor. As OpKey::shapes.
 
   uint32_t description() const { return key >> kSequenceBits; }
   uint64_t sequence() const { return key & kMaxSequence; }

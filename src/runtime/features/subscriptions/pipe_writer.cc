@@ -12,7 +12,10 @@
 #include <mutex>
 
 #include "base/clock.h"
+#include "base/descriptor.h"
+#include "base/guarded.h"
 #include "collector/loss_totals.h"
+#include "collector/memory_budget.h"
 
 namespace aclprof {
 namespace {
@@ -48,20 +51,24 @@ struct PipeWriter::State {
         backlog.clear();
       }
     }
-    if (closing) close(fd);
+    if (closing && fd.is_unchanged()) close(fd.get());
   }
 
   // Returns how many bytes went out.
   size_t Send(Bytes bytes) {
     size_t sent = 0;
     while (sent < bytes.size() && !broken) {
-      pollfd target{fd, POLLOUT, 0};
-      if (fd >= 0 && poll(&target, 1, kPollMs) <= 0) {
+      pollfd target{fd.get(), POLLOUT, 0};
+      const bool ready = fd.get() < 0 || poll(&target, 1, kPollMs) > 0;
+      // The program may have closed it, and opened something else under its number.
+      broken = !fd.is_unchanged();
+      if (broken) break;
+      if (!ready) {
         const std::lock_guard lock(mutex);
         if (OutOfTime()) break;
         continue;
       }
-      const ssize_t written = write(fd, bytes.data() + sent, bytes.size() - sent);
+      const ssize_t written = write(fd.get(), bytes.data() + sent, bytes.size() - sent);
       if (written > 0) {
         sent += written;
         progress_ns = HostNs();
@@ -95,13 +102,13 @@ struct PipeWriter::State {
     changed.notify_one();
   }
 
-  const int fd;
+  const Descriptor fd;
   bool broken = false;  // These two are the writing thread's own.
   int64_t progress_ns = 0;
 
   std::mutex mutex;
   std::condition_variable changed;
-  std::deque<OpRecord> backlog;
+  std::deque<OpRecord, CountingAllocator<OpRecord, MemoryUse::kBacklog>> backlog;
   uint64_t lost = 0;
   bool ending = false;
   bool closing = false;
@@ -122,12 +129,18 @@ PipeWriter::~PipeWriter() {
   thread_.Join(kReaderStalledNs);
 }
 
-void PipeWriter::Write(std::span<const OpRecord> records) {
+void PipeWriter::Write(std::span<const OpRecord> records) noexcept {
+  const size_t allowed = MemoryAllowance(MemoryUse::kBacklog);
+  const size_t free = allowed - std::min(allowed, MemoryInUse(MemoryUse::kBacklog));
   {
     const std::lock_guard lock(state_->mutex);
-    const size_t room = std::min(records.size(), kMaxBacklog - state_->backlog.size());
-    state_->backlog.insert(state_->backlog.end(), records.data(), records.data() + room);
-    state_->Lose(records.size() - room);
+    auto& backlog = state_->backlog;
+    const size_t before = backlog.size();
+    const size_t room = std::min({records.size(), kMaxBacklog - before, free / sizeof(OpRecord)});
+    Guarded([&] {
+      backlog.insert(backlog.end(), records.data(), records.data() + room);
+    }).IgnoreError();
+    state_->Lose(records.size() - (backlog.size() - before));
   }
   state_->changed.notify_one();
 }

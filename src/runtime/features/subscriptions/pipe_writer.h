@@ -21,7 +21,7 @@ class PipeWriter {
 
   absl::Status Start();
   // Never blocks.
-  void Write(std::span<const OpRecord> records);
+  void Write(std::span<const OpRecord> records) noexcept;
 
   // Goes on writing for as long as the reader keeps up, then closes the descriptor. Returns how
   // many records were lost in all.

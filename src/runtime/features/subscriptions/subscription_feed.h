@@ -5,7 +5,6 @@
 #include <map>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "runtime/engine/listener.h"
 #include "runtime/features/subscriptions/op_catalog.h"
@@ -30,7 +29,7 @@ class SubscriptionFeed : public Listener {
   SubscriptionFeed() : Listener({.urgent = true, .counts_losses = true}) {}
 
   void Route(const Topic& topic, PipeWriter& pipe);
-  void Unroute(const Topic& topic);
+  void Unroute(const Topic& topic) noexcept;
 
  private:
   struct Outlet {
@@ -38,21 +37,29 @@ class SubscriptionFeed : public Listener {
     std::vector<OpRecord> records;  // Of this pass.
   };
 
+  struct KnownOperator {
+    uint32_t id;
+    uint32_t stream;
+    OpKey key;
+  };
+
   void OnDevice(const DeviceInfo& device) override;
-  void OnGraphOfModel(uint32_t model, uint32_t graph) override { graph_of_model_[model] = graph; }
+  void OnGraphOfModel(uint32_t model, uint32_t graph) override {
+    graph_of_model_.Set(model, graph);
+  }
   void OnTask(const Task& task) override;
   void OnCollective(const Collective& collective) override;
   void OnIteration(const Iteration& iteration) override;
+  void OnRestart() noexcept override { known_.fill({}); }
   void OnPass(int64_t now_ns, const LossCounts& losses) override;
 
   // Gives `record` its key from `describe`, but only if somebody wants it.
-  void Offer(uint32_t device, OpRecord record, absl::FunctionRef<uint64_t()> describe);
-  uint64_t KeyOf(const Task& task);
+  void Offer(uint32_t device, OpRecord record, absl::FunctionRef<void(OpRecord&)> describe);
+  void Describe(const Task& task, OpRecord& record);
 
   std::map<PipeWriter*, Outlet> outlets_;
-  absl::flat_hash_map<uint32_t, uint32_t> graph_of_model_;
-  absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint32_t>
-      descriptions_;  // By operator, stream.
+  GraphsOfModels graph_of_model_;
+  std::array<KnownOperator, 1 << 14> known_{};  // Direct-mapped.
   std::array<const MetricEvaluator*, kMaxDevices> evaluators_{};
   std::array<uint32_t, kMaxDevices> user_ids_{};  // By the driver's id.
 };

@@ -28,12 +28,18 @@ absl::Status Subscriptions::Add(const Topic& topic, const SubscribeConfig& confi
   }
 
   entries_.emplace(topic, entry);
-  if (const absl::Status status = Connect(); !status.ok()) {
+  const absl::Status status = Guarded([&] {
+    RETURN_IF_ERROR(Connect());
+    engine_.collector().Drain([&] { feed_->Route(topic, *entry.pipe); });
+    return absl::OkStatus();
+  });
+  if (status.ok()) return status;
+  if (feed_ != nullptr) {
+    Remove(topic);
+  } else {
     entries_.erase(topic);
-    return AclError(ACL_ERROR_PROFILING_FAILURE, status.message());
   }
-  engine_.collector().Drain([&] { feed_->Route(topic, *entry.pipe); });
-  return absl::OkStatus();
+  return AclError(ACL_ERROR_PROFILING_FAILURE, status.message());
 }
 
 absl::Status Subscriptions::Connect() {
@@ -53,7 +59,7 @@ Subscriptions::PendingClose Subscriptions::Remove(const Topic& topic) {
     feed_.reset();
   } else {
     pending.status = engine_.FlushEvents(/*force=*/true, [&] { feed_->Unroute(topic); });
-    pending.status.Update(registration_.Change(Request()));
+    pending.status.Update(Guarded([&] { return registration_.Change(Request()); }));
   }
   if (entry.pipe.use_count() == 1) {
     pending.pipe = std::move(entry.pipe);
@@ -74,10 +80,11 @@ DeviceRequest Subscriptions::Request() const {
 
 absl::Status Subscriptions::PendingClose::Complete() const {
   if (pipe == nullptr) return status;
-  if (const uint64_t lost = pipe->Close(); lost != 0) {
+  const uint64_t lost = pipe->Close();
+  *fd = -1;
+  if (lost != 0) {
     Warn(absl::StrCat(lost, " operator records were lost, because their descriptor was not read"));
   }
-  *fd = -1;
   return status;
 }
 

@@ -1,7 +1,6 @@
 #include "runtime/features/control/socket/control_socket.h"
 
 #include <poll.h>
-#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -11,12 +10,14 @@
 #include <atomic>
 #include <cerrno>
 #include <deque>
+#include <optional>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "base/clock.h"
 #include "base/fork.h"
+#include "base/guarded.h"
 #include "base/status_macros.h"
 
 namespace aclprof {
@@ -27,13 +28,14 @@ constexpr size_t kMaxRequestBytes = 64 << 10;
 constexpr int64_t kClientTimeoutNs = 5 * kSecond;
 constexpr timeval kReplyTimeout{.tv_sec = 60};
 
-// The running server's descriptors. Relaxed: only a forked child reads them.
-std::array<std::atomic<int>, 2> g_server_fds = {-1, -1};
+constexpr int kLookAgainMs = 1000;
+
+// The running server's. Relaxed: only a forked child reads it.
+std::atomic<UniqueFd*> g_listener = nullptr;
 // A child would otherwise keep its parent's socket alive.
 const ResetInChild kCloseSocketInChild([] {
-  for (std::atomic<int>& fd : g_server_fds) {
-    const UniqueFd inherited(fd.exchange(-1, std::memory_order_relaxed));
-  }
+  if (UniqueFd* inherited = g_listener.exchange(nullptr, std::memory_order_relaxed))
+    *inherited = {};
 });
 
 // Containers can share a network namespace and a pid, so the name has the pid's namespace too.
@@ -84,11 +86,13 @@ struct ControlClient {
 
   // Reads or writes what it can. Returns whether there is more to do.
   bool Advance(const ControlHandler& handler) {
+    if (!socket.is_unchanged()) return false;
     if (unsent.empty()) {
       const ssize_t count = ReceiveMore(socket, request);
       if (count != 0) return count > 0 ? request.size() <= kMaxRequestBytes : errno == EAGAIN;
       unsent = EncodeReply(handler(absl::StrSplit(request, '\0')));
       deadline_ns = HostNs() + kClientTimeoutNs;
+      if (!socket.is_unchanged()) return false;
     }
     const ssize_t count = send(socket.get(), unsent.data(), unsent.size(), MSG_NOSIGNAL);
     if (count < 0) return errno == EAGAIN;
@@ -97,7 +101,7 @@ struct ControlClient {
 
   // Unlike a close alone, this also ends it for a child that was forked meanwhile.
   void Disconnect() {
-    shutdown(socket.get(), SHUT_RDWR);
+    if (socket.is_unchanged()) shutdown(socket.get(), SHUT_RDWR);
     socket = {};
   }
 };
@@ -117,27 +121,23 @@ void AcceptClient(int listener, std::deque<ControlClient>& clients) {
   clients.push_back(std::move(client));
 }
 
-void ServeClients(int listener, int stop, const ControlHandler& handler) {
-  std::deque<ControlClient> clients;
-  for (;;) {
-    std::vector<pollfd> waits = {{stop, POLLIN}, {listener, POLLIN}};
-    for (const ControlClient& client : clients) {
-      waits.push_back(
-          {client.socket.get(), client.unsent.empty() ? short{POLLIN} : short{POLLOUT}});
-    }
-    poll(waits.data(), waits.size(), clients.empty() ? -1 : 1000);
-    // The listener fails only if the program has closed it.
-    if (waits[0].revents != 0 || (waits[1].revents & ~POLLIN) != 0) return;
-    const int64_t now = HostNs();
-    for (size_t i = 0; i < clients.size(); ++i) {
-      ControlClient& client = clients[i];
-      const bool stays =
-          waits[i + 2].revents != 0 ? client.Advance(handler) : now < client.deadline_ns;
-      if (!stays) client.Disconnect();
-    }
-    std::erase_if(clients, [](const ControlClient& client) { return !client.socket; });
-    if (waits[1].revents != 0) AcceptClient(listener, clients);
+void ServeOnce(const UniqueFd& listener, std::deque<ControlClient>& clients,
+               const ControlHandler& handler) {
+  std::array<pollfd, kMaxClients + 1> waits{{{listener.get(), POLLIN}}};
+  for (size_t i = 0; i < clients.size(); ++i) {
+    waits[i + 1] = {clients[i].socket.get(),
+                    clients[i].unsent.empty() ? short{POLLIN} : short{POLLOUT}};
   }
+  poll(waits.data(), clients.size() + 1, kLookAgainMs);
+  const int64_t now = HostNs();
+  for (size_t i = 0; i < clients.size(); ++i) {
+    ControlClient& client = clients[i];
+    bool stays = waits[i + 1].revents == 0 && now < client.deadline_ns;
+    if (waits[i + 1].revents != 0) Guarded([&] { stays = client.Advance(handler); }).IgnoreError();
+    if (!stays) client.Disconnect();
+  }
+  std::erase_if(clients, [](const ControlClient& client) { return !client.socket; });
+  if (waits[0].revents == POLLIN && listener.is_unchanged()) AcceptClient(listener.get(), clients);
 }
 
 absl::StatusOr<UniqueFd> ConnectTo(pid_t pid) {
@@ -169,27 +169,51 @@ absl::StatusOr<UniqueFd> ConnectTo(pid_t pid) {
 
 absl::StatusOr<std::unique_ptr<ControlServer>> ControlServer::Start(ControlHandler handler) {
   std::unique_ptr<ControlServer> server(new ControlServer);
-  server->stop_ = UniqueFd(eventfd(0, EFD_CLOEXEC));
-  server->listener_ = UniqueFd(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  const int stop = server->stop_.get();
-  const int listener = server->listener_.get();
-  g_server_fds[0].store(stop, std::memory_order_relaxed);
-  g_server_fds[1].store(listener, std::memory_order_relaxed);
-  const SocketName name(getpid());
-  if (stop < 0 || listener < 0 || bind(listener, name.address(), name.size()) != 0 ||
-      listen(listener, kMaxClients) != 0) {
-    return FileError("open", "the control socket");
-  }
+  RETURN_IF_ERROR(server->Listen());
+  g_listener.store(&server->listener_, std::memory_order_relaxed);
   RETURN_IF_ERROR(server->thread_.Start(
-      "aclprof-control",
-      [listener, stop, handler = std::move(handler)] { ServeClients(listener, stop, handler); }));
+      "aclprof-control", [&it = *server, handler = std::move(handler)] { it.Serve(handler); }));
   return server;
 }
 
+absl::Status ControlServer::Listen() {
+  const SocketName name(getpid());
+  UniqueFd listener(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  if (!listener || bind(listener.get(), name.address(), name.size()) != 0 ||
+      listen(listener.get(), kMaxClients) != 0) {
+    return FileError("open", "the control socket");
+  }
+  const std::lock_guard lock(mutex_);
+  listener_ = std::move(listener);
+  return absl::OkStatus();
+}
+
+void ControlServer::Serve(const ControlHandler& handler) {
+  std::optional<std::deque<ControlClient>> clients;
+  while (!IsStopping()) {
+    const absl::Status status = Guarded([&] {
+      if (!clients) clients.emplace();
+      if (!listener_.is_unchanged()) return Listen();
+      ServeOnce(listener_, *clients, handler);
+      return absl::OkStatus();
+    });
+    if (!status.ok()) SleepNs(50 * kMillisecond);
+  }
+}
+
+bool ControlServer::IsStopping() {
+  const std::lock_guard lock(mutex_);
+  return stopping_;
+}
+
 ControlServer::~ControlServer() {
-  eventfd_write(stop_.get(), 1);
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+    if (listener_.is_unchanged()) shutdown(listener_.get(), SHUT_RDWR);  // This ends its poll.
+  }
   thread_.Join(Ticker::kUntilWoken);
-  for (std::atomic<int>& fd : g_server_fds) fd.store(-1, std::memory_order_relaxed);
+  g_listener.store(nullptr, std::memory_order_relaxed);
 }
 
 absl::StatusOr<std::string> AskProcess(pid_t pid, const std::vector<std::string>& words) {

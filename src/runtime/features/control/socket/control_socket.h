@@ -9,6 +9,7 @@
 
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -20,7 +21,8 @@ namespace aclprof {
 
 using ControlHandler = std::function<absl::StatusOr<std::string>(const std::vector<std::string>&)>;
 
-// Serves requests, one at a time, on a thread that sleeps while there are none. One per process.
+// Serves requests, one at a time, on a thread of its own. If the host closes its socket, it opens
+// another. One per process.
 class ControlServer {
  public:
   static absl::StatusOr<std::unique_ptr<ControlServer>> Start(ControlHandler handler);
@@ -30,8 +32,13 @@ class ControlServer {
  private:
   ControlServer() = default;
 
+  absl::Status Listen();
+  void Serve(const ControlHandler& handler);
+  bool IsStopping();
+
+  std::mutex mutex_;  // For changing these two, and for reading them on any other thread.
   UniqueFd listener_;
-  UniqueFd stop_;
+  bool stopping_ = false;
   Thread thread_;
 };
 
