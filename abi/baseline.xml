@@ -120,6 +120,9 @@
     <elf-symbol name='abi_aclprofxOp_threadId' size='68' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxOp_type' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxReadCounters' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxRequestBegin' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxRequestEnd' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxRequestTokens' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxResetCounters' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxSaveFlightRecording' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxSetOption' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -137,6 +140,9 @@
     <elf-symbol name='abi_aclprofxStat_p50Ns' size='56' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxStat_p99Ns' size='64' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxStat_size' size='16' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxStepBegin' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxStepEnd' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxStepServes' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxStopCapture' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxStopControl' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxStopCounters' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -875,8 +881,10 @@
     <pointer-type-def type-id='5113b296' size-in-bits='64' id='70487b28'/>
     <pointer-type-def type-id='38ffe51e' size-in-bits='64' id='d66f3d58'/>
     <pointer-type-def type-id='8bb5e773' size-in-bits='64' id='92b87cd7'/>
+    <pointer-type-def type-id='57b2c9b9' size-in-bits='64' id='b982030d'/>
     <pointer-type-def type-id='e9a6aaf0' size-in-bits='64' id='d736266a'/>
     <pointer-type-def type-id='706ca32a' size-in-bits='64' id='1298df24'/>
+    <pointer-type-def type-id='e9a6aaf1' size-in-bits='64' id='d736266b'/>
     <pointer-type-def type-id='c8a3a6ad' size-in-bits='64' id='94b28111'/>
     <pointer-type-def type-id='7f739c5d' size-in-bits='64' id='f99b3c09'/>
     <pointer-type-def type-id='540a3618' size-in-bits='64' id='8069af12'/>
@@ -996,6 +1004,9 @@
     <var-decl name='abi_aclprofxListCounterGroups' type-id='231e253e' mangled-name='abi_aclprofxListCounterGroups' visibility='default' elf-symbol-id='abi_aclprofxListCounterGroups'/>
     <var-decl name='abi_aclprofxListCounters' type-id='52f769bb' mangled-name='abi_aclprofxListCounters' visibility='default' elf-symbol-id='abi_aclprofxListCounters'/>
     <var-decl name='abi_aclprofxReadCounters' type-id='8190e870' mangled-name='abi_aclprofxReadCounters' visibility='default' elf-symbol-id='abi_aclprofxReadCounters'/>
+    <var-decl name='abi_aclprofxRequestBegin' type-id='b982030d' mangled-name='abi_aclprofxRequestBegin' visibility='default' elf-symbol-id='abi_aclprofxRequestBegin'/>
+    <var-decl name='abi_aclprofxRequestEnd' type-id='70487b28' mangled-name='abi_aclprofxRequestEnd' visibility='default' elf-symbol-id='abi_aclprofxRequestEnd'/>
+    <var-decl name='abi_aclprofxRequestTokens' type-id='d736266b' mangled-name='abi_aclprofxRequestTokens' visibility='default' elf-symbol-id='abi_aclprofxRequestTokens'/>
     <var-decl name='abi_aclprofxResetCounters' type-id='f85046ef' mangled-name='abi_aclprofxResetCounters' visibility='default' elf-symbol-id='abi_aclprofxResetCounters'/>
     <var-decl name='abi_aclprofxSaveFlightRecording' type-id='d66f3d58' mangled-name='abi_aclprofxSaveFlightRecording' visibility='default' elf-symbol-id='abi_aclprofxSaveFlightRecording'/>
     <var-decl name='abi_aclprofxSetOption' type-id='92b87cd7' mangled-name='abi_aclprofxSetOption' visibility='default' elf-symbol-id='abi_aclprofxSetOption'/>
@@ -1004,6 +1015,9 @@
     <var-decl name='abi_aclprofxStartCounters' type-id='f85046ef' mangled-name='abi_aclprofxStartCounters' visibility='default' elf-symbol-id='abi_aclprofxStartCounters'/>
     <var-decl name='abi_aclprofxStartFlightRecorder' type-id='70487b28' mangled-name='abi_aclprofxStartFlightRecorder' visibility='default' elf-symbol-id='abi_aclprofxStartFlightRecorder'/>
     <var-decl name='abi_aclprofxStartStats' type-id='1db260e5' mangled-name='abi_aclprofxStartStats' visibility='default' elf-symbol-id='abi_aclprofxStartStats'/>
+    <var-decl name='abi_aclprofxStepBegin' type-id='70487b28' mangled-name='abi_aclprofxStepBegin' visibility='default' elf-symbol-id='abi_aclprofxStepBegin'/>
+    <var-decl name='abi_aclprofxStepEnd' type-id='1db260e5' mangled-name='abi_aclprofxStepEnd' visibility='default' elf-symbol-id='abi_aclprofxStepEnd'/>
+    <var-decl name='abi_aclprofxStepServes' type-id='d736266b' mangled-name='abi_aclprofxStepServes' visibility='default' elf-symbol-id='abi_aclprofxStepServes'/>
     <var-decl name='abi_aclprofxStopCapture' type-id='1db260e5' mangled-name='abi_aclprofxStopCapture' visibility='default' elf-symbol-id='abi_aclprofxStopCapture'/>
     <var-decl name='abi_aclprofxStopControl' type-id='1db260e5' mangled-name='abi_aclprofxStopControl' visibility='default' elf-symbol-id='abi_aclprofxStopControl'/>
     <var-decl name='abi_aclprofxStopCounters' type-id='f85046ef' mangled-name='abi_aclprofxStopCounters' visibility='default' elf-symbol-id='abi_aclprofxStopCounters'/>
@@ -1159,9 +1173,20 @@
       <parameter type-id='80f4b756'/>
       <return type-id='90f7e136'/>
     </function-type>
+    <function-type size-in-bits='64' id='57b2c9b9'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='90f7e136'/>
+    </function-type>
     <function-type size-in-bits='64' id='e9a6aaf0'>
       <parameter type-id='80f4b756'/>
       <parameter type-id='b59d7dce'/>
+      <return type-id='90f7e136'/>
+    </function-type>
+    <function-type size-in-bits='64' id='e9a6aaf1'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='8f92235e'/>
       <return type-id='90f7e136'/>
     </function-type>
     <function-type size-in-bits='64' id='c8a3a6ad'>

@@ -36,6 +36,27 @@ MSVP_PROF_API const char* aclprofxGetCapturePath(void);
 MSVP_PROF_API aclError aclprofxStartCapture(const char* directory);
 MSVP_PROF_API aclError aclprofxStopCapture(void);
 
+/* ---- Steps and requests ----
+ *
+ * These are stamps: they cost as little, and give -1 while stamps are off. See docs/serving.md. */
+
+/* Declares one step of the program, on this thread. It nests among pushed ranges. `name` can be
+ * null, or say what kind of step it is: "prefill". */
+MSVP_PROF_API aclError aclprofxStepBegin(const char* name);
+MSVP_PROF_API aclError aclprofxStepEnd(void);
+
+/* The step that is under way on this thread, or else its next, takes in this many tokens of the
+ * request. With a null id, it only declares the load. */
+MSVP_PROF_API aclError aclprofxStepServes(const char* requestId, uint32_t tokens);
+
+/* An id has 1 to 256 bytes, and any thread can use it. The request arrived `waitedNs` ago.
+ * `attributes` is null, or text such as "model=7b tenant=a", of which 767 bytes are kept. */
+MSVP_PROF_API aclError aclprofxRequestBegin(const char* requestId, const char* attributes,
+                                            uint64_t waitedNs);
+/* It has just produced this many tokens. */
+MSVP_PROF_API aclError aclprofxRequestTokens(const char* requestId, uint32_t count);
+MSVP_PROF_API aclError aclprofxRequestEnd(const char* requestId);
+
 /* ---- Live statistics ---- */
 
 /* They start from zero, run on through captures and subscriptions, and can be read after a stop. */
@@ -143,8 +164,8 @@ typedef struct aclprofxMetric {
 
 /* The metrics of the group that the subscription named. Writes up to `capacity`, and sets *count to
  * how many there are, which is 0 for an operator without counters. The last one is
- * "counter_overflow", 0 or 1. Counters are kept for up to the latest 65,536 operators that have them;
- * asking for older ones is an error. */
+ * "counter_overflow", 0 or 1. Counters are kept for up to the latest 65,536 operators that have
+ * them; asking for older ones is an error. */
 MSVP_PROF_API aclError aclprofxGetOpMetrics(const void* opInfo, size_t opInfoLen, uint32_t index,
                                             aclprofxMetric* metrics, size_t capacity,
                                             size_t* count);

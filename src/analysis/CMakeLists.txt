@@ -1,1 +1,1 @@
-aclprof_module(analysis NEUTRAL aclprof_records absl::node_hash_map FOLDERS steps)
+aclprof_module(analysis NEUTRAL aclprof_records absl::node_hash_map FOLDERS expected steps)

@@ -76,8 +76,9 @@ void Analysis::Finish() {
 }
 
 void Analysis::AddStep(const Step& step) {
-  const Steps::Key key{.source = step.source, .device = step.device, .index = step.index};
-  state_->steps.Begin(key, step.start_ns, &step);
+  const Steps::Key key{
+      .source = step.source, .device = step.device, .thread = step.thread, .index = step.index};
+  state_->steps.Begin(key, step.start_ns, step.name, &step);
   state_->steps.End(key, step.end_ns);
 }
 
@@ -118,8 +119,19 @@ const LossCounts& Analysis::losses() const { return state_->context.losses; }
 
 uint64_t Analysis::LatestStep(Step::Source source) const { return state_->steps.Latest(source); }
 
+void Analysis::ForEachOpenStep(absl::FunctionRef<void(const Step&)> visit) {
+  state_->steps.ForEachOpen(visit);
+}
+
+void Analysis::ForEachOpenRange(absl::FunctionRef<void(const UserRange&)> visit) {
+  state_->user_ranges.ForEachOpen(visit);
+}
+
 void Analysis::OnCapture(const CaptureInfo& capture) {
   state_->context.capture = capture;
+  if (state_->context.options.step_range.empty()) {
+    state_->context.step_range = NamePatterns(capture.step_range);
+  }
   state_->context.sink.OnCapture(capture);
 }
 
@@ -165,8 +177,6 @@ void Analysis::OnStamps(uint32_t thread, std::span<const Stamp> stamps,
                         std::span<const Label> labels) {
   static constexpr Label kNoLabel;
   State& state = *state_;
-  const bool wanted =
-      state.context.options.user_ranges || !state.context.capture.step_range.empty();
   for (const Stamp& stamp : stamps) {
     const Label& label = stamp.label < labels.size() ? labels[stamp.label] : kNoLabel;
     if (stamp.kind == StampKind::kLaunchStack) {
@@ -174,13 +184,15 @@ void Analysis::OnStamps(uint32_t thread, std::span<const Stamp> stamps,
                                    label.stack);
     } else if (stamp.kind > StampKind::kLaunchStack) {
       ++state.context.losses[Loss::kUnknownRecords];
-    } else if (wanted) {
+    } else {
       state.user_ranges.OnStamp(thread, stamp, label);
     }
   }
 }
 
 void Analysis::OnHostSample(const HostSample& sample) { state_->context.sink.OnHostSample(sample); }
+
+void Analysis::OnThreadSpan(const ThreadSpan& span) { state_->context.sink.OnThreadSpan(span); }
 
 void Analysis::OnLoss(Loss cause, uint64_t count) {
   if (static_cast<size_t>(cause) < kLossCount) state_->context.losses[cause] += count;

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "absl/functional/function_ref.h"
 #include "analysis/decoder.h"
 #include "analysis/events.h"
 #include "records/record_sink.h"
@@ -21,6 +22,8 @@ struct AnalysisOptions {
   // For a process that runs for months: an Operator lasts only for the event that points to it, and
   // a graph's reports only until its tasks are described. Not with `ordered`.
   bool forgets = false;
+  // NamePatterns. If there are any, the ranges that match are the steps, and nothing else is.
+  std::string step_range;
 };
 
 // Turns records into events, in one pass and in memory that follows the work in flight. Most events
@@ -48,6 +51,9 @@ class Analysis final : public RecordSink {
   const LossCounts& losses() const;
   // The Step::id of the latest step of this source to begin, or 0.
   uint64_t LatestStep(Step::Source source) const;
+  // What has begun and not ended. Its end is not set.
+  void ForEachOpenStep(absl::FunctionRef<void(const Step&)> visit);
+  void ForEachOpenRange(absl::FunctionRef<void(const UserRange&)> visit);
 
   void OnCapture(const CaptureInfo& capture) override;
   void OnDevice(const DeviceInfo& device) override;
@@ -61,6 +67,7 @@ class Analysis final : public RecordSink {
   void OnStamps(uint32_t thread, std::span<const Stamp> stamps,
                 std::span<const Label> labels) override;
   void OnHostSample(const HostSample& sample) override;
+  void OnThreadSpan(const ThreadSpan& span) override;
   void OnLoss(Loss cause, uint64_t count) override;
   void OnNote(std::string_view note) override;
   void OnProgress(int64_t host_ns) override;

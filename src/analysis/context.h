@@ -9,6 +9,7 @@
 #include "analysis/dictionary.h"
 #include "analysis/wait_clock.h"
 #include "base/memory.h"
+#include "base/name_patterns.h"
 #include "records/clock_map.h"
 
 namespace aclprof {
@@ -34,6 +35,7 @@ struct Context {
   EventSink& sink;
   const AnalysisOptions options;
   CaptureInfo capture;
+  NamePatterns step_range{options.step_range};
   LossCounts losses;
   Dictionary names{losses};
   WaitClock waits;

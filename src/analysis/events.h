@@ -183,7 +183,8 @@ struct UserRange {
   uint32_t id = 0;     // Of a started range or a stream mark.
   int64_t start_ns = 0;
   int64_t end_ns = 0;
-  bool open = false;  // Its end was not seen: `end_ns` is when it was given up.
+  bool open = false;     // Its end was not seen: `end_ns` is when it was given up.
+  bool is_step = false;  // It declares one, or is named as one.
   // When a stream reached its marks, if it had any.
   uint32_t device = kNoDevice;
   uint32_t stream = 0;
@@ -208,16 +209,24 @@ struct StepTime {
 struct Step {
   // From worst to best. Once a source has appeared, worse ones give no more steps; a consumer that
   // sees a better source should forget the steps that it has.
-  enum class Source : uint8_t { kUserRange, kModelCall, kModelMarks, kStepMarks };
+  enum class Source : uint8_t { kUserRange, kModelCall, kModelMarks, kStepMarks, kDeclared };
   Source source = Source::kUserRange;
   uint64_t id = 0;     // Unique, from 1. A host step is given once per device that worked for it.
-  uint64_t index = 0;  // The marks' index, or a count from 1.
+  uint64_t index = 0;  // A framework's own number, or else a count that is unique on its device.
   uint32_t device = kNoDevice;
   uint32_t model = kNoModel;
   int64_t start_ns = 0;
   int64_t end_ns = 0;      // When ordered, a host step lasts until the end of the work it launched.
   StepTime time;           // Only when ordered.
   bool from_rows = false;  // It is the span of a table's rows, so its true start is unknown.
+  bool open = false;       // Its end was not seen.
+  int64_t closed_ns = 0;   // `end_ns` as it was marked, without the work that came after.
+  uint32_t thread = 0;     // Of a step on the host.
+  std::string name;        // Of a range or a declared step.
+
+  static constexpr bool IsMarkedOnDevice(Source source) {
+    return source == Source::kModelMarks || source == Source::kStepMarks;
+  }
 };
 
 // A pair of start and end marks on a device, with the marks between them: a row of step_trace, and
@@ -238,6 +247,16 @@ struct Iteration {
   std::optional<int64_t> previous_end_ns;  // Of the same model's iteration before this one.
   std::vector<Span> all_reduces;
   std::vector<Span> data_fetches;
+};
+
+// What the program has declared about a request.
+struct RequestEvent {
+  Declaration kind;  // Any but kStep.
+  uint32_t thread = 0;
+  int64_t host_ns = 0;  // With kRequestBegin, when the request arrived.
+  std::string_view id;  // These two last only for the call.
+  std::string_view attributes;
+  uint32_t tokens = 0;
 };
 
 struct OverlapInterval {
@@ -311,6 +330,7 @@ class EventSink {
   virtual void OnDevice(const DeviceInfo&) {}
   virtual void OnCallStack(const CallStack&) {}
   virtual void OnHostSample(const HostSample&) {}
+  virtual void OnThreadSpan(const ThreadSpan&) {}
   virtual void OnNote(std::string_view) {}
 
   // Once each, in order of id, before the first task that points to it.
@@ -330,6 +350,8 @@ class EventSink {
   // Ranges come as they end, so inner ones first.
   virtual void OnApiRange(const ApiRange&) {}
   virtual void OnUserRange(const UserRange&) {}
+  // In order of time on each thread.
+  virtual void OnRequest(const RequestEvent&) {}
 
   virtual void OnFusion(const Fusion&) {}
   virtual void OnAllocation(const Allocation&) {}
@@ -337,8 +359,9 @@ class EventSink {
   virtual void OnCoreSample(const CoreSample&) {}
   virtual void OnSample(const Sample&) {}  // In order of time for each instance of a series.
 
-  // From Finish: one peak per device that had allocations, and last of all the losses, which are
-  // the input's and the analysis's own.
+  // From Finish: the collective, without times, that a device was to run next; one peak per device
+  // that had allocations; and last of all the losses, which are the input's and the analysis's own.
+  virtual void OnUnfinishedCollective(const Collective&) {}
   virtual void OnMemoryPeak(const MemoryPeak&) {}
   virtual void OnFinish(const LossCounts&) {}
 };

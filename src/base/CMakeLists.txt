@@ -4,3 +4,5 @@ aclprof_module(base absl::status absl::statusor absl::strings absl::str_format a
 if(ACLPROF_BUILD_TOOLS)
   add_subdirectory(csv)
 endif()
+target_include_directories(aclprof_base SYSTEM PUBLIC ${XXHASH_INCLUDE_DIR})
+target_compile_definitions(aclprof_base PUBLIC XXH_INLINE_ALL)

@@ -65,6 +65,7 @@ enum class Section : uint8_t {
   kHostSample = 35,
   kPageMark = 36,
   kFinishedTask = 37,
+  kThreadSpan = 38,
 };
 
 // Says how much of a page is in the chunks so far, so that recovery repeats nothing.
@@ -72,6 +73,7 @@ struct PageMark {
   uint64_t page;
   uint64_t serial;
   uint64_t bytes;
+  uint32_t thread = 0;  // Not stored.
 };
 
 // How hard to compress, as a zstd level.

@@ -64,6 +64,16 @@ HostSample ReadHostSample(Cursor& in) {
           in.Number(),        in.Number(),         in.Number()};
 }
 
+void DecodeThreadSpan(Cursor& in, RecordSink& sink) {
+  constexpr uint64_t kEndOfTimeUs = uint64_t{1} << 48;
+  const auto time = [&] {
+    return static_cast<int64_t>(std::min(in.Number(), kEndOfTimeUs)) * 1000;
+  };
+  ThreadSpan span{Field<uint32_t>(in), Field<ThreadState>(in), time(), time(), in.Number()};
+  span.end_ns += span.start_ns;
+  if (in.ok() && span.state <= ThreadState::kOverdue) sink.OnThreadSpan(span);
+}
+
 void DecodeFinishedTask(Cursor& in, RecordSink& sink) {
   FinishedTask task{Field<uint32_t>(in),     Field<uint32_t>(in), Field<uint32_t>(in),
                     Field<uint32_t>(in),     in.Number(),         in.Number(),
@@ -135,6 +145,9 @@ bool DecodeSection(Section section, Bytes body, ChunkSink& sink) {
       break;
     case Section::kFinishedTask:
       DecodeFinishedTask(in, sink);
+      break;
+    case Section::kThreadSpan:
+      DecodeThreadSpan(in, sink);
       break;
     case Section::kPageMark:
       sink.OnPageMark({in.Number(), in.Number(), in.Number()});

@@ -4,6 +4,7 @@
 
 #include "ascend/chips.h"
 #include "ascend/layout/wire.h"
+#include "base/clock.h"
 
 namespace aclprof {
 
@@ -148,6 +149,16 @@ void ChunkEncoder::OnHostSample(const HostSample& sample) {
   body_.Number(sample.system_used_bytes);
   EndSection(Section::kHostSample, data_);
   ++next_.records;
+}
+
+// Not counted as a record: it is our own observation, and nothing that the program offered.
+void ChunkEncoder::OnThreadSpan(const ThreadSpan& span) {
+  body_.Number(span.thread);
+  body_.Number(static_cast<uint8_t>(span.state));
+  body_.Number(span.start_ns / kMicrosecond);
+  body_.Number(span.end_ns / kMicrosecond - span.start_ns / kMicrosecond);
+  body_.Number(span.stack);
+  EndSection(Section::kThreadSpan, data_);
 }
 
 void ChunkEncoder::OnLoss(Loss cause, uint64_t count) {

@@ -40,6 +40,7 @@ class ChunkEncoder : public RecordSink {
   void OnStamps(uint32_t thread, std::span<const Stamp> stamps,
                 std::span<const Label> labels) override;
   void OnHostSample(const HostSample& sample) override;
+  void OnThreadSpan(const ThreadSpan& span) override;
   void OnLoss(Loss cause, uint64_t count) override;
   void OnNote(std::string_view note) override;
   void OnProgress(int64_t host_ns) override { progress_ns_ = host_ns; }

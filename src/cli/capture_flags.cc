@@ -22,7 +22,7 @@ constexpr OptionFlag kOptionFlags[] = {
     {"--duration", "DURATION", "TIME", "Stop after this long, as in 30 or 500ms"},
     {"--skip-steps", "SKIP_STEPS", "N", "Leave out the first steps"},
     {"--record-steps", "RECORD_STEPS", "N", "Stop after this many more"},
-    {"--step-range", "STEP_RANGE", "NAME", "The range that is a step, if there is no model"},
+    {"--step-range", "STEP_RANGE", "PATTERNS", "The ranges that are steps, if there is no model"},
     {"--devices", "DEVICES", "LIST", "Only these devices (all that are opened)"},
     {"--storage-limit", "STORAGE_LIMIT", "SIZE", "Keep only the latest, as in 200MB"},
     {"--aic-metrics", "AIC_METRICS", "GROUP", "The AI Core counters (PipeUtilization)"},

@@ -165,7 +165,7 @@ class ExportCommand final : public Command {
 
   absl::Status OpenFolders(const Input& input, std::list<ExportFolder>& folders) {
     ExportTarget target{"", "", stamp_, input.source->info(), input.source->devices(), tables_};
-    target.windowed = !input.selection.all_times();
+    target.windowed = !input.selection.all_times() || input.selection.step_spans != nullptr;
     if (by_device_) {
       if (target.devices.empty()) return absl::DataLossError(input.name() + " has no device");
       // The process's rank fits only one. With none, cluster tools count hosts and devices in

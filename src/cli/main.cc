@@ -28,7 +28,8 @@ void AddFlag(CLI::App& app, const Flag& flag) {
           option->option_text(flag.value_name)->required(flag.required);
           if (!flag.choices.empty())
             option->transform(CLI::IsMember(flag.choices, CLI::ignore_case));
-          if (std::is_same_v<decltype(target), std::vector<std::string>*> && flag.names[0] == '-') {
+          if (std::is_same_v<decltype(target), std::vector<std::string>*> && flag.names[0] == '-' &&
+              !std::string_view(flag.value_name).ends_with("...")) {
             option->delimiter(',')->allow_extra_args(false);
           }
         }

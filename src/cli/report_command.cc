@@ -14,12 +14,14 @@ class ReportCommand final : public Command {
   Usage Describe() override {
     Usage usage{
         "report",
-        "Say where the time went, and what the slowest steps have that others lack",
+        "Say where the time went, and which steps and requests were slow and why",
         "  aclprof report ./profiles\n"
         "  aclprof report ./profiles --step-range request --html report.html\n"
+        "  aclprof report ./profiles --request chat-1742\n"
         "  aclprof report ./rank0 ./rank1 --steps 10-12 --json",
         {{"DIR", &paths_, "...", "A capture, a database, a CSV, or a folder of them", {}, true},
-         {"--html", &html_, "FILE", "Also write a page that works offline"}}};
+         {"--html", &html_, "FILE", "Also write a page that works offline"},
+         {"--request", &request_, "ID", "Show one request, with the device's work for it"}}};
     flags_.AddTo(usage.flags);
     return usage;
   }
@@ -28,7 +30,7 @@ class ReportCommand final : public Command {
     ASSIGN_OR_RETURN(const auto sources, flags_.Open(paths_));
     const size_t rows = flags_.rows();
     ASSIGN_OR_RETURN(const report::Report result,
-                     report::MakeReport(sources, {rows, flags_.step_range, !html_.empty()}));
+                     report::MakeReport(sources, {rows, !html_.empty(), request_}));
     if (!html_.empty()) RETURN_IF_ERROR(WriteFile(html_, report::ReportPage(result)));
     std::fputs((flags_.json ? report::ReportJson : report::ReportText)(result, rows).c_str(),
                stdout);
@@ -38,6 +40,7 @@ class ReportCommand final : public Command {
  private:
   std::vector<std::string> paths_;
   std::string html_;
+  std::string request_;
   ReportFlags flags_;
 };
 

@@ -7,7 +7,6 @@ namespace aclprof {
 void ReportFlags::AddTo(std::vector<Flag>& flags) {
   flags.push_back({"--json", &json, "", "Print JSON instead of text"});
   flags.push_back({"--top", &top, "N", "Rows in each table (10; with --json, all)"});
-  flags.push_back({"--step-range", &step_range, "NAME", "Take the ranges of this name as steps"});
   window.AddTo(flags);
 }
 
@@ -16,17 +15,14 @@ size_t ReportFlags::rows() const { return top > 0 ? top : json ? SIZE_MAX : 10; 
 absl::StatusOr<std::vector<report::Source>> ReportFlags::Open(
     const std::vector<std::string>& paths) const {
   if (top < 1 && top != -1) return absl::InvalidArgumentError("--top must be at least 1");
-  if (!step_range.empty() && !window.steps.empty()) {
-    return absl::InvalidArgumentError("with --step-range, give --from and --to, not --steps");
-  }
   const auto inputs = std::make_shared<Inputs>();
   ASSIGN_OR_RETURN(*inputs, OpenInputs(paths, window));
   std::vector<report::Source> sources;
-  for (const Input& input : inputs->usable) {
+  for (Input& input : inputs->usable) {
     sources.push_back(
         {input.name(),
          [inputs, &input](EventSink& sink) { return input.Analyze({.ordered = true}, sink); },
-         input.source->form()});
+         input.source->form(), std::exchange(input.selection.step_spans, nullptr)});
   }
   for (const auto& [name, status] : inputs->unreadable) {
     sources.push_back(

@@ -12,7 +12,6 @@ namespace aclprof {
 struct ReportFlags {
   bool json = false;
   int64_t top = -1;  // Not given.
-  std::string step_range;
   WindowFlags window;
 
   void AddTo(std::vector<Flag>& flags);

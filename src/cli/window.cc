@@ -35,10 +35,12 @@ void WindowFlags::AddTo(std::vector<Flag>& flags) {
   flags.push_back({"--from", &from, "TIME", "Leave out what ended earlier, as in 1.5s or 200ms"});
   flags.push_back({"--to", &to, "TIME", "Leave out what started later"});
   flags.push_back({"--steps", &steps, "N[-M]", "Only this step, or these"});
+  flags.push_back({"--step-range", &step_range, "PATTERNS",
+                   "Take the ranges with these names as the steps, and leave out the rest"});
 }
 
 absl::StatusOr<Window> WindowFlags::Read() const {
-  Window window;
+  Window window{.step_range = step_range};
   if (!steps.empty()) {
     if (!from.empty() || !to.empty()) {
       return absl::InvalidArgumentError("give either --steps, or --from and --to");
@@ -54,10 +56,15 @@ absl::StatusOr<Window> WindowFlags::Read() const {
 
 absl::StatusOr<Selection> Window::Select(Source& source, int64_t origin_ns,
                                          const ReadOptions& read) const {
-  if (steps) return SelectSteps(source, *steps, read);
-  if (!from && !to) return SelectRecorded(source, read);
-  const absl::Duration origin = absl::Nanoseconds(ElapsedNs(source.info().epoch_ns, origin_ns));
+  if (steps) return SelectSteps(source, *steps, read, step_range);
+  const bool recorded = !from && !to && source.info().step_window;
+  if (recorded) return SelectSteps(source, kAllSteps, read, step_range);
   Selection selection;
+  if (!step_range.empty()) {
+    ASSIGN_OR_RETURN(const Selection all, SelectSteps(source, kAllSteps, read, step_range));
+    selection = {.step_range = step_range, .step_spans = all.step_spans};
+  }
+  const absl::Duration origin = absl::Nanoseconds(ElapsedNs(source.info().epoch_ns, origin_ns));
   if (from) selection.begin_ns = absl::ToInt64Nanoseconds(origin + *from);
   if (to) selection.end_ns = absl::ToInt64Nanoseconds(origin + *to);
   return selection;

@@ -15,6 +15,7 @@ struct Window {
   std::optional<StepRange> steps;
   std::optional<absl::Duration> from;
   std::optional<absl::Duration> to;
+  std::string step_range;
 
   // Times count from `origin_ns`, which is Unix time.
   absl::StatusOr<Selection> Select(Source& source, int64_t origin_ns,
@@ -25,9 +26,10 @@ struct WindowFlags {
   std::string from;
   std::string to;
   std::string steps;
+  std::string step_range;
 
   void AddTo(std::vector<Flag>& flags);
-  bool empty() const { return from.empty() && to.empty() && steps.empty(); }
+  bool empty() const { return from.empty() && to.empty() && steps.empty() && step_range.empty(); }
   absl::StatusOr<Window> Read() const;
 };
 

@@ -1,1 +1,1 @@
-aclprof_module(collector NEUTRAL aclprof_capture)
+aclprof_module(collector NEUTRAL aclprof_capture FOLDERS threads)

@@ -86,6 +86,10 @@ void CaptureRecorder::OnHostSample(const HostSample& sample) {
   stalled_ ? OnMissed(0, 1) : Consumer::OnHostSample(sample);
 }
 
+void CaptureRecorder::OnThreadSpan(const ThreadSpan& span) {
+  if (!stalled_) Consumer::OnThreadSpan(span);
+}
+
 void CaptureRecorder::OnPageRead(const PageMark& mark, size_t new_bytes) {
   if (!encoder_) return pool_->MarkWritten(mark.page, mark.bytes);  // They have been counted.
   if (uint32_t& place = place_in_held_[mark.page]; place != 0) {

@@ -32,6 +32,7 @@ class CaptureRecorder : public Consumer {
   void OnAnchor(const ClockAnchor& anchor) override;
   void OnFinishedTask(const FinishedTask& task) override;
   void OnHostSample(const HostSample& sample) override;
+  void OnThreadSpan(const ThreadSpan& span) override;
 
   void OnPageRead(const PageMark& mark, size_t new_bytes) override;
   int64_t OnPass(int64_t now_ns) override;

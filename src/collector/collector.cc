@@ -156,7 +156,8 @@ size_t Collector::ReadPages(std::vector<PagePool::OpenPage>& pages, int64_t now_
     if (const size_t bytes = open.committed - open.read; bytes != 0) {
       decoder_->Decode(page, open.read, open.committed, input());
       open.read = open.committed;
-      fanout_.OnPageRead({open.index, page.header.serial, open.committed}, bytes);
+      fanout_.OnPageRead({open.index, page.header.serial, open.committed, page.header.thread},
+                         bytes);
       total += bytes;
     }
     if (open.sealed) pool_->Release(open.index);

@@ -175,6 +175,10 @@ void Fanout::OnHostSample(const HostSample& sample) {
   Each([&](Consumer& to) { to.OnHostSample(sample); }, MissOne);
 }
 
+void Fanout::OnThreadSpan(const ThreadSpan& span) {
+  Each([&](Consumer& to) { to.OnThreadSpan(span); });
+}
+
 void Fanout::OnLoss(Loss cause, uint64_t count) {
   g_loss_totals.Add(cause, count);
   Each([&](Consumer& to) { to.OnLoss(cause, count); });

@@ -51,6 +51,7 @@ class Fanout final : public RecordSink {
   void OnStamps(uint32_t thread, std::span<const Stamp> stamps,
                 std::span<const Label> labels) override;
   void OnHostSample(const HostSample& sample) override;
+  void OnThreadSpan(const ThreadSpan& span) override;
   void OnLoss(Loss cause, uint64_t count) override;
   void OnProgress(int64_t host_ns) override;
 

@@ -47,6 +47,7 @@ std::string LookUp(Dwfl* session, const CallStack::Frame& frame) {
 }  // namespace
 
 std::string Symbolizer::Describe(const CallStack::Frame& frame) {
+  if (frame.offset == CallStack::Frame::kNamed) return frame.module;
   const auto [entry, is_new] = modules_.try_emplace(frame.module);
   Module& module = entry->second;
   if (is_new) module.session = OpenModule(frame.module);

@@ -9,11 +9,13 @@ bool EventRouter::On(uint32_t device) const {
 }
 
 bool EventRouter::During(int64_t start_ns, int64_t end_ns) const {
-  return start_ns <= selection_.end_ns && end_ns >= selection_.begin_ns;
+  return start_ns <= selection_.end_ns && end_ns >= selection_.begin_ns &&
+         (selection_.step_spans == nullptr || selection_.step_spans->Overlaps(start_ns, end_ns));
 }
 
 bool EventRouter::Within(StepRef step, int64_t start_ns, int64_t end_ns) const {
-  if (!selection_.steps) return During(start_ns, end_ns);
+  if (selection_.step_spans != nullptr && step.id == 0) return false;
+  if (!selection_.steps) return start_ns <= selection_.end_ns && end_ns >= selection_.begin_ns;
   return step.id != 0 && step.index >= selection_.steps->first &&
          step.index <= selection_.steps->second;
 }
@@ -25,7 +27,12 @@ void EventRouter::OnOverlap(const OverlapInterval& interval) {
   if (selection_.steps) span = selection_.work[cut.device];
   cut.start_ns = std::max(cut.start_ns, span.first);
   cut.end_ns = std::min(cut.end_ns, span.second);
-  PassIf(On(cut.device) && cut.start_ns < cut.end_ns, &EventSink::OnOverlap, cut);
+  if (!On(cut.device) || cut.start_ns >= cut.end_ns) return;
+  const auto pass = [&](int64_t start_ns, int64_t end_ns) {
+    PassIf(true, &EventSink::OnOverlap, OverlapInterval{cut.device, cut.lane, start_ns, end_ns});
+  };
+  if (selection_.step_spans == nullptr) return pass(cut.start_ns, cut.end_ns);
+  selection_.step_spans->ForEachPart(cut.device, cut.start_ns, cut.end_ns, pass);
 }
 
 void EventRouter::OnCapture(const CaptureInfo& capture) {
@@ -42,6 +49,10 @@ void EventRouter::OnCallStack(const CallStack& stack) {
 
 void EventRouter::OnHostSample(const HostSample& sample) {
   PassIf(During(sample.host_ns, sample.host_ns), &EventSink::OnHostSample, sample);
+}
+
+void EventRouter::OnThreadSpan(const ThreadSpan& span) {
+  PassIf(During(span.start_ns, span.end_ns), &EventSink::OnThreadSpan, span);
 }
 
 void EventRouter::OnNote(std::string_view note) { PassIf(true, &EventSink::OnNote, note); }
@@ -78,6 +89,16 @@ void EventRouter::OnApiRange(const ApiRange& range) {
 
 void EventRouter::OnUserRange(const UserRange& range) {
   PassIf(On(range.device) && During(range.start_ns, range.end_ns), &EventSink::OnUserRange, range);
+}
+
+void EventRouter::OnRequest(const RequestEvent& event) {
+  PassIf(During(event.host_ns, event.host_ns), &EventSink::OnRequest, event);
+}
+
+// Where reading stops short, every collective that is left looks unfinished.
+void EventRouter::OnUnfinishedCollective(const Collective& collective) {
+  PassIf(On(collective.device) && selection_.end_ns == INT64_MAX,
+         &EventSink::OnUnfinishedCollective, collective);
 }
 
 void EventRouter::OnFusion(const Fusion& fusion) { PassIf(true, &EventSink::OnFusion, fusion); }

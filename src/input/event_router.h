@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "analysis/events.h"
+#include "analysis/steps/step_spans.h"
 
 namespace aclprof {
 
@@ -17,6 +19,10 @@ struct Selection {
   std::optional<std::pair<uint64_t, uint64_t>> steps;
   // With steps: from when to when each device computed and communicated for them.
   std::map<uint32_t, std::pair<int64_t, int64_t>> work;
+  // As AnalysisOptions::step_range, with the times of the steps. What lies between them is left
+  // out.
+  std::string step_range;
+  std::shared_ptr<const StepSpans> step_spans;
   std::optional<uint32_t> device;  // What belongs to no device is kept too.
 
   bool all_times() const { return begin_ns == INT64_MIN && end_ns == INT64_MAX; }
@@ -33,6 +39,7 @@ class EventRouter final : public EventSink {
   void OnDevice(const DeviceInfo& device) override;
   void OnCallStack(const CallStack& stack) override;
   void OnHostSample(const HostSample& sample) override;
+  void OnThreadSpan(const ThreadSpan& span) override;
   void OnNote(std::string_view note) override;
   void OnOperator(const Operator& op) override;
   void OnModelName(uint32_t model, std::string_view name) override;
@@ -43,6 +50,8 @@ class EventRouter final : public EventSink {
   void OnOverlap(const OverlapInterval& interval) override;
   void OnApiRange(const ApiRange& range) override;
   void OnUserRange(const UserRange& range) override;
+  void OnRequest(const RequestEvent& event) override;
+  void OnUnfinishedCollective(const Collective& collective) override;
   void OnFusion(const Fusion& fusion) override;
   void OnAllocation(const Allocation& block) override;
   void OnFrequency(const FrequencyChange& change) override;

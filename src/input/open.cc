@@ -35,7 +35,9 @@ class RawSource final : public Source {
   absl::Status Analyze(EventSink& sink, const AnalysisOptions& options,
                        const ReadOptions& read) override {
     Analysis analysis(sink, MakeAscendJoin, options);
-    for (const Step& step : steps_) analysis.AddStep(step);
+    for (const Step& step : steps_) {
+      if (options.step_range.empty()) analysis.AddStep(step);
+    }
     RETURN_IF_ERROR(records_->Read(analysis, read));
     analysis.Finish();
     return absl::OkStatus();

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "base/name_patterns.h"
 
 namespace aclprof {
 namespace {
@@ -37,6 +38,21 @@ class Upcoming {
   std::span<const Item> rest_;
   int64_t Item::*time_;
 };
+
+std::vector<Step> StepsOf(const std::vector<UserRange>& ranges, const std::string& patterns) {
+  const NamePatterns wanted(patterns);
+  std::vector<Step> steps;
+  for (const UserRange& range : ranges) {
+    if (range.end_ns == range.start_ns || !wanted.Match(range.label.message)) continue;
+    steps.push_back({.start_ns = range.start_ns,
+                     .end_ns = range.end_ns,
+                     .thread = range.thread,
+                     .name = std::string(range.label.message)});
+  }
+  std::ranges::stable_sort(steps, {}, &Step::start_ns);
+  for (size_t i = 0; i < steps.size(); ++i) steps[i].index = i + 1;
+  return steps;
+}
 
 }  // namespace
 
@@ -162,7 +178,9 @@ absl::Status Results::Analyze(EventSink& sink, const AnalysisOptions& options,
   for (const Operator& op : operators.all()) sink.OnOperator(op);
   for (const FrequencyChange& change : frequencies) sink.OnFrequency(change);
 
-  Upcoming next_steps(steps, &Step::start_ns);
+  const std::vector<Step> chosen =
+      options.step_range.empty() ? steps : StepsOf(ranges, options.step_range);
+  Upcoming next_steps(chosen, &Step::start_ns);
   Upcoming next_collectives(collectives, &Collective::start_ns);
   Upcoming next_calls(calls, &ApiRange::end_ns);
   Upcoming next_ranges(ranges, &UserRange::end_ns);

@@ -13,7 +13,8 @@ constexpr uint64_t kStepSlack = 8;
 
 class StepFinder final : public EventSink {
  public:
-  explicit StepFinder(StepRange wanted) : wanted_(std::move(wanted)) {}
+  explicit StepFinder(StepRange wanted, StepSpans* spans)
+      : wanted_(std::move(wanted)), spans_(spans) {}
 
   void OnStep(const Step& step) override {
     if (step.source < source_) return;
@@ -25,6 +26,7 @@ class StepFinder final : public EventSink {
     seen_ = {std::min(step.index, seen_ ? seen_->first : UINT64_MAX),
              std::max(step.index, seen_ ? seen_->second : 0)};
     if (step.index < wanted_.first || step.index > wanted_.second) return;
+    if (spans_ != nullptr) spans_->Add(step);
     if (!found_) found_ = Selection{step.start_ns, step.end_ns, wanted_};
     found_->begin_ns = std::min(found_->begin_ns, step.start_ns);
     found_->end_ns = std::max(found_->end_ns, step.end_ns);
@@ -36,6 +38,7 @@ class StepFinder final : public EventSink {
     work = {std::min(work.first, first_ns), std::max(work.second, last_ns)};
   }
 
+  bool saw_steps() const { return seen_.has_value(); }
   bool done() const {
     return found_ && seen_->second > wanted_.second && seen_->second - wanted_.second > kStepSlack;
   }
@@ -49,6 +52,7 @@ class StepFinder final : public EventSink {
 
  private:
   StepRange wanted_;
+  StepSpans* spans_;
   Step::Source source_ = Step::Source::kUserRange;
   std::optional<StepRange> seen_;
   std::optional<Selection> found_;
@@ -67,29 +71,43 @@ absl::Status AnalyzeOrExplain(Source& source, EventSink& sink, const AnalysisOpt
 
 }  // namespace
 
-absl::StatusOr<Selection> SelectSteps(Source& source, StepRange steps, const ReadOptions& read) {
-  StepFinder finder(steps);
+absl::StatusOr<Selection> SelectSteps(Source& source, StepRange steps, const ReadOptions& read,
+                                      const std::string& step_range) {
+  const auto spans = step_range.empty() ? nullptr : std::make_shared<StepSpans>();
+  StepFinder finder(steps, spans.get());
   const auto goes_on = [&](double share) {
     return (!read.on_progress || read.on_progress(share)) && !finder.done();
   };
-  RETURN_IF_ERROR(AnalyzeOrExplain(source, finder, {.ordered = true}, {.on_progress = goes_on}));
-  return finder.Result();
+  RETURN_IF_ERROR(AnalyzeOrExplain(
+      source, finder,
+      {.ordered = true, .api_ranges = false, .user_ranges = false, .step_range = step_range},
+      {.on_progress = goes_on}));
+  if (spans == nullptr) return finder.Result();
+  if (!finder.saw_steps()) {
+    return absl::NotFoundError(absl::StrCat("no range is named \"", step_range, "\""));
+  }
+  ASSIGN_OR_RETURN(Selection selection, finder.Result());
+  spans->Seal();
+  selection.step_range = step_range;
+  selection.step_spans = spans;
+  return selection;
 }
 
 absl::StatusOr<Selection> SelectRecorded(Source& source, const ReadOptions& read) {
   if (!source.info().step_window) return Selection();
-  return SelectSteps(source, {0, UINT64_MAX}, read);
+  return SelectSteps(source, kAllSteps, read);
 }
 
-absl::Status Analyze(Source& source, const Selection& selection, const AnalysisOptions& options,
+absl::Status Analyze(Source& source, const Selection& selection, AnalysisOptions options,
                      EventSink& sink, ReadOptions read) {
+  options.step_range = selection.step_range;
   EventRouter router(selection);
   router.Add(sink);
   // Steps may be numbered by counting, so they are read from the start.
   if (!selection.steps) read.begin_ns = selection.begin_ns;
   read.end_ns = selection.end_ns;
-  return AnalyzeOrExplain(source, selection.all_times() && !selection.device ? sink : router,
-                          options, read);
+  const bool everything = selection.all_times() && !selection.device && !selection.step_spans;
+  return AnalyzeOrExplain(source, everything ? sink : router, options, read);
 }
 
 }  // namespace aclprof

@@ -36,6 +36,7 @@ class ForwardingSink : public RecordSink {
     Each(&RecordSink::OnStamps, thread, stamps, labels);
   }
   void OnHostSample(const HostSample& sample) override { Each(&RecordSink::OnHostSample, sample); }
+  void OnThreadSpan(const ThreadSpan& span) override { Each(&RecordSink::OnThreadSpan, span); }
   void OnLoss(Loss cause, uint64_t count) override { Each(&RecordSink::OnLoss, cause, count); }
   void OnNote(std::string_view note) override { Each(&RecordSink::OnNote, note); }
   void OnProgress(int64_t host_ns) override { Each(&RecordSink::OnProgress, host_ns); }

@@ -46,7 +46,7 @@ struct CaptureInfo {
   int64_t epoch_ns = 0;  // Added to a host time near the start, gives Unix time.
   uint32_t host_cpus = 0;
   uint64_t host_memory_bytes = 0;
-  std::string step_range;  // The user range that counts as a step when there is nothing better.
+  std::string step_range;  // NamePatterns: the ranges that are steps, if there is nothing better.
   std::optional<StepWindow> step_window;
   std::optional<CollectionSpan> collected;
   std::shared_ptr<const WallClock> wall_clock;  // Set by a reader, if `epoch_ns` did not hold.
@@ -106,6 +106,16 @@ struct Label {
   uint32_t category = 0;
 };
 
+// The payload types by which a stamp declares something. A step is a pushed range, and the others
+// are marks whose message is a request's id.
+enum class Declaration : int32_t {
+  kStep = 0x41500000,
+  kRequestBegin,   // A NUL and the attributes follow the id. The payload is how long it has waited.
+  kRequestTokens,  // The payload counts the tokens that were produced,
+  kStepServes,     // or that the step takes in. The id can be empty.
+  kRequestEnd,
+};
+
 enum class StampKind : uint8_t {
   kMark = 0,
   kPush = 1,
@@ -142,8 +152,9 @@ static_assert(sizeof(Stamp) == 16 && std::has_unique_object_representations_v<St
 
 struct CallStack {
   struct Frame {
-    std::string module;  // The path of an executable or shared library.
-    uint64_t offset;     // The return address, as an address in that file.
+    static constexpr uint64_t kNamed = UINT64_MAX;  // As an offset: `module` is the frame's text.
+    std::string module;                             // The path of an executable or shared library.
+    uint64_t offset;  // The return address, as an address in that file.
   };
   uint64_t id;
   std::vector<Frame> frames;  // Innermost first.
@@ -158,6 +169,32 @@ struct HostSample {
   uint64_t process_resident_bytes;
   uint64_t system_cpu_ns;  // Cumulative, over all CPUs.
   uint64_t system_used_bytes;
+};
+
+// The numbers are stored in captures.
+enum class ThreadState : uint8_t {
+  kBusy = 0,
+  kBlocked = 1,
+  // From here on, it is held up by something other than its own code.
+  kWaitingForCpu = 2,
+  kThrottled = 3,
+  kPageFaults = 4,
+  // Python's garbage. It overlaps the other states, and stops every Python thread.
+  kCollecting = 5,
+  kOverdue = 6,  // No state, but a sample of the stack of a thread that has long been silent.
+};
+
+// What one of the host's threads was doing. These come up to a tenth of a second late.
+struct ThreadSpan {
+  uint32_t thread = 0;
+  ThreadState state = ThreadState::kBusy;
+  int64_t start_ns = 0;
+  int64_t end_ns = 0;
+  uint64_t stack = 0;  // A CallStack::id, with kOverdue.
+
+  bool is_held_up() const {
+    return state >= ThreadState::kWaitingForCpu && state != ThreadState::kOverdue;
+  }
 };
 
 // One run of an operator, from a backend that has nothing to join.
@@ -207,6 +244,7 @@ class RecordSink {
   virtual void OnFinishedTask(const FinishedTask&) {}
   virtual void OnStamps(uint32_t /*thread*/, std::span<const Stamp>, std::span<const Label>) {}
   virtual void OnHostSample(const HostSample&) {}
+  virtual void OnThreadSpan(const ThreadSpan&) {}
 
   // Adds to the count of its cause.
   virtual void OnLoss(Loss, uint64_t /*count*/) {}

@@ -3,11 +3,6 @@
 #include <algorithm>
 
 namespace aclprof::report {
-namespace {
-
-std::string_view OrUnnamed(std::string_view name) { return name.empty() ? "(unnamed)" : name; }
-
-}  // namespace
 
 CostId Accountant::CostOf(const Task& task) {
   if (task.op == nullptr) return costs_.IdOf(CostKind::kTask, OrUnnamed(task.name()));
@@ -55,7 +50,12 @@ void Accountant::OnApiRange(const ApiRange& range) {
 void Accountant::OnUserRange(const UserRange& range) {
   const Span span{CostOf(range), kNoDevice, range.thread, range.start_ns, range.end_ns};
   OnSpan(span);
-  blame_.AddActivity(span);
+  const bool started = range.kind == UserRange::Kind::kStartStop && !range.is_step;
+  if (!started || range.end_thread == range.thread) blame_.AddActivity(span, started);
+}
+
+void Accountant::OnStep(const Step& step) {
+  if (step.thread != 0 && !step.open) blame_.AddStep(step.thread, step.start_ns, step.closed_ns);
 }
 
 void Accountant::OnFinish(const LossCounts&) {
@@ -79,7 +79,7 @@ void Accountant::SweepTo(uint32_t device, Sweep& sweep, int64_t ns, const Launch
   ns = std::max(ns, at);
   const auto spend = [&](CostId cost, int64_t until_ns) {
     until_ns = std::min(until_ns, ns);
-    if (until_ns > at) OnSpan({cost, device, 0, std::exchange(at, until_ns), until_ns});
+    if (until_ns > at) OnSpan({cost, device, cause.thread, std::exchange(at, until_ns), until_ns});
   };
   at = std::clamp(sweep.computing_until_ns, at, ns);
   spend(sweep.exposed, sweep.communicating_until_ns);

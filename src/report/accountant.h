@@ -18,6 +18,7 @@ class Accountant : public EventSink, public SpanSink {
   void OnCollective(const Collective& collective) override;
   void OnApiRange(const ApiRange& range) override;
   void OnUserRange(const UserRange& range) override;
+  void OnStep(const Step& step) override;
   void OnFinish(const LossCounts&) override;
 
  protected:

@@ -18,6 +18,8 @@ constexpr std::array<KindWords, kCostKinds> kKindWords = {{
     {"task", "task "},
     {"range", "range "},
     {"call", "call "},
+    {"slow_device", "a slower device (all operators alike)"},
+    {"unexplained", "unexplained"},
     {"exposed", "exposed "},
     {"idle_in_range", "idle in range "},
     {"idle_in_call", "idle in call "},
@@ -33,6 +35,10 @@ std::string_view Cost::key() const { return kKindWords[static_cast<size_t>(kind)
 
 std::string Cost::Phrase() const {
   return std::string(kKindWords[static_cast<size_t>(kind)].phrase) + name;
+}
+
+std::string Cost::Place() const {
+  return IsIdle(kind) ? Phrase().substr(std::string_view("idle ").size()) : "in " + Phrase();
 }
 
 CostId Costs::IdOf(CostKind kind, std::string_view name) {

@@ -17,6 +17,9 @@ enum class CostKind : uint8_t {
   kTask,        // Anything else on a stream.
   kRange,
   kCall,
+  // These two are only ever causes of a step's excess.
+  kSlowDevice,
+  kUnexplained,
   // A device that is not computing is in exactly one of the following states.
   kExposed,  // By collective.
   kIdleInRange,
@@ -31,13 +34,14 @@ inline constexpr size_t kCostKinds = static_cast<size_t>(CostKind::kIdle) + 1;
 constexpr bool IsIdle(CostKind kind) { return kind >= CostKind::kIdleInRange; }
 
 struct Cost {
-  CostKind kind;
-  std::string name;  // Empty for the last four kinds.
+  CostKind kind = CostKind::kOperator;
+  std::string name;  // Empty for a kind that has only one cost.
 
   auto operator<=>(const Cost&) const = default;
 
   std::string_view key() const;  // Of the kind, in JSON.
   std::string Phrase() const;    // "idle in range preprocess"
+  std::string Place() const;     // Of the host's time: "in range preprocess".
 };
 
 using CostId = uint32_t;
@@ -56,6 +60,10 @@ class Costs {
   std::vector<Cost> costs_;
   std::array<absl::flat_hash_map<std::string, CostId>, kCostKinds> ids_;
 };
+
+inline std::string_view OrUnnamed(std::string_view name) {
+  return name.empty() ? "(unnamed)" : name;
+}
 
 struct Amount {
   CostId cost;

@@ -16,15 +16,39 @@ void HostBlame::AddGap(uint32_t device, uint32_t thread, int64_t start_ns, int64
   while (waits.gaps.size() > kMaxGaps) GiveUpOldest(device, waits);
 }
 
-void HostBlame::AddActivity(const Span& range_or_call) {
+void HostBlame::AddActivity(const Span& range_or_call, bool started) {
   constexpr size_t kBatch = 256;
   if (range_or_call.end_ns <= range_or_call.start_ns) return;
-  held_.push(range_or_call);
+  held_.push({range_or_call, started});
   if (held_.size() <= kMinHeld || held_.size() % kBatch != 0) return;
   int64_t reached_ns = devices_.empty() ? INT64_MIN : INT64_MAX;
   for (const auto& [id, waits] : devices_) reached_ns = std::min(reached_ns, waits.reached_ns);
   ApplyHeld(kMinHeld, reached_ns);
   ApplyHeld(kMaxHeld - kBatch, INT64_MAX);
+}
+
+void HostBlame::AddStep(uint32_t thread, int64_t start_ns, int64_t end_ns) {
+  auto& steps = steps_[thread];
+  if (!steps.emplace(start_ns, end_ns).second) return;
+  if (step_count_ < kMaxSteps) {
+    ++step_count_;
+  } else {
+    steps.erase(steps.begin());
+  }
+}
+
+// It may lie within one step, or between two, or around one.
+bool HostBlame::CrossesSteps(const Span& range) const {
+  const auto found = steps_.find(range.lane);
+  if (found == steps_.end()) return false;
+  const auto& steps = found->second;
+  auto next = steps.lower_bound(range.start_ns);
+  if (next != steps.begin() && std::prev(next)->second > range.start_ns) {
+    return std::prev(next)->second < range.end_ns;
+  }
+  if (next == steps.end() || next->first >= range.end_ns) return false;
+  if (next->second > range.end_ns) return true;
+  return ++next != steps.end() && next->first < range.end_ns;
 }
 
 void HostBlame::Finish() {
@@ -36,18 +60,20 @@ void HostBlame::Finish() {
 
 void HostBlame::ApplyHeld(size_t keep, int64_t until_ns) {
   for (; held_.size() > keep && held_.top().end_ns <= until_ns; held_.pop()) {
+    if (held_.top().started && CrossesSteps(held_.top())) continue;
     for (auto& [device, waits] : devices_) Apply(held_.top(), device, waits);
   }
 }
 
 void HostBlame::Apply(const Span& activity, uint32_t device, Waits& waits) {
-  const bool is_range = costs_[activity.cost].kind == CostKind::kRange;
+  const bool of_steps =
+      costs_[activity.cost].kind == CostKind::kRange && steps_.contains(activity.lane);
   auto& gaps = waits.gaps;
   auto next = gaps.upper_bound(activity.start_ns);
   while (next != gaps.end() && next->second.start_ns < activity.end_ns) {
     const Gap gap = next->second;
     const bool own = gap.thread == activity.lane;
-    if (!own && (!is_range || gap.elsewhere)) {
+    if (!own && (!of_steps || gap.elsewhere || steps_.contains(gap.thread))) {
       ++next;
       continue;
     }
@@ -87,7 +113,7 @@ void HostBlame::GiveUpOldest(uint32_t device, Waits& waits) {
 
 void HostBlame::Charge(CostId cost, uint32_t device, const Gap& gap, int64_t from_ns,
                        int64_t to_ns) {
-  sink_.OnSpan({cost, device, 0, from_ns - gap.offset_ns, to_ns - gap.offset_ns});
+  sink_.OnSpan({cost, device, gap.thread, from_ns - gap.offset_ns, to_ns - gap.offset_ns});
 }
 
 }  // namespace aclprof::report

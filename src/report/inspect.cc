@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/status_macros.h"
+#include "input/event_router.h"
 #include "report/accountant.h"
 
 namespace aclprof::report {
@@ -10,24 +11,32 @@ namespace {
 
 class Inspector final : public Accountant {
  public:
-  Inspector(Costs& costs, size_t devices, std::vector<Inspection*> wanted, size_t max_spans)
-      : Accountant(costs), devices_(devices), wanted_(std::move(wanted)), max_spans_(max_spans) {
+  Inspector(Costs& costs, size_t devices, const StepSpans* steps, std::vector<Inspection*> wanted)
+      : Accountant(costs), devices_(devices), steps_(steps), wanted_(std::move(wanted)) {
     std::sort(wanted_.begin(), wanted_.end(), [](const Inspection* a, const Inspection* b) {
       return a->period.start_ns < b->period.start_ns;
     });
     int64_t reach_ns = INT64_MIN;
-    for (const Inspection* inspection : wanted_) {
+    for (Inspection* inspection : wanted_) {
+      inspection->on_host = devices == 0;
       reach_ns_.push_back(reach_ns = std::max(reach_ns, inspection->period.end_ns));
     }
     Cover(wanted_.front()->period.start_ns, reach_ns);
   }
 
   void OnSpan(const Span& span) override {
-    size_t i =
-        std::lower_bound(reach_ns_.begin(), reach_ns_.end(), span.start_ns) - reach_ns_.begin();
-    for (; i < wanted_.size() && wanted_[i]->period.start_ns <= span.end_ns; ++i) {
-      Add(span, *wanted_[i]);
-    }
+    ForEachDuring(span.start_ns, span.end_ns, [&](Inspection& to) { Add(span, to); });
+  }
+
+  void OnThreadSpan(const ThreadSpan& span) override {
+    ForEachDuring(span.start_ns, span.end_ns, [&](Inspection& to) {
+      const uint32_t thread = to.period.thread;
+      const bool matters =
+          thread == 0 || thread == span.thread || span.state == ThreadState::kCollecting;
+      if (to.purpose == Inspection::kHost && matters && to.thread_spans.size() < kMaxOfHost) {
+        to.thread_spans.push_back(span);
+      }
+    });
   }
 
   void OnFinish(const LossCounts& losses) override {
@@ -36,56 +45,96 @@ class Inspector final : public Accountant {
   }
 
  private:
-  void Add(const Span& span, Inspection& to) const {
-    const Period& period = to.period;
-    const bool everywhere = period.device == kNoDevice;
-    if (!everywhere && span.device != kNoDevice && span.device != period.device) return;
-    const Period shared{.start_ns = std::max(span.start_ns, period.start_ns),
-                        .end_ns = std::min(span.end_ns, period.end_ns)};
-    if (shared.ns() < std::min(span.ns(), 1.0)) return;
+  static constexpr size_t kMaxOfHost = 4096;
+  static constexpr double kLeastWaitNs = 100e3;
 
-    const CostKind kind = costs_[span.cost].kind;
-    if (kind == CostKind::kOperator || kind >= CostKind::kExposed) {
-      to.parts[span.cost] +=
-          shared.ns() / static_cast<double>(everywhere && devices_ != 0 ? devices_ : 1);
-    } else if (kind == CostKind::kRange && devices_ == 0 && shared.ns() < period.ns()) {
-      to.parts[span.cost] += shared.ns();
+  void ForEachDuring(int64_t start_ns, int64_t end_ns, auto visit) {
+    size_t i = std::lower_bound(reach_ns_.begin(), reach_ns_.end(), start_ns) - reach_ns_.begin();
+    for (; i < wanted_.size() && wanted_[i]->period.start_ns <= end_ns; ++i) {
+      if (wanted_[i]->period.end_ns >= start_ns) visit(*wanted_[i]);
     }
-    if (max_spans_ == 0) return;
-    to.spans.push_back(span);
-    if (to.spans.size() >= 2 * max_spans_) KeepLongest(to);
   }
 
-  void KeepLongest(Inspection& inspection) const {
+  void Add(const Span& span, Inspection& to) const {
+    const Period& period = to.period;
+    if (period.device != kNoDevice && span.device != kNoDevice && span.device != period.device)
+      return;
+    Span shared = span;
+    shared.start_ns = std::max(span.start_ns, period.start_ns);
+    shared.end_ns = std::min(span.end_ns, period.end_ns);
+    if (shared.ns() < std::min(span.ns(), 1.0)) return;
+    AddPart(shared, to);
+    if (to.purpose == Inspection::kHost) AddWait(shared, to);
+    if (to.max_spans == 0) return;
+    to.spans.push_back(span);
+    if (to.spans.size() >= 2 * to.max_spans) KeepLongest(to);
+  }
+
+  static bool IsOfThread(const Span& span, const Period& period) {
+    return period.thread == 0 || span.lane == period.thread;
+  }
+
+  void AddPart(const Span& span, Inspection& to) const {
+    const Period& period = to.period;
+    const CostKind kind = costs_[span.cost].kind;
+    const bool on_host = kind == CostKind::kRange && devices_ == 0 && span.ns() < period.ns() &&
+                         IsOfThread(span, period);
+    const bool is_work = on_host || kind == CostKind::kOperator;
+    if (kind < CostKind::kExposed && (!is_work || to.purpose == Inspection::kHost)) return;
+    const double ns = to.purpose == Inspection::kPartsInSteps ? NsWithin(steps_, span) : span.ns();
+    const bool everywhere = period.device == kNoDevice && devices_ != 0;
+    if (ns > 0) to.parts[span.cost] += ns / static_cast<double>(everywhere ? devices_ : 1);
+  }
+
+  void AddWait(const Span& span, Inspection& to) const {
+    if (span.ns() < kLeastWaitNs || to.waits.size() == kMaxOfHost) return;
+    const CostKind kind = costs_[span.cost].kind;
+    const bool wanted =
+        to.on_host
+            ? (kind == CostKind::kRange || kind == CostKind::kCall) && IsOfThread(span, to.period)
+            : kind >= CostKind::kIdleInRange && kind <= CostKind::kIdleQueued;
+    if (wanted) to.waits.push_back(span);
+  }
+
+  static void KeepLongest(Inspection& inspection) {
     std::vector<Span>& spans = inspection.spans;
-    if (spans.size() <= max_spans_) return;
-    std::nth_element(spans.begin(), spans.begin() + max_spans_, spans.end(),
+    const size_t most = inspection.max_spans;
+    if (spans.size() <= most) return;
+    std::nth_element(spans.begin(), spans.begin() + most, spans.end(),
                      [](const Span& a, const Span& b) { return a.ns() > b.ns(); });
-    inspection.spans_left_out += spans.size() - max_spans_;
-    spans.resize(max_spans_);
+    inspection.spans_left_out += spans.size() - most;
+    spans.resize(most);
   }
 
   size_t devices_;
+  const StepSpans* steps_;
   std::vector<Inspection*> wanted_;  // In order of start.
   std::vector<int64_t> reach_ns_;    // The latest end so far in that order.
-  size_t max_spans_;
 };
 
 }  // namespace
 
-absl::StatusOr<std::vector<Inspection>> Inspect(std::span<const Source> sources, Profile& profile,
-                                                std::span<const Period> periods, size_t max_spans) {
-  std::vector<Inspection> inspections;
-  inspections.reserve(periods.size());
-  std::map<uint32_t, std::vector<Inspection*>> by_capture;
-  for (const Period& period : periods) {
-    by_capture[period.capture].push_back(&inspections.emplace_back(Inspection{period}));
+absl::Status Inspect(std::span<const Source> sources, Profile& profile,
+                     std::deque<Inspection>& plan,
+                     const std::function<EventSink*(uint32_t capture)>& also) {
+  std::vector<std::vector<Inspection*>> by_capture(sources.size());
+  for (Inspection& inspection : plan) by_capture[inspection.period.capture].push_back(&inspection);
+  for (uint32_t capture = 0; capture < sources.size(); ++capture) {
+    const Source& source = sources[capture];
+    EventRouter router;
+    std::optional<Inspector> inspector;
+    if (!by_capture[capture].empty()) {
+      router.Add(inspector.emplace(profile.costs, profile.captures[capture].devices.size(),
+                                   source.step_spans.get(), std::move(by_capture[capture])));
+    }
+    if (EventSink* other = also ? also(capture) : nullptr) {
+      router.Add(*other);
+      RETURN_IF_ERROR(source.replay(router));
+    } else if (inspector) {
+      RETURN_IF_ERROR(source.replay(*inspector));
+    }
   }
-  for (const auto& [capture, wanted] : by_capture) {
-    Inspector inspector(profile.costs, profile.captures[capture].devices.size(), wanted, max_spans);
-    RETURN_IF_ERROR(sources[capture].replay(inspector));
-  }
-  return inspections;
+  return absl::OkStatus();
 }
 
 }  // namespace aclprof::report

@@ -31,6 +31,16 @@ void WritePeriod(Json& json, const Profile& profile, const Period& period) {
               period.device == kNoDevice ? std::nullopt : std::optional(period.device));
   json.Fields("start_ns", profile.OffsetNs(period.capture, period.start_ns), "duration_ns",
               Json::Ns{period.ns()});
+  const std::optional<size_t> kind = profile.kinds.KindOf(period.cell);
+  json.Fields("step_kind", kind ? std::optional(profile.kinds.kinds()[*kind].name) : std::nullopt);
+  json.Fields("expected_ns", Json::Ns{period.expected_ns}, "rank", profile.RankOf(period));
+}
+
+void WriteDistribution(Json& json, const Histogram& ns) {
+  using Ns = Json::Ns;
+  json.Fields("count", ns.count(), "total_ns", Ns{ns.sum()}, "min_ns", Ns{ns.min()});
+  json.Fields("p50_ns", Ns{ns.Quantile(0.5)}, "p99_ns", Ns{ns.Quantile(0.99)}, "max_ns",
+              Ns{ns.max()});
 }
 
 void WriteSplit(Json& json, const TimeSplit& time) {

@@ -23,6 +23,10 @@ class Json {
     double value;
   };
 
+  static std::optional<Ns> NsOrNull(std::optional<double> ns) {
+    return ns ? std::optional(Ns{*ns}) : std::nullopt;
+  }
+
   // Takes keys and values in turn.
   template <typename T, typename... Rest>
   void Fields(const char* key, const T& value, const Rest&... rest) {
@@ -54,6 +58,7 @@ class Json {
   void Value(std::invocable auto write) { write(); }
   void Value(std::nullopt_t) { writer_.Null(); }
   void Value(Ns ns) { writer_.Int64(std::llround(std::clamp(ns.value, -9e18, 9e18))); }
+  void Value(const char* text) { Value(std::string_view(text)); }
   void Value(double number) { std::isfinite(number) ? writer_.Double(number) : writer_.Null(); }
   void Value(std::string_view text) {
     const std::string valid = ValidUtf8(text);
@@ -93,6 +98,7 @@ class Json {
 void WriteOrigin(Json& json, const Profile& profile);
 // The fields that say which step this is, and when.
 void WritePeriod(Json& json, const Profile& profile, const Period& period);
+void WriteDistribution(Json& json, const Histogram& ns);
 void WriteSplit(Json& json, const TimeSplit& time);
 
 }  // namespace aclprof::report

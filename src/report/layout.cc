@@ -72,6 +72,11 @@ std::string Wrap(std::string_view text, std::string_view first_indent, std::stri
   return out + "\n";
 }
 
+std::string DeviceName(const Profile& profile, uint32_t capture, uint32_t device) {
+  std::string name = profile.captures.size() > 1 ? absl::StrCat(capture, ":") : "";
+  return device == kNoDevice ? name : absl::StrCat(name, device);
+}
+
 std::string GroupName(const RankWaits::Group& group) {
   return group.name.empty() ? absl::StrCat(group.id) : group.name;
 }

@@ -30,6 +30,8 @@ std::string Fit(std::string_view text, size_t columns);
 // Printable, broken at blanks, and ending in a line break.
 std::string Wrap(std::string_view text, std::string_view first_indent, std::string_view indent);
 
+// "3", or among several captures "2:3".
+std::string DeviceName(const Profile& profile, uint32_t capture, uint32_t device);
 std::string GroupName(const RankWaits::Group& group);
 
 // Right-aligned columns, and last a name, which gets the rest of the line. A column without any

@@ -62,13 +62,22 @@ std::optional<Profile::Bound> Profile::BoundOf(CostId op) const {
   return bound;
 }
 
-int64_t Profile::OffsetNs(uint32_t capture, int64_t host_ns) const {
-  int64_t origin_ns = INT64_MAX;
-  for (const Capture& other : captures) {
-    if (other.readable)
-      origin_ns = std::min(origin_ns, SteadyUnixNs(other.info, other.info.start_ns));
+std::optional<uint32_t> Profile::RankOf(const Period& step) const {
+  if (const auto group = ranks.find(step.group); group != ranks.end()) {
+    const auto member = group->second.find({step.capture, step.device});
+    if (member != group->second.end()) return member->second;
   }
-  return ElapsedNs(origin_ns, SteadyUnixNs(captures[capture].info, host_ns));
+  const int32_t rank = captures[step.capture].info.rank;
+  return rank < 0 ? std::nullopt : std::optional<uint32_t>(rank);
+}
+
+std::vector<uint32_t> Profile::Hang::Absent() const {
+  constexpr uint32_t kMaxRanks = 1 << 16;
+  std::vector<uint32_t> absent;
+  for (uint32_t rank = 0; rank < std::min(ranks, kMaxRanks); ++rank) {
+    if (!arrived.contains(rank)) absent.push_back(rank);
+  }
+  return absent;
 }
 
 }  // namespace aclprof::report

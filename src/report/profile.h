@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <tuple>
@@ -13,9 +14,11 @@
 #include "analysis/histogram.h"
 #include "report/costs.h"
 #include "report/device_memory.h"
+#include "report/requests/request_log.h"
 #include "report/source.h"
 #include "report/statistics.h"
-#include "report/step_log.h"
+#include "report/steps/step_log.h"
+#include "report/steps/suspects.h"
 
 namespace aclprof::report {
 
@@ -34,6 +37,8 @@ struct Tally {
   // Of an operator.
   std::string type;
   TaskCounters counters;
+  double elements = 0;  // Of the first tensor of each call.
+  bool sizes_vary = false;
   // Of a collective, over all planes.
   double wait_ns = 0;
   double transit_ns = 0;
@@ -45,10 +50,11 @@ struct Profile {
     Form form;
     CaptureInfo info;
     bool readable = true;
-    int64_t first_ns = INT64_MAX;  // Of any span.
+    int64_t first_ns = INT64_MAX;  // Of any span or request.
     int64_t last_ns = INT64_MIN;
-    std::map<uint32_t, std::string> chips;  // By device.
-    std::map<uint32_t, TimeSplit> devices;  // Those that worked.
+    std::map<uint32_t, std::string> chips;     // By device.
+    std::map<uint32_t, TimeSplit> devices;     // Those that worked.
+    std::map<uint32_t, int64_t> work_ends_ns;  // By device.
     // By device: the most that a task seems to start before its launch, if any does.
     std::map<uint32_t, int64_t> clock_errors_ns;
     std::vector<std::string> notes;
@@ -65,6 +71,15 @@ struct Profile {
   struct Site {  // A range or a launch, from one call stack.
     uint64_t count = 0;
     double ns = 0;
+  };
+  struct Hang {  // A collective that some ranks had long been in when their captures ended.
+    std::string collective;
+    std::string group_name;
+    uint32_t ranks = 0;
+    std::set<uint32_t> arrived;
+    double waited_ns = 0;
+
+    std::vector<uint32_t> Absent() const;
   };
   struct Bound {
     std::string pipe;  // "aic mac", "aiv mte2"
@@ -83,17 +98,28 @@ struct Profile {
   uint64_t Count(CostKind kind) const;
   // The pipe that was busy for the largest share of an operator's cycles.
   std::optional<Bound> BoundOf(CostId op) const;
+  // In the group of its last collective, or else its process's.
+  std::optional<uint32_t> RankOf(const Period& step) const;
   // Counted from the start of the earliest capture, as --from and --to are.
-  int64_t OffsetNs(uint32_t capture, int64_t host_ns) const;
+  int64_t OffsetNs(uint32_t capture, int64_t host_ns) const {
+    return ElapsedNs(origin_ns, SteadyUnixNs(captures[capture].info, host_ns));
+  }
 
   std::vector<Capture> captures;  // One per source.
+  int64_t origin_ns = INT64_MAX;  // The start of the earliest, as SteadyUnixNs gives it.
   Costs costs;
   std::vector<Tally> tallies;  // By cost.
   uint64_t spans = 0;
   std::optional<MetricEvaluator> metrics;
   StepLog steps;
   Step::Source step_source = Step::Source::kUserRange;
+  StepKinds kinds;
+  Suspects suspects;
+  RequestLog requests;
   RankWaits rank_waits;
+  // By group: the rank of each capture and device.
+  std::map<uint64_t, std::map<std::pair<uint32_t, uint32_t>, uint32_t>> ranks;
+  std::map<uint64_t, Hang> hangs;  // By group.
   std::vector<Peak> peaks;
   std::map<std::pair<uint32_t, uint32_t>, DeviceMemory> device_memory;  // By capture and device.
   std::map<std::pair<uint32_t, uint64_t>, CallStack> stacks;            // By capture and id.
@@ -101,8 +127,9 @@ struct Profile {
   LossCounts losses;
 };
 
-// With a `step_range`, the user ranges of that name are the steps. A source that is too damaged to
-// read costs only itself, unless all are so.
-absl::StatusOr<Profile> MakeProfile(std::span<const Source> sources, std::string_view step_range);
+// A source that is too damaged to read costs only itself, unless all are so. The request with the
+// id `kept_request` is kept however many there are.
+absl::StatusOr<Profile> MakeProfile(std::span<const Source> sources,
+                                    std::string_view kept_request = {});
 
 }  // namespace aclprof::report

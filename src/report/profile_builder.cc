@@ -1,26 +1,42 @@
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/text.h"
+#include "input/event_router.h"
 #include "report/accountant.h"
 #include "report/profile.h"
+#include "report/steps/step_judge.h"
 
 namespace aclprof::report {
 namespace {
 
-// Adds one capture to a profile.
+double ElementsOf(const Tensor& tensor) {
+  double elements = 1;
+  for (size_t i = 0; i < std::size(tensor.shape) && tensor.shape[i] != 0; ++i)
+    elements *= tensor.shape[i];
+  return elements;
+}
+
+// Adds one capture's totals to a profile.
 class ProfileBuilder final : public Accountant {
  public:
   // `counted` is the first device that had counters. Only those with its events can be summed.
-  ProfileBuilder(Profile& profile, std::string_view step_range, std::optional<DeviceInfo>& counted)
+  ProfileBuilder(Profile& profile, const StepSpans* steps, std::optional<DeviceInfo>& counted)
       : Accountant(profile.costs),
         profile_(profile),
         index_(profile.captures.size() - 1),
         capture_(profile.captures.back()),
-        step_range_(step_range),
+        steps_(steps),
         counted_(counted) {}
 
   void OnCapture(const CaptureInfo& info) override { capture_.info = info; }
+  void OnRequest(const RequestEvent& event) override {
+    profile_.requests.Add(index_, SteadyUnixNs(capture_.info, event.host_ns), event);
+    capture_.first_ns = std::min(capture_.first_ns, event.host_ns);
+    capture_.last_ns = std::max(capture_.last_ns, event.host_ns);
+  }
   void OnNote(std::string_view note) override { capture_.notes.emplace_back(note); }
   void OnCallStack(const CallStack& stack) override { profile_.stacks[{index_, stack.id}] = stack; }
 
@@ -43,11 +59,16 @@ class ProfileBuilder final : public Accountant {
       int64_t& error_ns = capture_.clock_errors_ns[task.device];
       error_ns = std::max(error_ns, lead_ns);
     }
-    if (task.communicates) return;
+    if (task.communicates || !Counts(task.step)) return;
     const CostId cost = CostOf(task);
     Tally& tally = Add(cost, task.duration_ns, task.launch.stack);
     if (task.op == nullptr) return;
     if (tally.type.empty()) tally.type = task.op->type;
+    if (!task.op->tensors.empty()) {
+      const double elements = ElementsOf(task.op->tensors[0]);
+      tally.elements += elements;
+      tally.sizes_vary |= tally.elements != elements * static_cast<double>(tally.ns.count());
+    }
     if (task.counters && !task.counters->overflow && summable_[task.device]) {
       tally.counters.cube += task.counters->cube;
       tally.counters.vector += task.counters->vector;
@@ -56,6 +77,7 @@ class ProfileBuilder final : public Accountant {
 
   void OnCollective(const Collective& collective) override {
     Accountant::OnCollective(collective);
+    if (!Counts(collective.step)) return;
     const CommunicationBreakdown parts = BreakDown(collective);
     Tally& tally = Add(CostOf(collective), parts.elapsed_ns, collective.launch.stack);
     tally.wait_ns += parts.blocked_ns;
@@ -69,17 +91,9 @@ class ProfileBuilder final : public Accountant {
       ++open_ranges_;
       return;
     }
-    const Period period{index_, kNoDevice, range.start_ns, range.end_ns};
-    Add(CostOf(range), period.ns(), range.label.stack);
-    if (step_range_.empty() || range.label.message != step_range_) return;
-    profile_.steps.Add({index_, kNoDevice, range.start_ns, range.end_ns, ++range_steps_});
-  }
-
-  void OnStep(const Step& step) override {
-    if (!step_range_.empty() || step.source < profile_.step_source) return;
-    if (step.source > profile_.step_source) profile_.steps = {};
-    profile_.step_source = step.source;
-    profile_.steps.Add({index_, step.device, step.start_ns, step.end_ns, step.index});
+    if (steps_ != nullptr && !steps_->Overlaps(range.start_ns, range.end_ns)) return;
+    Add(CostOf(range), static_cast<double>(ElapsedNs(range.start_ns, range.end_ns)),
+        range.label.stack);
   }
 
   void OnMemoryPeak(const MemoryPeak& peak) override {
@@ -107,15 +121,20 @@ class ProfileBuilder final : public Accountant {
         extents_.try_emplace(span.device, Period{0, 0, span.start_ns, span.end_ns}).first->second;
     extent.start_ns = std::min(extent.start_ns, span.start_ns);
     extent.end_ns = std::max(extent.end_ns, span.end_ns);
-    if (kind < CostKind::kExposed) return;
+    const double ns = kind < CostKind::kExposed ? 0 : NsWithin(steps_, span);
+    if (ns == 0) return;
     TimeSplit& time = capture_.devices[span.device];
-    (IsIdle(kind) ? time.idle_ns : time.exposed_ns) += span.ns();
-    Add(span.cost, span.ns(), 0);
+    (IsIdle(kind) ? time.idle_ns : time.exposed_ns) += ns;
+    Add(span.cost, ns, 0);
   }
 
   void OnFinish(const LossCounts& losses) override {
     Accountant::OnFinish(losses);
-    for (const auto& [device, extent] : extents_) capture_.devices[device].total_ns = extent.ns();
+    for (const auto& [device, extent] : extents_) {
+      capture_.devices[device].total_ns =
+          NsWithin(steps_, {0, device, 0, extent.start_ns, extent.end_ns});
+      capture_.work_ends_ns[device] = extent.end_ns;
+    }
     for (size_t i = 0; i < kLossCount; ++i) profile_.losses.counts[i] += losses.counts[i];
     if (open_ranges_ == 0) return;
     OnNote(absl::StrCat(open_ranges_, " range(s) never ended, and are not in the table of ranges"));
@@ -123,6 +142,8 @@ class ProfileBuilder final : public Accountant {
 
  private:
   static constexpr size_t kMaxSites = 100'000;
+
+  bool Counts(StepRef step) const { return steps_ == nullptr || step.id != 0; }
 
   Tally& Add(CostId cost, double ns, uint64_t stack) {
     if (cost >= profile_.tallies.size()) profile_.tallies.resize(cost + 1);
@@ -141,33 +162,48 @@ class ProfileBuilder final : public Accountant {
   Profile& profile_;
   uint32_t index_;
   Profile::Capture& capture_;
-  std::string_view step_range_;
+  const StepSpans* steps_;  // If not null, totals are limited to them.
   std::optional<DeviceInfo>& counted_;
   std::map<uint32_t, bool> summable_;
   std::map<uint32_t, Period> extents_;
-  uint64_t range_steps_ = 0;
   uint64_t open_ranges_ = 0;
 };
 
+bool HasAttention(const Profile& profile) {
+  return std::ranges::any_of(profile.Ranked(CostKind::kOperator), [&](const Amount& op) {
+    const std::string name =
+        absl::AsciiStrToLower(profile.costs[op.cost].name + profile.tallies[op.cost].type);
+    return absl::StrContains(name, "attention") || absl::StrContains(name, "attn");
+  });
+}
+
 }  // namespace
 
-absl::StatusOr<Profile> MakeProfile(std::span<const Source> sources, std::string_view step_range) {
-  Profile profile;
+absl::StatusOr<Profile> MakeProfile(std::span<const Source> sources,
+                                    std::string_view kept_request) {
+  Profile profile{.requests = RequestLog(kept_request)};
   std::optional<DeviceInfo> counted;
   size_t unreadable = 0;
   for (const Source& source : sources) {
     profile.captures.push_back({source.name, source.form});
-    ProfileBuilder builder(profile, step_range, counted);
-    const absl::Status status = source.replay(builder);
-    if (status.ok()) continue;
+    ProfileBuilder builder(profile, source.step_spans.get(), counted);
+    StepJudge judge(profile, profile.captures.size() - 1);
+    EventRouter router;
+    for (EventSink* sink : std::initializer_list<EventSink*>{&builder, &judge.feed(), &judge})
+      router.Add(*sink);
+    const absl::Status status = source.replay(router);
+    if (status.ok()) {
+      const CaptureInfo& info = profile.captures.back().info;
+      profile.origin_ns = std::min(profile.origin_ns, SteadyUnixNs(info, info.start_ns));
+      continue;
+    }
     if (!absl::IsDataLoss(status) || ++unreadable == sources.size()) return status;
     profile.captures.back().readable = false;
     ++profile.losses[Loss::kUnreadableParts];
     builder.OnNote(Std(status.message()));
   }
-  if (!step_range.empty() && profile.steps.durations().count() == 0) {
-    return absl::NotFoundError(absl::StrCat("no range is named \"", Absl(step_range), "\""));
-  }
+  profile.kinds.Sort(HasAttention(profile));
+  profile.requests.Finish();
   return profile;
 }
 

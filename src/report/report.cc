@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
+#include "base/text.h"
 #include "export/symbolizer.h"
+#include "report/layout.h"
 #include "report/summary.h"
 
 namespace aclprof::report {
@@ -35,15 +38,56 @@ std::vector<Period> MedianAndSlowest(const Profile& profile, size_t top) {
   return periods;
 }
 
+bool IsAmong(const Period& step, const std::vector<Period>& periods) {
+  return std::ranges::count(periods, step) != 0;
+}
+
+void AddOutliers(const Outliers& outliers, std::vector<Period>& periods) {
+  constexpr size_t kMaxOutliers = 24;
+  for (const Outlier& outlier : First(outliers.steps, kMaxOutliers)) {
+    if (!IsAmong(outlier.period, periods)) periods.push_back(outlier.period);
+  }
+}
+
+// The same time on the other devices of its group, those that were slow with it first.
+std::vector<Period> PeersOf(const Report& report, const Period& step) {
+  constexpr size_t kMaxPeers = 7;
+  const Profile& profile = report.profile;
+  std::vector<Period> peers;
+  const auto add = [&](uint32_t capture, uint32_t device) {
+    const auto is_there = [&](const Period& p) {
+      return p.capture == capture && p.device == device;
+    };
+    if (peers.size() == kMaxPeers || is_there(step) || std::ranges::any_of(peers, is_there)) return;
+    const int64_t shift_ns =
+        ElapsedNs(profile.OffsetNs(capture, 0), profile.OffsetNs(step.capture, 0));
+    const Period peer{.capture = capture,
+                      .device = device,
+                      .start_ns = step.start_ns + shift_ns,
+                      .end_ns = step.end_ns + shift_ns,
+                      .group = step.group};
+    const Profile::Capture& there = profile.captures[capture];
+    if (peer.start_ns < there.last_ns && peer.end_ns > there.first_ns) peers.push_back(peer);
+  };
+  const auto outlier = std::ranges::find(report.outliers.steps, step, &Outlier::period);
+  if (outlier != report.outliers.steps.end()) {
+    for (const SlowStep& peer : outlier->peers) add(peer.period.capture, peer.period.device);
+  }
+  if (const auto group = profile.ranks.find(step.group); group != profile.ranks.end()) {
+    for (const auto& [place, rank] : group->second) add(place.first, place.second);
+  }
+  return peers;
+}
+
 // As many as the budget has room for, spread over the run.
 void AddOtherSteps(const Profile& profile, std::vector<Period>& periods) {
   // Twice the mean, because each gets an equal part of the budget and steps differ.
   const uint64_t spans_each = 2 * profile.spans / profile.steps.durations().count() + 1;
-  const size_t room = std::min<size_t>(Report::kMaxSpans / spans_each, Report::kMaxTimelines);
+  const size_t ranks = profile.ranks.empty() ? 1 : profile.ranks.begin()->second.size();
+  const size_t room =
+      std::min<size_t>(Report::kMaxSpans / spans_each / ranks, Report::kMaxTimelines);
   std::vector<Period> others = profile.steps.Sample();
-  std::erase_if(others, [&](const Period& step) {
-    return std::find(periods.begin(), periods.end(), step) != periods.end();
-  });
+  std::erase_if(others, [&](const Period& step) { return IsAmong(step, periods); });
   const size_t count = std::min(others.size(), room - std::min(room, periods.size()));
   for (size_t i = 0; i < count; ++i) periods.push_back(others[i * others.size() / count]);
 }
@@ -99,23 +143,81 @@ std::vector<Report::Stack> HeaviestStacks(const Profile& profile, size_t top) {
   return stacks;
 }
 
+absl::StatusOr<std::vector<const Request*>> RequestsToFollow(const RequestLog& log,
+                                                             const ReportOptions& options) {
+  if (options.request.empty()) return log.Slowest(std::min(options.top, kMaxTail));
+  const auto found = std::ranges::find(log.listed(), options.request, &Request::id);
+  if (found != log.listed().end()) return std::vector{&*found};
+  return absl::NotFoundError(absl::StrCat("no request has the id \"", options.request, "\"",
+                                          log.count() == 0 ? ": none was declared" : ""));
+}
+
+// Takes a pass for `plan` and for what it adds to that.
+absl::Status FindOutliersAndWaits(std::span<const Source> sources, const ReportOptions& options,
+                                  std::deque<Inspection>& plan, Report& report) {
+  ASSIGN_OR_RETURN(const auto requests, RequestsToFollow(report.profile.requests, options));
+  OutlierSearch search(report.profile, plan);
+  RequestTracer tracer(report.profile, requests);
+  RETURN_IF_ERROR(Inspect(sources, report.profile, plan,
+                          [&](uint32_t capture) { return tracer.SinkFor(capture); }));
+  report.outliers = search.Finish();
+  report.requests = tracer.Finish(report.outliers);
+  return absl::OkStatus();
+}
+
+// Which steps the page shows is known only after the outliers are, so it takes one more pass.
+absl::Status AddTimelines(std::span<const Source> sources, std::vector<Period> periods,
+                          Report& report) {
+  if (report.has_steps()) {
+    AddOutliers(report.outliers, periods);
+    AddOtherSteps(report.profile, periods);
+  } else {
+    periods = WholeCaptures(report.profile);
+  }
+  std::deque<Inspection> plan;
+  std::vector<size_t> peer_counts;
+  for (const Period& period : periods) {
+    plan.push_back({period});
+    const std::vector<Period> peers = PeersOf(report, period);
+    for (const Period& peer : peers) plan.push_back({peer});
+    peer_counts.push_back(peers.size());
+  }
+  for (Inspection& inspection : plan) inspection.max_spans = Report::kMaxSpans / plan.size();
+  RETURN_IF_ERROR(Inspect(sources, report.profile, plan));
+  auto next = std::make_move_iterator(plan.begin());
+  for (const size_t count : peer_counts) {
+    report.details.push_back({*next++});
+    while (report.details.back().peers.size() < count)
+      report.details.back().peers.push_back(*next++);
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
+bool Report::compares_with_median() const {
+  return outliers.steps.empty() &&
+         (!profile.kinds.varied() || profile.steps.durations().count() < kFewestToLearnFrom);
+}
+
 absl::StatusOr<Report> MakeReport(std::span<const Source> sources, const ReportOptions& options) {
-  Report report;
-  ASSIGN_OR_RETURN(report.profile, MakeProfile(sources, options.step_range));
+  Report report{.of_one_request = !options.request.empty()};
+  ASSIGN_OR_RETURN(report.profile, MakeProfile(sources, options.request));
   std::vector<Period> periods;
   if (report.has_steps()) {
     periods = MedianAndSlowest(report.profile, options.top);
     report.slowest_count = periods.size() - 1;
-    if (options.timelines) AddOtherSteps(report.profile, periods);
-  } else if (options.timelines) {
-    periods = WholeCaptures(report.profile);
   }
-  const size_t max_spans =
-      options.timelines && !periods.empty() ? Report::kMaxSpans / periods.size() : 0;
-  ASSIGN_OR_RETURN(auto inspections, Inspect(sources, report.profile, periods, max_spans));
-  for (Inspection& inspection : inspections) report.details.push_back({std::move(inspection)});
+  std::deque<Inspection> plan;
+  if (!options.timelines) {
+    for (const Period& period : periods) plan.push_back({period});
+  }
+  RETURN_IF_ERROR(FindOutliersAndWaits(sources, options, plan, report));
+  if (options.timelines) {
+    RETURN_IF_ERROR(AddTimelines(sources, periods, report));
+  } else {
+    for (size_t i = 0; i < periods.size(); ++i) report.details.push_back({std::move(plan[i])});
+  }
   if (report.has_steps()) ExplainSteps(report);
   report.stacks = HeaviestStacks(report.profile, options.top);
   report.summary = Summary(report);

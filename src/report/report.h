@@ -6,22 +6,26 @@
 #include <vector>
 
 #include "report/inspect.h"
+#include "report/requests/request_trace.h"
+#include "report/steps/outliers.h"
 
 namespace aclprof::report {
 
 struct ReportOptions {
   size_t top = 10;
-  std::string step_range;
   bool timelines = false;
+  std::string request;  // An id. If set, that is the one request to follow.
 };
 
 struct Report {
+  static constexpr uint64_t kFewestToLearnFrom = 6;  // Steps.
   // The page's budget for timelines.
   static constexpr size_t kMaxTimelines = 64;
   static constexpr size_t kMaxSpans = 150'000;
 
   struct Detail : Inspection {
-    std::vector<Amount> excess;  // What it has more of than the median step, largest first.
+    std::vector<Amount> excess;     // What it has more of than the median step, largest first.
+    std::vector<Inspection> peers;  // The other ranks at the same time, for the page.
   };
   struct Stack {
     CostId cost;
@@ -34,8 +38,15 @@ struct Report {
   const Detail& median() const { return details.front(); }
   std::span<const Detail> slowest() const { return std::span(details).subspan(1, slowest_count); }
 
+  // Whether the median step is a fair measure of the others, and nothing better was found.
+  bool compares_with_median() const;
+
   Profile profile;
-  // The median step, the slowest in order, then others for the page. Without steps, whole captures.
+  Outliers outliers;
+  std::vector<RequestTrace> requests;  // The slowest, or the one that was asked for.
+  bool of_one_request = false;
+  // The median step, the slowest in order, then outliers and others for the page. Without steps,
+  // whole captures.
   std::vector<Detail> details;
   size_t slowest_count = 0;
   // The slowest hundredth of the steps, or as many of them as are in `details`, on average.

@@ -1,6 +1,7 @@
 #include "report/json.h"
 #include "report/layout.h"
 #include "report/report.h"
+#include "report/requests/request_output.h"
 
 namespace aclprof::report {
 namespace {
@@ -9,7 +10,9 @@ using Ns = Json::Ns;
 
 // By Step::Source.
 constexpr std::string_view kStepSourceKeys[] = {"user_range", "model_call", "model_execution",
-                                                "step_marks"};
+                                                "step_marks", "declared"};
+// By StepKinds::Unit.
+constexpr std::string_view kUnitKeys[] = {"computing_ns", "rows", "tokens"};
 
 class ReportWriter {
  public:
@@ -23,6 +26,8 @@ class ReportWriter {
       json_.Fields("steps", [&] {
         report_.has_steps() ? json_.Object([&] { Steps(); }) : json_.Value(std::nullopt);
       });
+      WriteRequests(json_, report_, top_);
+      Hangs();
       Devices();
       Costs("idle", profile_.Ranked(CostKind::kIdleInRange, CostKind::kIdle));
       Costs("operators", profile_.Ranked(CostKind::kOperator));
@@ -41,12 +46,6 @@ class ReportWriter {
   }
 
  private:
-  void Distribution(const Histogram& ns) {
-    json_.Fields("count", ns.count(), "total_ns", Ns{ns.sum()}, "min_ns", Ns{ns.min()});
-    json_.Fields("p50_ns", Ns{ns.Quantile(0.5)}, "p99_ns", Ns{ns.Quantile(0.99)}, "max_ns",
-                 Ns{ns.max()});
-  }
-
   void Excess(const std::vector<Amount>& parts) {
     json_.List("excess", parts, [&](const Amount& part) {
       json_.CostFields(profile_.costs[part.cost]);
@@ -56,7 +55,7 @@ class ReportWriter {
 
   void Steps() {
     json_.Fields("source", kStepSourceKeys[static_cast<size_t>(profile_.step_source)]);
-    Distribution(profile_.steps.durations());
+    WriteDistribution(json_, profile_.steps.durations());
     json_.Fields("median", [&] {
       json_.Object([&] { WritePeriod(json_, profile_, report_.median().period); });
     });
@@ -69,6 +68,42 @@ class ReportWriter {
         json_.Fields("count", report_.tail_count, "excess_ns", Ns{report_.tail_excess_ns});
         Excess(report_.tail_excess);
       });
+    });
+    json_.List("kinds", profile_.kinds.kinds(), [&](const StepKinds::Kind& kind) {
+      json_.Fields("name", kind.name);
+      WriteDistribution(json_, kind.ns);
+      json_.Fields("least_work", std::round(kind.least_size), "most_work",
+                   std::round(kind.most_size));
+    });
+    const Outliers& outliers = report_.outliers;
+    json_.Fields("work_unit", kUnitKeys[static_cast<size_t>(profile_.kinds.unit())]);
+    json_.Fields("outlier_count", outliers.steps.size(), "pause_count", outliers.pauses);
+    json_.List("outliers", First(outliers.steps, top_), [&](const Outlier& outlier) {
+      Slow(outlier);
+      json_.Fields("late_rank", outlier.late_rank);
+      json_.List("peers", outlier.peers, [&](const SlowStep& peer) { Slow(peer); });
+    });
+  }
+
+  void Slow(const SlowStep& step) {
+    WritePeriod(json_, profile_, step.period);
+    json_.Fields("excess_ns", Ns{step.excess_ns}, "gap_ns", step.has_gap() ? step.period.gap_ns : 0,
+                 "ended", !step.open);
+    json_.List("excess", step.causes, [&](const Cause& cause) {
+      json_.CostFields(profile_.costs[cause.cost]);
+      json_.Fields("excess_ns", Ns{cause.ns}, "state",
+                   cause.state ? std::optional(StateKey(*cause.state)) : std::nullopt);
+      json_.Fields("frames", cause.frames, "phrase", cause.Phrase(profile_.costs));
+    });
+  }
+
+  void Hangs() {
+    json_.List("hung_collectives", profile_.hangs, [&](const auto& entry) {
+      const Profile::Hang& hang = entry.second;
+      json_.Fields("name", hang.collective, "group", hang.group_name, "waited_ns",
+                   Ns{hang.waited_ns});
+      json_.Fields("arrived_ranks", std::vector(hang.arrived.begin(), hang.arrived.end()),
+                   "absent_ranks", hang.Absent());
     });
   }
 
@@ -92,7 +127,7 @@ class ReportWriter {
       const Cost& cost = profile_.costs[amount.cost];
       const Tally& tally = profile_.tallies[amount.cost];
       json_.CostFields(cost);
-      Distribution(tally.ns);
+      WriteDistribution(json_, tally.ns);
       if (cost.kind == CostKind::kCollective) {
         json_.Fields("wait_ns", Ns{tally.wait_ns}, "transit_ns", Ns{tally.transit_ns});
       }

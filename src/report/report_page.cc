@@ -20,9 +20,11 @@ class PageWriter {
 
   std::string Write() {
     json_.Object([&] {
+      json_.Fields("uniform", !profile_.kinds.varied());
       json_.List("plot", PlottedSteps(),
                  [&](const Period& step) { WritePeriod(json_, profile_, step); });
       json_.List("timelines", report_.details, [&](const Report::Detail& step) { Timeline(step); });
+      json_.List("requests", report_.requests, [&](const RequestTrace& trace) { Life(trace); });
       const std::vector<Amount> idle = profile_.Ranked(CostKind::kIdleInRange, CostKind::kIdle);
       Amounts("idle", idle);
       json_.List("costs", used_, [&](CostId id) {
@@ -38,6 +40,7 @@ class PageWriter {
     std::set<Period> steps;
     for (const Period& step : profile_.steps.Sample()) steps.insert(step);
     for (const Period& step : profile_.steps.Slowest()) steps.insert(step);
+    for (const Outlier& outlier : report_.outliers.steps) steps.insert(outlier.period);
     return steps;
   }
 
@@ -57,6 +60,32 @@ class PageWriter {
   void Timeline(const Report::Detail& step) {
     WritePeriod(json_, profile_, step.period);
     Amounts("excess", step.excess);
+    Lanes(step);
+    json_.List("peers", step.peers, [&](const Inspection& peer) {
+      WritePeriod(json_, profile_, peer.period);
+      Lanes(peer);
+    });
+  }
+
+  // Four numbers a step: its own number, its start from the request's, its duration, and whether
+  // it served the request (1) and had another's prefill (2).
+  void Life(const RequestTrace& trace) {
+    constexpr size_t kMaxSteps = 2000;
+    const int64_t start_ns = ElapsedNs(profile_.origin_ns, trace.request.first_ns);
+    std::vector<int64_t> numbers;
+    for (const RequestTrace::Passage& step : First(trace.steps, kMaxSteps)) {
+      const Period& period = step.period;
+      numbers.insert(numbers.end(),
+                     {static_cast<int64_t>(period.index),
+                      ElapsedNs(start_ns, profile_.OffsetNs(period.capture, period.start_ns)),
+                      ElapsedNs(period.start_ns, period.end_ns),
+                      (step.served ? 1 : 0) + (step.other_prefills.empty() ? 0 : 2)});
+    }
+    json_.Fields("life_ns", ElapsedNs(trace.request.first_ns, trace.request.last_ns), "steps",
+                 numbers);
+  }
+
+  void Lanes(const Inspection& step) {
     TimeSplit time{step.period.ns()};
     for (const auto& [cost, ns] : step.parts) {
       const CostKind kind = profile_.costs[cost].kind;
@@ -64,7 +93,10 @@ class PageWriter {
     }
     WriteSplit(json_, time);
     std::map<std::pair<uint32_t, uint32_t>, std::vector<const Span*>> lanes;
-    for (const Span& span : step.spans) lanes[{span.device, span.lane}].push_back(&span);
+    for (const Span& span : step.spans) {
+      const bool waits = profile_.costs[span.cost].kind >= CostKind::kExposed;
+      lanes[{span.device, waits ? 0 : span.lane}].push_back(&span);
+    }
     json_.Fields("left_out", step.spans_left_out);
     json_.List("lanes", lanes, [&](const auto& lane) {
       const auto [device, id] = lane.first;

@@ -4,13 +4,11 @@
 #include "export/findings.h"
 #include "report/layout.h"
 #include "report/report.h"
+#include "report/requests/request_output.h"
+#include "report/steps/step_text.h"
 
 namespace aclprof::report {
 namespace {
-
-// By Step::Source.
-constexpr const char* kStepSourceWords[] = {"user ranges", "model calls", "model executions",
-                                            "step marks"};
 
 class ReportPrinter {
  public:
@@ -19,10 +17,30 @@ class ReportPrinter {
 
   std::string Print() {
     if (profile_.simulated()) out_.append(kSimulatedWarning).append("\n");
-    Captures();
+    const size_t captures = profile_.captures.size();
+    const bool captures_first = captures <= kMaxCapturesFirst;
+    if (captures_first) {
+      Captures(captures);
+    } else {
+      absl::StrAppend(&out_, captures, " captures, which are listed at the end\n");
+    }
     out_ += '\n';
     for (const std::string& sentence : report_.summary) out_ += Wrap(sentence, "* ", "  ");
-    Steps();
+    report_.of_one_request ? AppendRequest(out_, report_, top_) : Tables();
+    if (!captures_first) {
+      out_ += "\nCaptures\n";
+      Captures(top_);
+    }
+    Losses();
+    return std::move(out_);
+  }
+
+ private:
+  static constexpr size_t kMaxCapturesFirst = 4;
+
+  void Tables() {
+    AppendSteps(out_, report_, top_);
+    AppendRequests(out_, report_, top_);
     Devices();
     IdleCauses();
     Durations("Operators", CostKind::kOperator);
@@ -33,20 +51,23 @@ class ReportPrinter {
     SampledMemory();
     Memory();
     Stacks();
-    Losses();
-    return std::move(out_);
   }
 
- private:
-  // "3", or among several captures "2:3".
   std::string DeviceName(uint32_t capture, uint32_t device) const {
-    std::string name = profile_.captures.size() > 1 ? absl::StrCat(capture, ":") : "";
-    return device == kNoDevice ? name : absl::StrCat(name, device);
+    return report::DeviceName(profile_, capture, device);
   }
 
-  void Captures() {
+  // The first `count`, and any others that have a note or a step in the table of slow ones.
+  void Captures(size_t count) {
+    size_t left_out = 0;
     for (size_t i = 0; i < profile_.captures.size(); ++i) {
       const Profile::Capture& capture = profile_.captures[i];
+      const auto is_here = [=](const Outlier& outlier) { return outlier.period.capture == i; };
+      if (i >= count && capture.notes.empty() &&
+          std::ranges::none_of(First(report_.outliers.steps, top_), is_here)) {
+        ++left_out;
+        continue;
+      }
       const CaptureInfo& info = capture.info;
       std::vector<std::string> facts;
       if (!info.program.empty()) facts.push_back(info.program);
@@ -64,51 +85,18 @@ class ReportPrinter {
       out_ += Wrap(capture.name, number, "  ") + Wrap(absl::StrJoin(facts, ", "), "  ", "  ");
       for (const std::string& note : capture.notes) out_ += Wrap(note, "  Note: ", "        ");
     }
-  }
-
-  void Steps() {
-    if (!report_.has_steps()) return;
-    const Histogram& ns = profile_.steps.durations();
-    TextTable all("Steps", {"count", "min", "p50", "p99", "max", "from"});
-    all.Add({absl::StrCat(ns.count()), Time(ns.min()), Time(ns.Quantile(0.5)),
-             Time(ns.Quantile(0.99)), Time(ns.max()),
-             kStepSourceWords[static_cast<size_t>(profile_.step_source)]});
-    all.AppendTo(out_);
-
-    const Period& median = report_.median().period;
-    TextTable slowest(absl::StrFormat("Slowest steps, against the median one (step %d, %s)",
-                                      median.index, Time(median.ns())),
-                      {"step", "device", "at", "time", "excess", "of which", "is"});
-    for (const Report::Detail& step : First(report_.slowest(), top_)) {
-      const Period& period = step.period;
-      const double excess_ns = period.ns() - median.ns();
-      // After the first, only those that stand out.
-      if (&step != report_.slowest().data() && excess_ns < median.ns() / 20) break;
-      std::vector<std::string> row = {
-          absl::StrCat(period.index),
-          DeviceName(period.capture, period.device),
-          Time(static_cast<double>(profile_.OffsetNs(period.capture, period.start_ns))),
-          Time(period.ns()),
-          SignedTime(excess_ns),
-          "",
-          ""};
-      if (step.excess.empty()) slowest.Add(row);
-      for (const Amount& part : First(step.excess, 3)) {
-        if (row[0].empty() && part.ns < excess_ns / 10) break;
-        row[5] = SignedTime(part.ns);
-        row[6] = profile_.costs[part.cost].Phrase();
-        slowest.Add(std::exchange(row, std::vector<std::string>(row.size())));
-      }
-    }
-    slowest.AppendTo(out_);
+    if (left_out != 0) absl::StrAppend(&out_, "and ", left_out, " more\n");
   }
 
   void Devices() {
     TextTable table("Where the time went",
                     {"total", "compute", "", "exposed comm", "", "idle", "", "device"});
     const bool communicates = profile_.Total().exposed_ns > 0;
+    constexpr size_t kLeastShown = 16;
+    size_t count = 0;
     for (uint32_t i = 0; i < profile_.captures.size(); ++i) {
       for (const auto& [device, time] : profile_.captures[i].devices) {
+        if (++count > std::max(top_, kLeastShown)) continue;
         table.Add({Time(time.total_ns), Time(time.computing_ns()),
                    Percent(time.computing_ns(), time.total_ns),
                    communicates ? Time(time.exposed_ns) : "",
@@ -116,7 +104,7 @@ class ReportPrinter {
                    Percent(time.idle_ns, time.total_ns), DeviceName(i, device)});
       }
     }
-    table.AppendTo(out_);
+    table.AppendTo(out_, count);
   }
 
   void IdleCauses() {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 
+#include "analysis/steps/step_spans.h"
 #include "input/source.h"
 
 namespace aclprof::report {
@@ -18,6 +20,8 @@ struct Source {
   // Gives the events of an ordered analysis, OnFinish last. Can be repeated.
   std::function<absl::Status(EventSink&)> replay;
   Form form = Form::kRaw;
+  // If set, totals are limited to these. The events still tell what lay between them.
+  std::shared_ptr<const StepSpans> step_spans;
 
   bool is_table() const { return form == Form::kTable; }
 };

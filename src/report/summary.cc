@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "report/layout.h"
 
 namespace aclprof::report {
@@ -11,23 +12,84 @@ namespace {
 
 using Sentences = std::vector<std::string>;
 
-std::string Mention(const Cost& cost) {
-  constexpr size_t kMaxMention = 90;
-  return Fit(cost.Phrase(), kMaxMention);
+constexpr size_t kMaxMention = 90;
+
+std::string Mention(const Cost& cost) { return Fit(cost.Phrase(), kMaxMention); }
+
+void SayOfHangs(const Profile& profile, Sentences& out) {
+  constexpr size_t kRanksNamed = 8;
+  const auto named = [](const std::vector<uint32_t>& ranks) {
+    return absl::StrCat(ranks.size() == 1 ? "rank " : "ranks ",
+                        absl::StrJoin(First(ranks, kRanksNamed), ", "),
+                        ranks.size() > kRanksNamed ? " and others" : "");
+  };
+  for (const auto& [group, hang] : profile.hangs) {
+    std::string text = absl::StrFormat(
+        "Collective %s is hung: %s had waited in it for %s", Fit(hang.collective, kMaxMention),
+        named({hang.arrived.begin(), hang.arrived.end()}), Time(hang.waited_ns));
+    std::vector<uint32_t> absent = hang.Absent();
+    if (absent.empty()) text += ", and no rank is missing";
+    // Of a rank without a capture, nothing is known; but some rank did not come.
+    std::vector<uint32_t> unknown = absent;
+    if (const auto seen = profile.ranks.find(group); seen != profile.ranks.end()) {
+      for (const auto& [place, rank] : seen->second) std::erase(unknown, rank);
+    }
+    if (absent.size() == 1) unknown.clear();
+    for (const uint32_t rank : unknown) std::erase(absent, rank);
+    if (!absent.empty()) absl::StrAppend(&text, ", and ", named(absent), " never arrived");
+    if (!unknown.empty()) absl::StrAppend(&text, "; there is no capture of ", named(unknown));
+    out.push_back(text + ".");
+  }
 }
 
-void SayOfSteps(const Report& report, Sentences& out) {
-  if (!report.has_steps()) return;
-  const Histogram& steps = report.profile.steps.durations();
-  if (steps.count() == 1) return out.push_back("The one step takes " + Time(steps.max()) + ".");
-  std::string text = absl::StrFormat("Steps take %s at p50 and %s at p99.",
-                                     Time(steps.Quantile(0.5)), Time(steps.Quantile(0.99)));
-  if (report.tail_excess_ns < report.median().period.ns() / 20) {
-    return out.push_back(text + " The slowest are within 5% of the median one.");
+// "took 6.10 ms where 1.10 ms was expected: 5.00 ms of that is ..."
+std::string Explanation(const Profile& profile, const Outlier& outlier) {
+  const Period& period = outlier.period;
+  std::string text =
+      absl::StrFormat("%s %s where %s was expected", outlier.open ? "had not ended after" : "took",
+                      Time(period.ns()), Time(period.expected_ns));
+  if (outlier.has_gap()) text += ", with the time before it";
+  if (outlier.late_rank) absl::StrAppend(&text, ". Rank ", *outlier.late_rank, " was late");
+  const char* joint = ":";
+  for (const Cause& cause : First(outlier.causes, 2)) {
+    if (&cause != outlier.causes.data() && cause.ns < outlier.excess_ns / 5) break;
+    absl::StrAppendFormat(&text, "%s %s is %s", std::exchange(joint, "; and"), Time(cause.ns),
+                          Fit(cause.Phrase(profile.costs), kMaxMention));
+    if (!cause.frames.empty()) absl::StrAppend(&text, " (", Fit(cause.frames[0], kMaxMention), ")");
   }
-  absl::StrAppendFormat(&text, " The slowest %s %s more than the median one",
-                        report.tail_count == 1 ? "takes" : absl::StrCat(report.tail_count, " take"),
-                        Time(report.tail_excess_ns));
+  return text + ".";
+}
+
+void SayOfOutliers(const Report& report, Sentences& out) {
+  const Profile& profile = report.profile;
+  const std::vector<Outlier>& steps = report.outliers.steps;
+  const std::string worst = Explanation(profile, steps[0]);
+  if (steps.size() == 1) {
+    return out.push_back(absl::StrFormat("One step was slow for its work. Step %d %s",
+                                         steps[0].period.index, worst));
+  }
+  out.push_back(absl::StrFormat("%s%d steps were slow for their work. The worst, step %d, %s",
+                                profile.suspects.left_out() != 0 ? "Over " : "", steps.size(),
+                                steps[0].period.index, worst));
+  std::map<std::string, double> causes;
+  double total_ns = 0;
+  for (const Outlier& step : steps) {
+    total_ns += step.excess_ns;
+    for (const Cause& cause : step.causes) causes[cause.Summary(profile.costs)] += cause.ns;
+  }
+  const auto& [phrase, ns] =
+      *std::ranges::max_element(causes, {}, [](const auto& sum) { return sum.second; });
+  out.push_back(absl::StrFormat("Together they lost %s, and %s of that is %s.", Time(total_ns),
+                                Percent(ns, total_ns), Fit(phrase, kMaxMention)));
+}
+
+std::string TailAgainstMedian(const Report& report) {
+  if (report.tail_excess_ns < report.median().period.ns() / 20)
+    return " The slowest are within 5% of the median one.";
+  std::string text =
+      absl::StrFormat(" The slowest %s %s more than the median one",
+                      report.tail_count == 1 ? "takes" : absl::StrCat(report.tail_count, " take"),
+                      Time(report.tail_excess_ns));
   const char* joint = ":";
   for (const Amount& part : First(report.tail_excess, 2)) {
     if (part.ns < report.tail_excess_ns / 5) break;
@@ -35,7 +97,57 @@ void SayOfSteps(const Report& report, Sentences& out) {
                           Time(std::min(part.ns, report.tail_excess_ns)),
                           Mention(report.profile.costs[part.cost]));
   }
+  return text + ".";
+}
+
+void SayOfSteps(const Report& report, Sentences& out) {
+  constexpr size_t kKindsNamed = 3;
+  if (!report.has_steps()) return;
+  const Profile& profile = report.profile;
+  const Histogram& steps = profile.steps.durations();
+  if (steps.count() == 1) return out.push_back("The one step takes " + Time(steps.max()) + ".");
+  std::string text = absl::StrFormat("Steps take %s at p50 and %s at p99.",
+                                     Time(steps.Quantile(0.5)), Time(steps.Quantile(0.99)));
+  if (!report.outliers.steps.empty()) {
+    SayOfOutliers(report, out);
+  } else if (steps.count() >= Report::kFewestToLearnFrom) {
+    text = "No step stands out from what its work usually takes. " + text;
+  }
+  if (report.compares_with_median()) {
+    text += TailAgainstMedian(report);
+  } else if (profile.kinds.kinds().size() > 1) {
+    const char* joint = " By kind, p50 is";
+    for (const StepKinds::Kind& kind : First(profile.kinds.kinds(), kKindsNamed)) {
+      absl::StrAppendFormat(&text, "%s %s for %s (%d)", std::exchange(joint, ","),
+                            Time(kind.ns.Quantile(0.5)), Fit(kind.name, kMaxMention),
+                            kind.ns.count());
+    }
+    text += ".";
+  }
+  out.push_back(text);
+}
+
+void SayOfRequests(const RequestLog& log, Sentences& out) {
+  const RequestLog::Times& times = log.times();
+  if (times.first_token.count() == 0) return;
+  std::string text = absl::StrFormat("At p99, a request waits %s for its first token",
+                                     Time(times.first_token.Quantile(0.99)));
+  if (times.between_tokens.count() != 0)
+    absl::StrAppend(&text, " and ", Time(times.between_tokens.Quantile(0.99)), " between tokens");
   out.push_back(text + ".");
+}
+
+std::string OfOneRequest(const RequestTrace& trace) {
+  const Request& request = trace.request;
+  std::string text =
+      absl::StrFormat("Request %s %s %s.", Fit(request.id, kMaxMention),
+                      request.total_ns() ? "took" : "was seen for",
+                      Time(static_cast<double>(ElapsedNs(request.first_ns, request.last_ns))));
+  if (trace.steps.empty()) return text + " No step was declared to serve it.";
+  const std::vector<RequestTrace::Wait> waits = trace.WaitsForOthers();
+  if (waits.empty()) return text;
+  return absl::StrFormat("%s Beside its own work, it waited longest, %s, for %s.", text,
+                         Time(waits[0].ns), Fit(waits[0].Phrase(), kMaxMention));
 }
 
 void SayOfRanks(const Profile& profile, Sentences& out) {
@@ -104,11 +216,19 @@ void SayOfClocks(const Profile& profile, Sentences& out) {
 
 std::vector<std::string> Summary(const Report& report) {
   Sentences out;
+  if (report.of_one_request) return {OfOneRequest(report.requests.front())};
+  SayOfHangs(report.profile, out);
   SayOfSteps(report, out);
+  SayOfRequests(report.profile.requests, out);
   SayOfRanks(report.profile, out);
   SayOfDevices(report.profile, out);
   SayOfHeaviest(report.profile, out);
   SayOfClocks(report.profile, out);
+  if (!report.has_steps() && report.profile.has_devices() &&
+      report.profile.Count(CostKind::kRange) != 0) {
+    out.emplace_back(
+        "No steps were found. To see which were slow, name their range with --step-range.");
+  }
   if (report.profile.spans == 0) out.emplace_back("No task, call or range was recorded.");
   if (report.profile.has_losses()) out.emplace_back("Some records were lost: see the losses.");
   return out;

@@ -5,6 +5,7 @@
 #include "base/warn.h"
 #include "collector/process_dictionary.h"
 #include "collector/stamp_clock.h"
+#include "collector/threads/cpython.h"
 #include "hal/exit_handler.h"
 #include "runtime/engine/errors.h"
 #include "runtime/interop/papi.h"
@@ -21,6 +22,8 @@ namespace {
     OutOfMemory().IgnoreError();
     PlaceThreads(std::nullopt);
     ChooseStampClock();
+    cpython::Find();
+    cpython::Attach();  // Later, its main thread may never run Python again.
     // Made now, since a fork in the middle of that would leave the child unable to use them.
     ProcessDictionary::Get();
     OpCatalog::Get();

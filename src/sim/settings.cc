@@ -175,6 +175,11 @@ absl::Status ReadTiming(Settings& settings) {
   ASSIGN_OR_RETURN(const Variable name,
                    Variable("ACLSIM_SLOW_OP").Factor("NAME", &settings.operator_slowdown));
   settings.slow_operator = std::string(name.text());
+  settings.cluster = std::string(Variable("ACLSIM_CLUSTER").text());
+  if (!settings.cluster.empty() && !settings.paced) {
+    return absl::InvalidArgumentError(
+        "ACLSIM_CLUSTER needs ACLSIM_PACE=1: its processes share time");
+  }
   return absl::OkStatus();
 }
 

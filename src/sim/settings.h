@@ -65,6 +65,7 @@ struct Settings {
   std::string slow_operator;
   double operator_slowdown = 1;
   bool ffts_collectives = true;
+  std::string cluster;  // The file through which processes share their collectives.
   Nanos collective_timeout = 60 * kSecond;
   driver::Channel l2_channel = driver::Channel::kL2Cache;
   Faults faults;

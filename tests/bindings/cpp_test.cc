@@ -32,6 +32,27 @@ TEST_F(CppTest, ACaptureHoldsItsScopesRangesAndOperators) {
   EXPECT_EQ(recorded.operators.size(), 2);
 }
 
+TEST_F(CppTest, StepsAndRequestsAreDeclaredAndIdsAreNoNames) {
+  aclprofx::Capture capture(out_.path(), {.devices = std::vector<uint32_t>()});
+  {
+    const aclprofx::Request request("r1", "tenant=a");
+    const aclprofx::Step step("decode");
+    aclprofx::Serves(request, 17);
+    request.Tokens(2);
+  }
+  capture.Stop();
+  const Recorded recorded(capture.path());
+  EXPECT_THAT(recorded.messages(), testing::ElementsAre("decode"));
+  ASSERT_EQ(recorded.steps.size(), 1);
+  EXPECT_EQ(recorded.steps[0].source, Step::Source::kDeclared);
+  EXPECT_THAT(
+      recorded.requests,
+      testing::ElementsAre(testing::FieldsAre(Declaration::kRequestBegin, "r1", "tenant=a", 0),
+                           testing::FieldsAre(Declaration::kStepServes, "r1", "", 17),
+                           testing::FieldsAre(Declaration::kRequestTokens, "r1", "", 2),
+                           testing::FieldsAre(Declaration::kRequestEnd, "r1", "", 0)));
+}
+
 TEST_F(CppTest, ALongMessageIsCutBetweenCharacters) {
   aclprofx::Capture capture(out_.path(), {.devices = std::vector<uint32_t>()});
   aclprofx::Mark(std::string(1023, 'x') + "é");

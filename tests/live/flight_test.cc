@@ -59,6 +59,27 @@ TEST_F(FlightTest, SavesOneWindowForTheOneSlowStepIn100000) {
   EXPECT_THAT(saved.notes, testing::Contains(testing::HasSubstr("because a step took")));
 }
 
+TEST_F(FlightTest, WithoutAThresholdItSavesTheStalledStepAndNoPrefill) {
+  constexpr int kStalled = 2345;
+  const TestClock clock;
+  SetOptions({{"flight_threshold", "auto"}, {"flight_interval", "0"}, {"lossless", "on"}});
+  StartFlight();
+  std::mt19937 random(1);
+  for (int i = 0; i < 4000; ++i) {
+    const auto tokens =
+        static_cast<uint32_t>(i % 20 == 0 ? 100 + random() % 1900 : 1 + random() % 12);
+    ASSERT_OK(aclprofxStepBegin(nullptr));
+    ASSERT_OK(aclprofxStepServes(nullptr, tokens));
+    clock.Tick((5000 + 50 * tokens + (i == kStalled ? 30'000 : 0)) * kMicrosecond);
+    ASSERT_OK(aclprofxStepEnd());
+  }
+  ASSERT_OK(aclprofxStopFlightRecorder());
+
+  ASSERT_EQ(Listing(out_.path()).size(), 1);
+  EXPECT_THAT(Recorded(Listing(out_.path()).front()).notes,
+              testing::Contains(testing::ContainsRegex("a step took 35.*usually takes 5")));
+}
+
 TEST_F(FlightTest, OnlyAChosenRangeTriggersItAndOnlyOncePerInterval) {
   SetOptions({{"flight_ranges", "req*"}, {"flight_threshold", "5ms"}, {"flight_interval", "1h"}});
   StartFlight();

@@ -204,8 +204,10 @@ inline int64_t StatusBytes(std::string_view key) { return std::stoll(StatusField
 
 inline std::vector<fs::path> LibraryThreads() {
   std::vector<fs::path> tasks = Entries("/proc/self/task");
-  std::erase_if(
-      tasks, [](const auto& task) { return !StatusField("Name:", task).starts_with("aclprof-"); });
+  std::erase_if(tasks, [](const auto& task) {
+    const std::string name = StatusField("Name:", task);
+    return !name.starts_with("aclprof-") || name == "aclprof-stack";  // That one comes and goes.
+  });
   return tasks;
 }
 

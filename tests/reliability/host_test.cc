@@ -153,7 +153,7 @@ TEST_F(HostTest, OurThreadsTakeNeitherTheCpuNorThePolicyOfTheirStarter) {
     }
     StartStamps();
   }).join();
-  ASSERT_TRUE(Eventually([] { return LibraryThreads().size() == 3; }));
+  ASSERT_TRUE(Eventually([] { return LibraryThreads().size() == 4; }));
   for (const pid_t thread : LibraryThreadIds()) {
     const cpu_set_t cpus = CpusOf(thread);
     EXPECT_TRUE(CPU_EQUAL(&cpus, &all));
@@ -167,7 +167,7 @@ TEST_F(HostTest, AnOptionPlacesOurThreads) {
     EXPECT_NE(aclprofxSetOption("cpus", bad), 0);
   ASSERT_OK(aclprofxSetOption("cpus", std::to_string(cpu).c_str()));
   StartStamps();
-  ASSERT_TRUE(Eventually([] { return LibraryThreads().size() == 3; }));
+  ASSERT_TRUE(Eventually([] { return LibraryThreads().size() == 4; }));
   for (const pid_t thread : LibraryThreadIds()) {
     const cpu_set_t cpus = CpusOf(thread);
     EXPECT_TRUE(CPU_COUNT(&cpus) == 1 && CPU_ISSET(cpu, &cpus));

@@ -205,8 +205,8 @@ TEST_F(ProcessTest, SignalsStayTheHosts) {
   Launch(Kernel("add"));
   EXPECT_EQ(signal_state(), before);
 
-  // Those that collect, write, read the device, take its time and feed the pipe.
-  ASSERT_TRUE(Eventually([] { return LibraryThreads().size() == 6; }));
+  // Those that collect, write, read the device, take its time, sample threads and feed the pipe.
+  ASSERT_TRUE(Eventually([] { return LibraryThreads().size() == 7; }));
   for (const fs::path& thread : LibraryThreads()) {
     const uint64_t blocked = std::stoull(StatusField("SigBlk:", thread), nullptr, 16);
     for (const int signal : {SIGINT, SIGTERM, SIGPIPE, SIGALRM, SIGCHLD, SIGUSR1, SIGPROF}) {

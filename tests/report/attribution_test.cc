@@ -4,9 +4,10 @@
 #include <map>
 #include <random>
 
-#include "report/diff.h"
+#include "report/diff/diff.h"
 #include "report/layout.h"
 #include "report/report.h"
+#include "report/scripted.h"
 
 namespace aclprof::report {
 namespace {
@@ -33,18 +34,6 @@ void HostRange(EventSink& sink, std::string_view name, int64_t start_ns, int64_t
   sink.OnUserRange({.label = {name}, .thread = thread, .start_ns = start_ns, .end_ns = end_ns});
 }
 
-std::vector<Source> Scripted(const std::function<void(EventSink&)>& script) {
-  return {{"scripted", [script](EventSink& sink) {
-             script(sink);
-             sink.OnFinish({});
-             return absl::OkStatus();
-           }}};
-}
-
-Report ReportOf(const std::function<void(EventSink&)>& script, const ReportOptions& options = {}) {
-  return MakeReport(Scripted(script), options).value();
-}
-
 std::map<std::string, double> NotComputing(const Report& report) {
   std::map<std::string, double> times;
   for (const Amount& amount : report.profile.Ranked(CostKind::kExposed, CostKind::kIdle)) {
@@ -64,13 +53,49 @@ TEST(Attribution, AGapGoesToTheInnermostOfTheLaunchingThread) {
     HostRange(sink, "load, hidden by outer", 600, 700, kLoader);
     HostRange(sink, "load", 750, 870, kLoader);
   });
-  EXPECT_THAT(
-      NotComputing(report),
-      UnorderedElementsAre(Pair("idle in call aclrtMemcpy", 20), Pair("idle in range inner", 280),
-                           Pair("idle in range outer", 350), Pair("idle in range load", 70),
-                           Pair("idle outside every host range", 50 + 80),
-                           Pair("idle between queued tasks", 50)));
+  EXPECT_THAT(NotComputing(report),
+              UnorderedElementsAre(
+                  Pair("idle in call aclrtMemcpy", 20), Pair("idle in range inner", 280),
+                  Pair("idle in range outer", 350), Pair("idle outside every host range", 50 + 150),
+                  Pair("idle between queued tasks", 50)));
   EXPECT_EQ(report.profile.Total().computing_ns(), 200);
+}
+
+void StepOf(EventSink& sink, uint32_t thread, int64_t start_ns, int64_t end_ns) {
+  sink.OnStep({.start_ns = start_ns, .end_ns = end_ns, .closed_ns = end_ns, .thread = thread});
+}
+
+TEST(Attribution, AThreadThatOnlyLaunchesStandsForTheOneWithTheSteps) {
+  const Report report = ReportOf([](EventSink& sink) {
+    Kernel(sink, 0, 0, 100);
+    Kernel(sink, 1000, 1000, 1100);
+    HostRange(sink, "tokenize", 200, 500, kLoader);
+    HostRange(sink, "innocent", 100, 400, kLoader + 1);
+    StepOf(sink, kLoader, 0, 1100);
+  });
+  EXPECT_THAT(NotComputing(report),
+              UnorderedElementsAre(Pair("idle in range tokenize", 300),
+                                   Pair("idle outside every host range", 600)));
+}
+
+TEST(Attribution, ARequestThatIsMerelyUnderWayIsNotBlamed) {
+  const Report report = ReportOf([](EventSink& sink) {
+    const auto started = [&](const char* name, int64_t start_ns, int64_t end_ns,
+                             uint32_t end_thread) {
+      sink.OnUserRange(
+          {UserRange::Kind::kStartStop, {name}, {}, kLauncher, end_thread, 0, 0, start_ns, end_ns});
+    };
+    Kernel(sink, 0, 0, 100);
+    Kernel(sink, 1000, 1000, 1100);
+    started("request", 50, 600, kLauncher);
+    started("handed over", 610, 690, kLoader);
+    started("prepare", 700, 900, kLauncher);
+    StepOf(sink, kLauncher, 0, 100);
+    StepOf(sink, kLauncher, 300, 1100);
+  });
+  EXPECT_THAT(NotComputing(report),
+              UnorderedElementsAre(Pair("idle in range prepare", 200),
+                                   Pair("idle outside every host range", 700)));
 }
 
 TEST(Attribution, ComputationHidesCollectivesAndBothHideCopies) {
@@ -150,9 +175,9 @@ TEST(SlowSteps, ATimelineKeepsItsLongestSpansWithinTheBudget) {
 
 TEST(Comparison, ARareStallMovesTheTailAndNotTheMedian) {
   const auto rare = [](uint64_t index) { return index % 25 == 0 ? 3'000'000 : 0; };
-  const Diff diff = MakeDiff(Scripted(Serving(3000, [](uint64_t) { return 0; })),
-                             Scripted(Serving(20'000, rare)), "")
-                        .value();
+  const Diff diff =
+      MakeDiff(Scripted(Serving(3000, [](uint64_t) { return 0; })), Scripted(Serving(20'000, rare)))
+          .value();
   ASSERT_EQ(diff.changes.size(), 1);
   EXPECT_EQ(diff.changes[0].cost.Phrase(), "idle in range fetch");
   EXPECT_NEAR(diff.changes[0].delta_ns(), 120'000, 3000);
@@ -169,7 +194,7 @@ TEST(Comparison, ABurstOfSchedulingDelayIsNoChange) {
     }));
   };
   for (uint64_t seed = 0; seed < 10; ++seed) {
-    EXPECT_FALSE(MakeDiff(noisy(seed, 0), noisy(seed + 100, 20'000'000), "").value().changed());
+    EXPECT_FALSE(MakeDiff(noisy(seed, 0), noisy(seed + 100, 20'000'000)).value().changed());
   }
 }
 

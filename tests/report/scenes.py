@@ -40,10 +40,10 @@ def serving(root, steps=40, stalled=(), attention=600, jitter=0.0, seed=0):
 def hostile(root):
     """Each name is a range that stalls one step. Without a line break, it is an operator too."""
     capture = RawCapture()
-    for step, name in enumerate([b"plain"] * 10 + HOSTILE_NAMES, 1):
-        start, stall = step * 100 * MS, max(step - 9, 1) * MS
+    for step, name in enumerate([b"plain"] * 30 + HOSTILE_NAMES, 1):
+        start, stall = step * 100 * MS, max(3 * (step - 29), 1) * MS
         capture.range(name, start, start + stall - US)
         operator = b"plain" if b"\n" in name else name
-        capture.kernel(operator, start + stall, step * MS // 10, op_type=operator)
+        capture.kernel(operator, start + stall, MS + step % 10 * US, op_type=operator)
         capture.step(step, start, start + stall + 2 * MS)
     return capture.write(root / "PROF_1")

@@ -53,6 +53,21 @@ def test_changes_are_ranked_by_share(aclprof, as_json, tmp_path):
     assert "such as 5%" in aclprof("diff", before, after, "--fail-above", "5", status=2).stderr
 
 
+def test_rank_threads_do_not_share_the_time_of_a_step(as_json, serve, tmp_path):
+    (tmp_path / "model").write_text('task { name: "fc" tbe { type: "Add" duration_us: 4000 } }')
+    capture = serve(tmp_path / "model", 30, devices=4)
+    diff = as_json("diff", capture, capture, "--step-range", "req*")
+    assert diff["before"]["steps"] == 120 and diff["before"]["time_ns"] > 4 * MS
+
+
+def test_a_side_has_several_paths(aclprof, as_json, tmp_path):
+    a, b, c = (serving(tmp_path / name, attention=900 if name == "c" else 600) for name in "abc")
+    diff = as_json("diff", a, b, "--vs", c)
+    assert (diff["before"]["steps"], diff["after"]["steps"]) == (80, 40)
+    assert names(diff["changes"]) == ["attention"]
+    assert "--vs" in aclprof("diff", a, b, c, status=2).stderr
+
+
 def test_jitter_is_no_change(as_json, tmp_path):
     runs = [serving(tmp_path / str(seed), 12, jitter=0.2, seed=seed) for seed in range(8)]
     diffs = [as_json("diff", runs[0], other) for other in runs[1:]]

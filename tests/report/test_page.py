@@ -1,38 +1,7 @@
 """The page of `aclprof report --html`, in a real browser."""
 
-import shutil
-
-import pytest
 from raw_capture import RawCapture
 from scenes import HOSTILE_NAMES, MS, hostile, serving
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or pytest.skip("needs Chromium")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def open_report(aclprof, browser, tmp_path):
-    """Opens a capture's page offline, and fails on any error, dialog or request for more."""
-    page = browser.new_page(viewport={"width": 1300, "height": 1400}, offline=True)
-    path, problems = tmp_path / "report.html", []
-    page.on("console", lambda message: problems.append(message.text))
-    page.on("pageerror", problems.append)
-    page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda sent: sent.url == path.as_uri() or problems.append(sent.url))
-
-    def run(capture):
-        aclprof("report", capture, "--html", path)
-        page.goto(path.as_uri())
-        return page
-
-    yield run
-    page.close()
-    assert problems == []
 
 
 def names(page, table="operators"):

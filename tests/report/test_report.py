@@ -2,6 +2,8 @@
 
 import csv
 import re
+import subprocess
+import sys
 import unicodedata
 
 import pytest
@@ -21,8 +23,8 @@ def test_the_slowest_step_is_explained_first(aclprof, as_json, tmp_path):
     text = aclprof("report", capture).stdout
     answer = " ".join(text.split("* ")[1].split())
     assert answer == (
-        "Steps take 1.10 ms at p50 and 6.10 ms at p99. The slowest takes 5.00 ms more than the "
-        "median one: 5.00 ms of it is idle in range fetch."
+        "One step was slow for its work. Step 17 took 6.10 ms where 1.10 ms was expected: "
+        "5.00 ms is idle in range fetch."
     )
     assert "SIMULATED" not in text and "Collectives" not in text
 
@@ -30,6 +32,9 @@ def test_the_slowest_step_is_explained_first(aclprof, as_json, tmp_path):
     (slowest,) = report["steps"]["slowest"]
     assert (slowest["index"], slowest["duration_ns"]) == (17, 6100 * US)
     assert slowest["excess"] == [{"kind": "idle_in_range", "name": "fetch", "excess_ns": 5 * MS}]
+    (outlier,) = report["steps"]["outliers"]
+    assert (outlier["index"], outlier["expected_ns"]) == (17, 1100 * US)
+    assert [(c["name"], c["excess_ns"]) for c in outlier["excess"]] == [("fetch", 5 * MS)]
     (device,) = report["devices"]
     assert (device["computing_ns"], device["idle_ns"]) == (40 * MS, 39 * 120 * US + 5 * MS)
     assert sum(cause["total_ns"] for cause in report["idle"]) == device["idle_ns"]
@@ -57,6 +62,30 @@ def test_several_captures_make_one_report(as_json, tmp_path):
     assert report["steps"]["count"] == report["operators"][0]["count"] == 80
     (slowest,) = report["steps"]["slowest"]
     assert (slowest["capture"], slowest["index"]) == (1, 3)
+
+
+def test_the_answer_comes_before_many_captures(aclprof, tmp_path):
+    for number in range(30):
+        serving(tmp_path / f"{number:02}", steps=10, stalled=[5] if number == 25 else [])
+    lines = aclprof("report", tmp_path).stdout.splitlines()
+    assert lines[2].startswith("* One step was slow") and "25: PROF_1" in lines
+    assert "and 19 more" in lines
+
+
+def test_a_step_has_one_number_though_models_count_their_own(as_json, build, tmp_path):
+    program = """if True:
+        import aclprof, sys
+        from aclprof import sim
+        text = 'task { name: "op" tbe { type: "MatMul" duration_us: %d } }'
+        quick, slow = (sim.Model.from_text(text % us) for us in (100, 50_000))
+        with aclprof.profile(sys.argv[1]):
+            for number in range(1, 11):
+                (slow if number == 8 else quick).run()"""
+    subprocess.run([sys.executable, "-c", program, tmp_path], cwd=build / "python", check=True)
+    assert as_json("report", tmp_path)["steps"]["slowest"][0]["index"] == 8
+    assert as_json("report", tmp_path, "--steps", 1)["steps"]["count"] == 1
+    steps = as_json("report", tmp_path, "--steps", 8)["steps"]
+    assert steps["count"] == 1 and steps["max_ns"] > 50 * MS
 
 
 def test_the_slow_rank_of_four_is_named(aclprof, as_json, serve, root):

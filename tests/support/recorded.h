@@ -23,6 +23,13 @@ struct Recorded : EventSink {
     size_t tensors;
   };
 
+  struct Request {
+    Declaration kind;
+    std::string id;
+    std::string attributes;
+    uint32_t tokens;
+  };
+
   explicit Recorded(const std::filesystem::path& capture) {
     auto source = OpenCapture(capture);
     EXPECT_TRUE(source.ok()) << source.status();
@@ -39,6 +46,10 @@ struct Recorded : EventSink {
   void OnFinish(const LossCounts& counts) override { losses = counts; }
   void OnUserRange(const UserRange& range) override {
     ranges.push_back({range, std::string(range.label.message)});
+  }
+  void OnRequest(const RequestEvent& event) override {
+    requests.push_back(
+        {event.kind, std::string(event.id), std::string(event.attributes), event.tokens});
   }
   void OnTask(const Task& task) override {
     if (task.op == nullptr) return;
@@ -57,6 +68,7 @@ struct Recorded : EventSink {
   std::vector<NamedTask> operators;
   std::vector<Range> ranges;  // In the order that they ended.
   std::vector<Step> steps;
+  std::vector<Request> requests;
   std::vector<HostSample> host_samples;
   std::vector<std::string> notes;
   LossCounts losses;

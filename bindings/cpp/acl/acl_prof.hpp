@@ -108,6 +108,59 @@ class AsyncRange {
   std::optional<uint32_t> id_;
 };
 
+// ---- Steps and requests. They too do nothing while nothing records. ----
+
+// Lasts from its arrival, `waited` ago, until End() or the end of its scope. Any thread.
+class Request {
+ public:
+  explicit Request(std::string id, const std::string& attributes = {},
+                   std::chrono::nanoseconds waited = {})
+      : id_(std::move(id)) {
+    const auto waited_ns = static_cast<uint64_t>(std::max<int64_t>(waited.count(), 0));
+    aclprofxRequestBegin(id_.c_str(), attributes.c_str(), waited_ns);
+  }
+  Request(Request&& other) noexcept : id_(std::exchange(other.id_, {})) {}
+  Request& operator=(Request&& other) noexcept {
+    if (this != &other) End();
+    id_ = std::exchange(other.id_, {});
+    return *this;
+  }
+  ~Request() { End(); }
+
+  // It has just produced this many.
+  void Tokens(uint32_t count = 1) const noexcept { aclprofxRequestTokens(id_.c_str(), count); }
+  void End() noexcept {
+    if (!id_.empty()) aclprofxRequestEnd(id_.c_str());
+    id_.clear();
+  }
+
+  const std::string& id() const noexcept { return id_; }
+
+ private:
+  std::string id_;
+};
+
+// One step of the program, until the end of its scope.
+class Step {
+ public:
+  explicit Step(const char* name = nullptr) noexcept
+      : begun_(aclprofxStepBegin(name) == ACL_SUCCESS) {}
+  Step(const Step&) = delete;
+  Step& operator=(const Step&) = delete;
+  ~Step() {
+    if (begun_) aclprofxStepEnd();
+  }
+
+ private:
+  bool begun_;
+};
+
+// This thread's step takes in so many tokens: of a request, or just as its load.
+inline void Serves(const Request& request, uint32_t tokens) noexcept {
+  aclprofxStepServes(request.id().c_str(), tokens);
+}
+inline void Serves(uint32_t tokens) noexcept { aclprofxStepServes(nullptr, tokens); }
+
 // ---- Captures ----
 
 struct CaptureOptions {

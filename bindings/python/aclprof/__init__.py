@@ -6,6 +6,7 @@ from ._library import Error, library_path, losses, set_option, version
 from ._native import mark
 from ._profile import Flags, Metrics, Profile, profile
 from ._ranges import async_range, range
+from ._requests import Request, serves, step
 from ._subscriptions import Operator, Subscription, Tensor, subscribe
 
 __version__ = version()
@@ -18,6 +19,7 @@ __all__ = [
     "Metrics",
     "Operator",
     "Profile",
+    "Request",
     "Subscription",
     "Tensor",
     "async_range",
@@ -29,7 +31,9 @@ __all__ = [
     "prof",
     "profile",
     "range",
+    "serves",
     "set_option",
     "stats",
+    "step",
     "subscribe",
 ]

@@ -1,14 +1,16 @@
-"""Runs models on the simulated NPU. Its times are not measurements of any device.
+"""Runs models and kernels on the simulated NPU. Its times are not measurements of any device.
 
 Importing this module loads the simulator, which reads its ACLSIM_* variables then.
 """
 
 import ctypes
+import json
+from collections.abc import Sequence
 from ctypes import byref, c_char_p, c_int32, c_size_t, c_uint32, c_void_p
 
 from ._library import PACKAGE, Error, StrPath, c_path, check, function, text
 
-__all__ = ["MODELS", "Model"]
+__all__ = ["MODELS", "Kernel", "Model", "set_core_frequency", "set_device", "synchronize"]
 
 MODELS = PACKAGE / "models"  # Example models.
 
@@ -24,6 +26,70 @@ def _check(code: int) -> None:
 # Counting the devices makes the profiler attach, which it must before the first name is reported.
 check(function("aclprofxGetDeviceCount", c_void_p)(byref(c_uint32())))
 _check(_acl.aclInit(None))
+
+
+def set_device(device: int) -> None:
+    """Opens a device, and makes it the one that this thread launches on."""
+    _check(_acl.aclrtSetDevice(c_int32(device)))
+
+
+def synchronize() -> None:
+    """Waits for what has been launched on this thread's device."""
+    _check(_acl.aclrtSynchronizeStream(None))
+
+
+def set_core_frequency(mhz: int) -> None:
+    """Changes the clock of this thread's device, as throttling does."""
+    _check(_acl.aclsimSetCoreFrequency(c_uint32(mhz)))
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+class Kernel:
+    """An operator to launch eagerly, after `set_device`. Each input and output is a shape."""
+
+    def __init__(
+        self,
+        name: str,
+        duration_us: float,
+        type: str | None = None,
+        inputs: Sequence[Sequence[int]] = (),
+        outputs: Sequence[Sequence[int]] = (),
+    ) -> None:
+        tensors = "".join(
+            f" {side} {{ shape: {[int(size) for size in shape]} }}"
+            for side, shapes in (("input", inputs), ("output", outputs))
+            for shape in shapes
+        )
+        kind = f"type: {_quoted(type or name)} duration_us: {float(duration_us)}{tensors}"
+        self._create(f"name: {_quoted(name)} tbe {{ {kind} }}")
+
+    @classmethod
+    def from_text(cls, task: str) -> "Kernel":
+        """From the inside of one `task { ... }` of a model file."""
+        self = cls.__new__(cls)
+        self._create(task)
+        return self
+
+    @classmethod
+    def all_reduce(cls, count: int, devices: Sequence[int]) -> "Kernel":
+        """This device's part of a collective over `count` elements. `devices` are by rank."""
+        group = f"count: {int(count)} devices: {[int(device) for device in devices]}"
+        return cls.from_text(f"hccl {{ collective: ALL_REDUCE {group} }}")
+
+    def launch(self) -> None:
+        """Queues it and returns."""
+        _check(_acl.aclsimLaunchKernel(self._handle, None))
+
+    def __del__(self, destroy: "ctypes._NamedFuncPointer" = _acl.aclsimDestroyKernel) -> None:
+        if getattr(self, "_handle", None):
+            destroy(self._handle)
+
+    def _create(self, task: str) -> None:
+        self._handle = c_void_p()
+        _check(_acl.aclsimCreateKernelFromText(task.encode(), byref(self._handle)))
 
 
 class Model:

@@ -76,6 +76,19 @@ void BindRanges(nb::module_& module) {
       "Records an instant on this thread.");
 }
 
+// Ids are bytes, which the package has encoded and checked once.
+void BindRequests(nb::module_& module) {
+  module.def("step_begin", [](const nb::bytes& name) { aclprofxStepBegin(name.c_str()); });
+  module.def("step_serves",
+             [](const nb::bytes& id, uint32_t tokens) { aclprofxStepServes(id.c_str(), tokens); });
+  module.def("request_begin", [](const nb::bytes& id, const nb::bytes& attributes, uint64_t ns) {
+    aclprofxRequestBegin(id.c_str(), attributes.c_str(), ns);
+  });
+  module.def("request_tokens",
+             [](const nb::bytes& id, uint32_t count) { aclprofxRequestTokens(id.c_str(), count); });
+  module.def("request_end", [](const nb::bytes& id) { aclprofxRequestEnd(id.c_str()); });
+}
+
 void BindCapture(nb::module_& module) {
   using aclprofx::Capture;
   nb::class_<Capture>(module, "Capture")
@@ -228,6 +241,7 @@ NB_MODULE(_native, module) {
   nb::set_leak_warnings(false);
   nb::register_exception_translator(TranslateError);
   BindRanges(module);
+  BindRequests(module);
   BindCapture(module);
   BindSubscription(module);
   module.def("load", LoadCapture);

@@ -1,14 +1,10 @@
 #include "analysis/steps/steps.h"
 
 namespace aclprof {
-namespace {
 
-bool IsMarked(Step::Source source) { return source >= Step::Source::kModelMarks; }
-
-}  // namespace
-
-void Steps::Begin(const Key& key, int64_t host_ns, const Step* given) {
+void Steps::Begin(const Key& key, int64_t host_ns, std::string_view name, const Step* given) {
   if (key.source < source_) return;
+  if (key.source != Step::Source::kUserRange && !context_.options.step_range.empty()) return;
   if (key.source > source_ && !context_.options.every_step_source) {
     source_ = key.source;
     windows_.clear();
@@ -16,8 +12,14 @@ void Steps::Begin(const Key& key, int64_t host_ns, const Step* given) {
   }
   const StepWindow wanted = context_.capture.step_window.value_or(StepWindow());
   if (host_ns < wanted.from_ns || host_ns > wanted.to_ns) return;
-  const uint64_t index =
-      given != nullptr || IsMarked(key.source) ? key.index : wanted.skipped + next_index_++;
+  uint64_t index = key.index;
+  const bool counted = given == nullptr && !Step::IsMarkedOnDevice(key.source);
+  if (counted && !context_.options.ordered) index = next_index_++;
+  if (given == nullptr && key.source == Step::Source::kModelMarks) {
+    // Each model counts its own executions, and a step's number must be unique on the device.
+    const auto [last, first] = last_index_.try_emplace(key.device, index);
+    index = last->second = first ? index : std::max(index, last->second + 1);
+  }
   latest_ids_[static_cast<size_t>(key.source)] = next_id_;
   Windows& windows = windows_[key.device];
   windows.Push(Window{key,
@@ -28,7 +30,12 @@ void Steps::Begin(const Key& key, int64_t host_ns, const Step* given) {
                        .model = key.model,
                        .start_ns = host_ns,
                        .end_ns = Context::kEndOfTime,
-                       .from_rows = given != nullptr && given->from_rows}});
+                       .from_rows = given != nullptr && given->from_rows,
+                       .open = true,
+                       .closed_ns = Context::kEndOfTime,
+                       .thread = key.thread,
+                       .name = std::string(name)},
+                      !counted || !context_.options.ordered});
   windows.Sort();
   if (windows.size() > (context_.options.ordered ? kMaxPending : 16 * kMaxConcurrent)) {
     ReleaseFirst(windows);
@@ -40,18 +47,37 @@ void Steps::End(const Key& key, int64_t host_ns) {
   Windows& windows = windows_[key.device];
   const std::span<Window> all = windows.items();
   const auto window = std::find_if(all.rbegin(), all.rend(),
-                                   [&](const Window& w) { return w.open && w.key == key; });
+                                   [&](const Window& w) { return w.step.open && w.key == key; });
   if (window == all.rend()) return;
-  window->open = false;
-  window->step.end_ns = std::max(host_ns, window->step.start_ns);
+  window->step.open = false;
+  window->step.end_ns = window->step.closed_ns = std::max(host_ns, window->step.start_ns);
   if (context_.options.ordered) return;
   context_.sink.OnStep(window->step);
   windows.Erase({&*window, 1});
 }
 
+void Steps::ForEachOpen(absl::FunctionRef<void(const Step&)> visit) {
+  for (auto& [device, windows] : windows_) {
+    for (const Window& window : windows.items()) {
+      if (window.step.open) visit(window.step);
+    }
+  }
+}
+
+// Each thread's stamps come in batches, so steps are counted only when their order is known.
+void Steps::Number(Windows& windows, Window& last) {
+  Window* first = &last + 1;
+  while (first != &windows.front() && !first[-1].numbered) --first;
+  const uint64_t skipped = context_.capture.step_window.value_or(StepWindow()).skipped;
+  for (Window& window : std::span(first, &last + 1)) {
+    window.step.index = skipped + next_index_++;
+    window.numbered = true;
+  }
+}
+
 // The latest step around the work, but for concurrent ones the one of its own model or thread.
 Steps::Window* Steps::Find(const Work& work) {
-  const bool marked = IsMarked(source_);
+  const bool marked = Step::IsMarkedOnDevice(source_);
   const auto found = windows_.find(marked ? work.device : kNoDevice);
   if (found == windows_.end()) return nullptr;
   const int64_t ns = marked ? work.start_ns : work.launch_ns;
@@ -71,12 +97,13 @@ Steps::Window* Steps::Find(const Work& work) {
 
 StepRef Steps::Add(const Work& work) {
   if (windows_.empty()) return {};
-  if (!IsMarked(source_)) {
+  if (!Step::IsMarkedOnDevice(source_)) {
     int64_t& latest = latest_launch_.try_emplace(work.device, work.launch_ns).first->second;
     latest = std::max(latest, work.launch_ns);
   }
   Window* window = Find(work);
   if (window == nullptr) return {};
+  if (!window->numbered) Number(windows_[kNoDevice], *window);
   auto share = std::find_if(window->shares.begin(), window->shares.end(),
                             [&](const Share& s) { return s.device == work.device; });
   if (share == window->shares.end()) {
@@ -101,7 +128,7 @@ void Steps::Reach(uint32_t device, int64_t host_ns) {
   Windows& windows = found->second;
   // A step whose end was lost is given up once this many later ones have begun and been passed.
   const auto done = [&] {
-    if (!windows.front().open) return windows.front().step.end_ns < host_ns;
+    if (!windows.front().step.open) return windows.front().step.end_ns < host_ns;
     return windows.size() > kMaxConcurrent && StartOf(windows[kMaxConcurrent]) < host_ns;
   };
   while (!windows.empty() && done()) ReleaseFirst(windows);
@@ -114,10 +141,10 @@ void Steps::Reach(uint32_t device, int64_t host_ns) {
 bool Steps::IsLeftBehind(Windows& windows) const {
   if (windows.size() < 2) return false;
   const Window& first = windows.front();
-  const size_t next = first.open ? kMaxConcurrent : 1;
+  const size_t next = first.step.open ? kMaxConcurrent : 1;
   if (windows.size() <= next) return false;
-  const int64_t ns = windows[next].open ? StartOf(windows.back()) : windows[next].step.end_ns;
-  if (windows[next].open && next + 1 == windows.size()) return false;
+  const int64_t ns = windows[next].step.open ? StartOf(windows.back()) : windows[next].step.end_ns;
+  if (windows[next].step.open && next + 1 == windows.size()) return false;
   if (first.shares.empty()) {
     return std::any_of(latest_launch_.begin(), latest_launch_.end(),
                        [=](const auto& latest) { return latest.second > ns; });
@@ -137,13 +164,15 @@ void Steps::ReleaseHostSteps() {
 
 // A step that never ended is given if it has work, which already points to it.
 void Steps::ReleaseFirst(Windows& windows) {
+  Number(windows, windows.front());
   const Window& window = windows.front();
-  if (window.shares.empty() && !window.open) context_.sink.OnStep(window.step);
+  if (window.shares.empty() && !window.step.open) context_.sink.OnStep(window.step);
   for (const Share& share : window.shares) {
     Step step = window.step;
     step.device = share.device;
-    if (window.open) step.end_ns = step.start_ns;
-    if (window.open || !IsMarked(step.source)) step.end_ns = std::max(step.end_ns, share.end_ns);
+    if (window.step.open) step.end_ns = step.start_ns;
+    if (window.step.open || !Step::IsMarkedOnDevice(step.source))
+      step.end_ns = std::max(step.end_ns, share.end_ns);
     const Coverage& either = share.either;
     step.time = {
         .computing_ns = share.computing.covered_ns(),

@@ -37,10 +37,13 @@ class Steps {
   explicit Steps(Context& context) : context_(context) {}
 
   // A step that is `given` brings its own number. Other host steps are counted.
-  void Begin(const Key& key, int64_t host_ns, const Step* given = nullptr);
+  void Begin(const Key& key, int64_t host_ns, std::string_view name = {},
+             const Step* given = nullptr);
   void End(const Key& key, int64_t host_ns);
 
   uint64_t Latest(Step::Source source) const { return latest_ids_[static_cast<size_t>(source)]; }
+
+  void ForEachOpen(absl::FunctionRef<void(const Step&)> visit);
 
   // In order of start on each device.
   StepRef Add(const Work& work);
@@ -64,21 +67,23 @@ class Steps {
   struct Window {
     Key key;
     Step step;
-    bool open = true;
+    bool numbered = true;
     std::vector<Share> shares;
   };
   static int64_t StartOf(const Window& window) { return window.step.start_ns; }
   using Windows = SortedQueue<Window, &StartOf>;
 
   Window* Find(const Work& work);
+  void Number(Windows& windows, Window& last);
   bool IsLeftBehind(Windows& windows) const;
   void ReleaseFirst(Windows& windows);
 
   Context& context_;
   Step::Source source_ = Step::Source::kUserRange;
   uint64_t next_id_ = 1;
-  std::array<uint64_t, static_cast<size_t>(Step::Source::kStepMarks) + 1> latest_ids_{};
+  std::array<uint64_t, static_cast<size_t>(Step::Source::kDeclared) + 1> latest_ids_{};
   uint64_t next_index_ = 1;
+  std::map<uint32_t, uint64_t> last_index_;    // Of each device's models.
   std::map<uint32_t, Windows> windows_;        // By Key::device.
   std::map<uint32_t, int64_t> latest_launch_;  // Of the work that each device has started.
 };

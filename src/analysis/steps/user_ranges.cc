@@ -5,6 +5,10 @@ namespace {
 
 using RangeKind = UserRange::Kind;
 
+bool DeclaresStep(const Label& label) {
+  return label.payload_type == static_cast<int32_t>(Declaration::kStep);
+}
+
 // Depths count modulo 65536.
 int DepthAbove(uint32_t depth, uint32_t other) { return static_cast<int16_t>(depth - other); }
 
@@ -15,11 +19,7 @@ void UserRanges::OnStamp(uint32_t thread, const Stamp& stamp, const Label& label
   latest_ns_ = std::max(latest_ns_, ns);
   if (stamp.kind == StampKind::kPush) return Push(thread, stamp.id, label, ns);
   if (stamp.kind == StampKind::kPop) return Pop(thread, stamp.id, ns);
-  if (stamp.kind == StampKind::kMark) {
-    if (!context_.options.user_ranges) return;
-    return context_.sink.OnUserRange(
-        {RangeKind::kMark, label, context_.names.Name(label.domain), thread, thread, 0, 0, ns, ns});
-  }
+  if (stamp.kind == StampKind::kMark) return OnMark(thread, label, ns);
   const bool is_mark = stamp.kind == StampKind::kStreamMark;
   const Key key{is_mark ? RangeKind::kStreamMark : RangeKind::kStartStop, stamp.id};
   Partial& partial = PartialOf(key);
@@ -36,6 +36,37 @@ void UserRanges::OnStamp(uint32_t thread, const Stamp& stamp, const Label& label
   if (partial.started && partial.stopped)
     Close(partial.kept, range.end_thread, range.end_ns, false);
   Settle(key, partial);
+}
+
+void UserRanges::OnMark(uint32_t thread, const Label& label, int64_t ns) {
+  const auto kind = static_cast<Declaration>(label.payload_type);
+  if (kind < Declaration::kRequestBegin || kind > Declaration::kRequestEnd) {
+    if (!context_.options.user_ranges) return;
+    return context_.sink.OnUserRange(
+        {RangeKind::kMark, label, context_.names.Name(label.domain), thread, thread, 0, 0, ns, ns});
+  }
+  RequestEvent event{kind, thread, ns, label.message.substr(0, label.message.find('\0'))};
+  if (kind == Declaration::kRequestBegin) {
+    constexpr uint64_t kLongestWaitNs = uint64_t{1} << 50;
+    event.host_ns -= static_cast<int64_t>(std::min(label.payload, kLongestWaitNs));
+    event.attributes = label.message.substr(std::min(event.id.size() + 1, label.message.size()));
+  } else {
+    event.tokens = static_cast<uint32_t>(label.payload);
+  }
+  context_.sink.OnRequest(event);
+}
+
+void UserRanges::ForEachOpen(absl::FunctionRef<void(const UserRange&)> visit) {
+  const auto give = [&](Kept& kept) {
+    kept.range.label.message = kept.message;
+    visit(kept.range);
+  };
+  for (auto& [thread, stack] : stacks_) {
+    std::ranges::for_each(std::span(stack.entries).first(stack.size), give);
+  }
+  for (auto& [key, partial] : partials_) {
+    if (partial.started && !partial.stopped) give(partial.kept);
+  }
 }
 
 void UserRanges::OnDeviceMark(uint64_t index, bool range_edge, uint32_t device, uint32_t stream,
@@ -57,29 +88,33 @@ void UserRanges::OnDeviceMark(uint64_t index, bool range_edge, uint32_t device, 
   Settle(key, partial);
 }
 
-Steps::Key UserRanges::StepKey(const UserRange& range) {
-  return {.source = Step::Source::kUserRange,
+Steps::Key UserRanges::StepKey(const UserRange& range) const {
+  const bool declared = DeclaresStep(range.label) && context_.options.step_range.empty();
+  return {.source = declared ? Step::Source::kDeclared : Step::Source::kUserRange,
           .thread = range.thread,
           .index = uint64_t{range.depth} << 32 | range.id};
 }
 
-void UserRanges::Open(Kept& kept, RangeKind kind, uint32_t thread, const Label& label, int64_t ns) {
+void UserRanges::Open(Kept& kept, RangeKind kind, uint32_t thread, const Label& label, int64_t ns,
+                      bool in_step) {
   kept.range.kind = kind;
   kept.range.label = label;
   kept.range.thread = thread;
   kept.range.start_ns = ns;
   if (context_.options.user_ranges) kept.message = label.message;
-  const std::string& step_range = context_.capture.step_range;
-  kept.is_step =
-      kind != RangeKind::kStreamMark && !step_range.empty() && label.message == step_range;
-  if (kept.is_step) steps_.Begin(StepKey(kept.range), ns);
+  // Of nested ranges that match, the outermost is the step.
+  kept.range.is_step =
+      (DeclaresStep(label) && context_.options.step_range.empty()) ||
+      (kind != RangeKind::kStreamMark && !in_step && context_.step_range.Match(label.message));
+  kept.in_step = in_step || kept.range.is_step;
+  if (kept.range.is_step) steps_.Begin(StepKey(kept.range), ns, label.message);
 }
 
 void UserRanges::Close(Kept& kept, uint32_t thread, int64_t ns, bool open) {
   kept.range.end_thread = thread;
   kept.range.end_ns = std::max(ns, kept.range.start_ns);
   kept.range.open = open;
-  if (kept.is_step && !open) steps_.End(StepKey(kept.range), ns);
+  if (kept.range.is_step && !open) steps_.End(StepKey(kept.range), ns);
 }
 
 void UserRanges::Give(Kept& kept) {
@@ -96,9 +131,10 @@ void UserRanges::Push(uint32_t thread, uint32_t depth, const Label& label, int64
   // At the limit the innermost range makes room, which keeps the outer ones right.
   Unwind(stack, std::min(outer, kMaxDepth - 1), ns);
   if (stack.size == stack.entries.size()) stack.entries.emplace_back();
+  const bool in_step = stack.size != 0 && stack.entries[stack.size - 1].in_step;
   Kept& kept = stack.entries[stack.size++];
   kept.range.depth = depth;
-  Open(kept, RangeKind::kPushPop, thread, label, ns);
+  Open(kept, RangeKind::kPushPop, thread, label, ns, in_step);
 }
 
 void UserRanges::Pop(uint32_t thread, uint32_t depth, int64_t ns) {

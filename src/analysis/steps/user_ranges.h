@@ -24,6 +24,8 @@ class UserRanges {
   // Marks have been queued on some stream, so ranges may have them.
   void ExpectDeviceMarks() { marks_expected_ = true; }
 
+  void ForEachOpen(absl::FunctionRef<void(const UserRange&)> visit);
+
   void Release();
   void Finish(int64_t host_ns);
 
@@ -33,7 +35,7 @@ class UserRanges {
     UserRange range;
     std::basic_string<char, std::char_traits<char>, CountingAllocator<char, MemoryUse::kAnalysis>>
         message;
-    bool is_step = false;
+    bool in_step = false;  // It is a step, or is pushed inside one.
   };
   // Entries above `size` keep their strings' memory for the next push.
   struct Stack {
@@ -55,10 +57,12 @@ class UserRanges {
     WaitClock::Time since;
   };
 
-  void Open(Kept& kept, UserRange::Kind kind, uint32_t thread, const Label& label, int64_t ns);
+  void OnMark(uint32_t thread, const Label& label, int64_t ns);
+  void Open(Kept& kept, UserRange::Kind kind, uint32_t thread, const Label& label, int64_t ns,
+            bool in_step = false);
   void Close(Kept& kept, uint32_t thread, int64_t ns, bool open);
   void Give(Kept& kept);
-  static Steps::Key StepKey(const UserRange& range);
+  Steps::Key StepKey(const UserRange& range) const;
 
   void Push(uint32_t thread, uint32_t depth, const Label& label, int64_t ns);
   void Pop(uint32_t thread, uint32_t depth, int64_t ns);

@@ -236,7 +236,26 @@ void DeviceJoin::Release(Device& device, uint64_t pending_ticks, bool all) {
                         std::min(pending_ns, logged_ns));
 }
 
+// Unless an operator that was launched earlier has not ended either.
+void DeviceJoin::GiveUnfinishedCollective(Device& device) {
+  const HostTask* first = nullptr;
+  const auto communicates = [](const HostTask& task) {
+    return task.parts != nullptr && task.parts->collective != nullptr;
+  };
+  device.streams.ForEach([&](Stream& stream) {
+    for (const HostTask& task : stream.eager.queue().items()) {
+      if (!communicates(task) && task.op == nullptr) continue;
+      if (first == nullptr || task.launch.host_ns < first->launch.host_ns) first = &task;
+      break;
+    }
+  });
+  if (first != nullptr && communicates(*first)) {
+    context_.sink.OnUnfinishedCollective(first->parts->collective->description);
+  }
+}
+
 void DeviceJoin::Finish(Device& device) {
+  GiveUnfinishedCollective(device);
   LossCounts& losses = context_.losses;
   device.streams.ForEach([&](Stream& stream) {
     losses[Loss::kCountersWithoutTask] += stream.untimed_counters.dropped();

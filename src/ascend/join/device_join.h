@@ -23,6 +23,7 @@ class DeviceJoin {
   void SetTimes(const Device& device, Stream& stream, Task& task);
   void AttachDetails(Device& device, Stream& stream, Task& task);
   void AttachCollective(Device& device, Stream& stream, Task& task);
+  void GiveUnfinishedCollective(Device& device);
   void Release(Device& device, uint64_t pending_ticks, bool all);
 
   Context& context_;

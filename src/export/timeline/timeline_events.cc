@@ -23,8 +23,8 @@ constexpr uint32_t kIterationLanes = 300'000;
 constexpr uint32_t kMarkLanes = 100'000;
 constexpr uint32_t kLanesPerGroup = 256;
 
-constexpr std::array<std::string_view, 4> kStepLaneNames = {"Steps (ranges)", "Steps (model calls)",
-                                                            "Steps (model runs)", "Steps"};
+constexpr std::array<std::string_view, 5> kStepLaneNames = {
+    "Steps (ranges)", "Steps (model calls)", "Steps (model runs)", "Steps", "Steps (declared)"};
 
 using Args = absl::InlinedVector<TraceArg, 16>;
 

@@ -28,7 +28,8 @@ const color = (name) => getComputedStyle(document.documentElement).getPropertyVa
 
 // The name of the style sheet's colour for a kind of cost.
 function toneOf(kind) {
-  if (kind === "operator") return "compute";
+  if (kind === "unexplained") return "queued";
+  if (kind === "operator" || kind === "slow_device") return "compute";
   if (kind === "exposed" || kind === "collective") return "exposed";
   if (kind === "range" || kind === "call") return "host";
   return ["idle_queued", "idle_copying", "task"].includes(kind) ? "queued" : "idle";
@@ -40,11 +41,17 @@ function placeOf({ capture, device }) {
   return words.join(", ");
 }
 
+const rankOf = (step) => (step.rank === null ? placeOf(step) : `rank ${step.rank}`);
+const keyOf = (step) => [step.capture, step.device, step.index].join();
+const outliers = new Map((report.steps?.outliers ?? []).map((step) => [keyOf(step), step]));
+
 function stepName(step) {
   if (!report.steps) return report.captures[step.capture].name;
-  const place = report.devices.length > 1 || report.captures.length > 1 ? placeOf(step) : "";
+  const place = report.devices.length > 1 || report.captures.length > 1 ? rankOf(step) : "";
   return `Step ${step.index}${place && ` (${place})`}`;
 }
+
+const legendItem = (tone, words) => [make("i", { className: tone }), words];
 
 // Round times between `from` and `to`, each with a label that tells it from its neighbours.
 function ticks(from, to, most) {

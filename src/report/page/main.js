@@ -19,7 +19,10 @@ function showHeading() {
   report.captures.forEach((capture, i) => {
     const number = others ? `Capture ${i}: ` : "";
     byId("footer").append(make("p", {}, `${number}${capture.name} · ${facts(capture)}`));
-    for (const note of capture.notes) byId("notes").append(make("li", {}, number + note));
+    for (const note of capture.notes) {
+      const crowded = byId("notes").children.length === 4;
+      byId(crowded ? "footer" : "notes").append(make(crowded ? "p" : "li", {}, number + note));
+    }
   });
   if (report.losses.length !== 0) return;
   const known = report.captures.every((capture) => capture.form === "raw");
@@ -41,8 +44,8 @@ function showAnswer() {
 const withCost = ({ cost, ns }) => ({ ...details.costs[cost], ns });
 
 function showBars(container, amounts, prefix, otherwise) {
-  container.replaceChildren(...amounts.flatMap(({ phrase, kind, ns }) => {
-    const bar = make("i", { className: toneOf(kind) });
+  container.replaceChildren(...amounts.flatMap(({ phrase, kind, tone, ns }) => {
+    const bar = make("i", { className: tone ?? toneOf(kind) });
     bar.style.width = percent(ns / amounts[0].ns);
     return [make("span", { className: "name", title: phrase }, phrase), bar,
       make("span", { className: "number" }, prefix + time(ns))];
@@ -80,56 +83,6 @@ function showTime() {
   }
   showBars(byId("idle"), details.idle.map(withCost), "", "No device was ever idle.");
   showBars(byId("types"), heaviestTypes(), "", "No operator ran.");
-}
-
-function showExcess(step) {
-  const [median] = details.timelines;
-  const extra = step.duration_ns - median.duration_ns;
-  const remark = step === median ? "the median step"
-    : `${time(Math.abs(extra))} ${extra < 0 ? "less" : "more"} than the median step`;
-  byId("excess-title").replaceChildren(`${stepName(step)} took ${time(step.duration_ns)}`,
-    make("small", {}, remark));
-  if (report.devices.length > 0) {
-    const full_ns = Math.max(step.duration_ns, median.duration_ns);
-    byId("against").replaceChildren(...splitCells("this step", step, full_ns),
-      ...splitCells("median", median, full_ns));
-  }
-  showBars(byId("excess"), step.excess.map(withCost), "+", step === median
-    ? "The others are compared with this one." : "It has nothing that the median step lacks.");
-}
-
-// Returns the timeline, if there is one, and a function that draws the canvases again.
-function showSteps() {
-  const steps = details.timelines;
-  byId("steps").hidden = !report.steps;
-  byId("timeline-section").hidden = steps.length === 0;
-  if (steps.length === 0) return { redraw() {} };
-
-  const slowestFirst = [...steps].sort((a, b) => b.duration_ns - a.duration_ns);
-  const timeline = new Timeline(byId("timeline"));
-  const plot = report.steps && new StepPlot(byId("plot"), choose);
-  function choose(step) {
-    byId("step").selectedIndex = slowestFirst.indexOf(step);
-    timeline.show(step);
-    plot?.draw(step);
-    if (plot) showExcess(step);
-  }
-  for (const step of slowestFirst) {
-    const role = !plot ? "" : step === steps[0] ? ", median" : step === slowestFirst[0] ? ", slowest" : "";
-    byId("step").append(make("option", {}, `${stepName(step)}: ${time(step.duration_ns)}${role}`));
-  }
-  byId("step").onchange = () => choose(slowestFirst[byId("step").selectedIndex]);
-  byId("zoom-in").onclick = () => timeline.zoom(0.5);
-  byId("zoom-out").onclick = () => timeline.zoom(2);
-  byId("zoom-reset").onclick = () => timeline.fit();
-  choose(slowestFirst[0]);
-  return {
-    timeline,
-    redraw() {
-      timeline.draw();
-      plot?.draw(plot.chosen);
-    },
-  };
 }
 
 const column = (title, key, show) => ({ title, value: (row) => row[key], show });
@@ -206,10 +159,17 @@ showHeading();
 showAnswer();
 showTime();
 const charts = showSteps();
+const redrawRequest = showRequests();
+showStepTables();
+showRequestTable();
 showDurations(charts.timeline);
 showRest();
-new ResizeObserver(charts.redraw).observe(document.querySelector("header"));
+function redraw() {
+  charts.redraw();
+  redrawRequest();
+}
+new ResizeObserver(redraw).observe(document.querySelector("header"));
 byId("theme").onclick = () => {
   theme.toggle("dark");
-  charts.redraw();
+  redraw();
 };

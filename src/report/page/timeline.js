@@ -1,10 +1,11 @@
 // The slices of one step, on a canvas that zooms and pans.
 
-// Which track a slice goes on, and where that comes among the others.
-function trackOf(lane, kind) {
-  if (kind === "range") return [`Thread ${lane.id}`, [-1, lane.id, 0]];
-  if (kind === "call") return [`Calls of ${lane.id}`, [-1, lane.id, 1]];
-  const device = `Device ${lane.device}`;
+// Which track a slice goes on, and where that comes among the others. Ranks are side by side.
+function trackOf(lane, kind, rank) {
+  const name = rank && rankOf(rank).replace(/^./, (first) => first.toUpperCase());
+  if (kind === "range") return [`${name ?? "Thread"} ${name ? "thread " : ""}${lane.id}`, [-1, lane.id, 0]];
+  if (kind === "call") return [`${name ? `${name} calls` : "Calls"} of ${lane.id}`, [-1, lane.id, 1]];
+  const device = name ?? `Device ${lane.device}`;
   if (kind === "collective") return [`${device} collectives`, [lane.device, 1, 0]];
   if (kind === "operator" || kind === "task") {
     return [`${device} stream ${lane.id}`, [lane.device, 0, lane.id]];
@@ -12,18 +13,29 @@ function trackOf(lane, kind) {
   return [`${device} not computing`, [lane.device, 2, 0]];
 }
 
+// Ranks in one process share its threads, which are shown once.
+function lanesOf(step) {
+  if (step.peers.length === 0) return step.lanes.map((lane) => ({ lane }));
+  const shown = new Set();
+  return [step, ...step.peers].sort((a, b) => a.rank - b.rank).flatMap((rank) => {
+    const again = shown.has(rank.capture);
+    shown.add(rank.capture);
+    return rank.lanes.filter((lane) => !again || lane.device !== null).map((lane) => ({ lane, rank }));
+  });
+}
+
 // Rows of slices that do not overlap, each in order of time. Inner slices go below outer ones.
 function rowsOf(step) {
   const MAX_DEPTH = 16;
   const MAX_ROWS = 400; // A taller canvas is more than some browsers draw.
   const tracks = new Map();
-  for (const lane of step.lanes) {
+  for (const { lane, rank } of lanesOf(step)) {
     const byKind = {};
     for (let i = 0; i < lane.spans.length; i += 3) {
       const [cost, start] = [details.costs[lane.spans[i]], lane.spans[i + 1]];
       if (!byKind[cost.kind]) {
-        const [label, order] = trackOf(lane, cost.kind);
-        if (!tracks.has(label)) tracks.set(label, { label, order, slices: [] });
+        const [label, order] = trackOf(lane, cost.kind, rank);
+        if (!tracks.has(label)) tracks.set(label, { label, order: [rank?.rank ?? 0, ...order], slices: [] });
         byKind[cost.kind] = tracks.get(label).slices;
       }
       byKind[cost.kind].push({ cost, start, end: start + lane.spans[i + 2] });

@@ -107,7 +107,8 @@ absl::StatusOr<Registration> Engine::Add(Client client, const DeviceRequest& req
 
   const bool first = clients_.empty();
   const uint64_t id = ++last_id_;
-  clients_.emplace(id, Entry{client.consumer, client.listener, false, request});
+  clients_.emplace(id,
+                   Entry{client.consumer, client.listener, false, request, client.samples_threads});
   absl::Status status = Guarded([&] { return Admit(client, first, asked_ns); });
   if (!status.ok()) {
     Leave(id).IgnoreError();  // Here, so that nobody else meets a request that cannot be served.
@@ -134,6 +135,11 @@ absl::Status Engine::Admit(Client& client, bool first, int64_t asked_ns) {
   }
   if (client.consumer != nullptr) collector_.Add(*client.consumer);
   if (client.listener != nullptr) AddListener(*client.listener, asked_ns);
+  if (client.samples_threads && thread_sampler_ == nullptr && options_.thread_hz != 0) {
+    thread_sampler_ = std::make_unique<ThreadSampler>(collector_.fanout(), options_.thread_hz);
+    RETURN_IF_ERROR(thread_sampler_->Start());
+    collector_.Add(*thread_sampler_);
+  }
   return Reconfigure();
 }
 
@@ -164,6 +170,11 @@ absl::Status Engine::Leave(uint64_t id) noexcept {
   absl::Status status = Guarded([&] { return Reconfigure(); });
   status.Update(client.listener != nullptr ? RemoveListener(*client.listener) : FlushDevices());
 
+  if (thread_sampler_ != nullptr &&
+      absl::c_none_of(clients_, [](const auto& c) { return c.second.samples_threads; })) {
+    collector_.Remove(*thread_sampler_);
+    thread_sampler_.reset();
+  }
   if (clients_.empty()) devices_.reset();
   if (client.owns_pool && !clients_.empty()) {
     // It must see the last of its own pool, and nothing of the next.

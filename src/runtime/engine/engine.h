@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "base/fork.h"
 #include "collector/collector.h"
+#include "collector/threads/thread_sampler.h"
 #include "hal/backend.h"
 #include "runtime/engine/live_analysis.h"
 #include "runtime/engine/stamp_session.h"
@@ -54,6 +55,7 @@ class Engine {
     // If a consumer brings a pool, the rings are there until it leaves. It then retires the pool
     // itself.
     PoolRef pool;
+    bool samples_threads = false;
   };
 
   // `on_devices_changed` must come to call FollowDevices.
@@ -107,6 +109,7 @@ class Engine {
     Listener* listener;
     bool owns_pool;
     DeviceRequest request;
+    bool samples_threads;
   };
 
   absl::Status Change(uint64_t id, const DeviceRequest& request);
@@ -137,6 +140,7 @@ class Engine {
   PoolRef common_pool_;
   uint64_t last_id_ = 0;
   std::unique_ptr<LiveAnalysis> live_;
+  std::unique_ptr<ThreadSampler> thread_sampler_;
   std::unique_ptr<DeviceCollection> devices_;
   std::optional<StampSession> stamps_;
   bool stamps_paused_ = false;

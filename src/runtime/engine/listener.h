@@ -4,6 +4,7 @@
 #include <string>
 
 #include "analysis/events.h"
+#include "base/name_patterns.h"
 
 namespace aclprof {
 
@@ -23,14 +24,17 @@ class GraphsOfModels {
 };
 
 // A feature that wants events, not records. All of them share one analysis, and each gets what one
-// of its own would find: the tasks, collectives, iterations, steps, ranges and core samples from
-// its joining on, and before those the devices, their frequencies and the graphs. Every call comes
-// with the collector's lock held, so none may block. One that throws must stay usable; the
+// of its own would find: the tasks, collectives, iterations, steps, ranges, requests and samples
+// from its joining on, and before those the devices, their frequencies and the graphs. Every call
+// comes with the collector's lock held, so none may block. One that throws must stay usable; the
 // analysis then starts over.
 class Listener : public EventSink {
  public:
   struct Needs {
-    std::string step_range;  // As CaptureInfo::step_range.
+    bool steps = false;
+    NamePatterns step_range;   // The ranges that are steps, if there is nothing better,
+    bool only_ranges = false;  // or whatever else there is.
+    bool open_steps = false;
     bool ranges = false;
     bool urgent = false;         // Device records wake the collector.
     bool counts_losses = false;  // What the analysis finds missing is a loss of the process.
@@ -43,6 +47,8 @@ class Listener : public EventSink {
 
   // The analysis has started over, and its operators' ids with it.
   virtual void OnRestart() noexcept {}
+  // Some times a second, for each of its steps that has begun and not ended.
+  virtual void OnOpenStep(const Step&) {}
   // After each batch of events, and last of all. `losses` are those since it joined.
   virtual void OnPass(int64_t /*now_ns*/, const LossCounts& /*losses*/) {}
 

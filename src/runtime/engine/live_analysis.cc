@@ -11,9 +11,18 @@ namespace {
 // The analysis holds a task briefly for the rest of its records, so passes stay frequent a while.
 constexpr int64_t kActiveNs = 4 * kMillisecond;
 constexpr int64_t kActiveDelayNs = 250 * kMicrosecond;
+constexpr int64_t kOpenStepsNs = 200 * kMillisecond;
 
-constexpr Step::Source kBestSourceFirst[] = {Step::Source::kStepMarks, Step::Source::kModelMarks,
-                                             Step::Source::kModelCall};
+constexpr Step::Source kBestSourceFirst[] = {Step::Source::kDeclared, Step::Source::kStepMarks,
+                                             Step::Source::kModelMarks, Step::Source::kModelCall};
+
+Step StepOf(const UserRange& range) {
+  return {.start_ns = range.start_ns,
+          .end_ns = range.end_ns,
+          .closed_ns = range.end_ns,
+          .thread = range.thread,
+          .name = std::string(range.label.message)};
+}
 
 }  // namespace
 
@@ -100,7 +109,7 @@ void LiveAnalysis::OnChannel(uint32_t device, ChannelId channel, Bytes records) 
 void LiveAnalysis::OnStamps(uint32_t thread, std::span<const Stamp> stamps,
                             std::span<const Label> labels) {
   const bool wanted = absl::c_any_of(members_, [](const Member& member) {
-    return member.listener->needs().ranges || !member.listener->needs().step_range.empty();
+    return member.listener->needs().ranges || member.listener->needs().steps;
   });
   if (wanted) analysis_->OnStamps(thread, stamps, labels);
 }
@@ -130,6 +139,10 @@ void LiveAnalysis::CheckMemory(int64_t now_ns) {
 
 int64_t LiveAnalysis::OnPass(int64_t now_ns) {
   unrun_bytes_ = 0;
+  if (now_ns - open_steps_given_ns_ >= kOpenStepsNs) {
+    open_steps_given_ns_ = now_ns;
+    GiveOpenSteps();
+  }
   EndBatch(now_ns);
   CheckMemory(now_ns);
   if (std::exchange(channel_in_pass_, false)) last_channel_ns_ = now_ns;
@@ -142,10 +155,35 @@ bool LiveAnalysis::is_urgent() const {
 }
 
 Step::Source LiveAnalysis::StepSourceFor(const Member& member) const {
+  if (member.listener->needs().only_ranges) return Step::Source::kUserRange;
   for (const Step::Source source : kBestSourceFirst) {
     if (analysis_->LatestStep(source) > member.last_step_before) return source;
   }
   return Step::Source::kUserRange;
+}
+
+bool LiveAnalysis::IsStepFor(const Member& member, const Step& step) const {
+  return step.id > member.last_step_before && step.source == StepSourceFor(member);
+}
+
+bool LiveAnalysis::IsStepFor(const Member& member, const UserRange& range) const {
+  using enum UserRange::Kind;
+  return (range.kind == kPushPop || range.kind == kStartStop) &&
+         range.start_ns >= member.first_stamp_ns &&
+         member.listener->needs().step_range.Match(range.label.message) &&
+         StepSourceFor(member) == Step::Source::kUserRange;
+}
+
+void LiveAnalysis::GiveOpenSteps() {
+  for (const Member& member : members_) {
+    if (!member.listener->needs().open_steps) continue;
+    analysis_->ForEachOpenStep([&](const Step& step) {
+      if (IsStepFor(member, step)) member.listener->OnOpenStep(step);
+    });
+    analysis_->ForEachOpenRange([&](const UserRange& range) {
+      if (IsStepFor(member, range)) member.listener->OnOpenStep(StepOf(range));
+    });
+  }
 }
 
 // A count can fall, when something that was given up turns up after all.
@@ -215,24 +253,25 @@ void LiveAnalysis::Events::OnCoreSample(const CoreSample& sample) {
 
 void LiveAnalysis::Events::OnStep(const Step& step) {
   for (const Member& member : live.members_) {
-    if (step.id > member.last_step_before && step.source == live.StepSourceFor(member)) {
-      member.listener->OnStep(step);
-    }
+    if (live.IsStepFor(member, step)) member.listener->OnStep(step);
   }
 }
 
 void LiveAnalysis::Events::OnUserRange(const UserRange& range) {
-  using enum UserRange::Kind;
-  const bool whole = !range.open && (range.kind == kPushPop || range.kind == kStartStop);
   for (const Member& member : live.members_) {
-    if (range.start_ns < member.first_stamp_ns) continue;
-    const Listener::Needs& needs = member.listener->needs();
-    if (whole && !needs.step_range.empty() && range.label.message == needs.step_range &&
-        live.StepSourceFor(member) == Step::Source::kUserRange) {
-      member.listener->OnStep({.start_ns = range.start_ns, .end_ns = range.end_ns});
+    if (!range.open && live.IsStepFor(member, range)) member.listener->OnStep(StepOf(range));
+    if (member.listener->needs().ranges && range.start_ns >= member.first_stamp_ns) {
+      member.listener->OnUserRange(range);
     }
-    if (needs.ranges) member.listener->OnUserRange(range);
   }
+}
+
+void LiveAnalysis::Events::OnRequest(const RequestEvent& event) {
+  for (const Member& member : live.members_) member.listener->OnRequest(event);
+}
+
+void LiveAnalysis::Events::OnThreadSpan(const ThreadSpan& span) {
+  for (const Member& member : live.members_) member.listener->OnThreadSpan(span);
 }
 
 }  // namespace aclprof

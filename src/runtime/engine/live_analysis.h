@@ -74,11 +74,16 @@ class LiveAnalysis : public Consumer {
     void OnCoreSample(const CoreSample& sample) override;
     void OnStep(const Step& step) override;
     void OnUserRange(const UserRange& range) override;
+    void OnRequest(const RequestEvent& event) override;
+    void OnThreadSpan(const ThreadSpan& span) override;
     LiveAnalysis& live;
   };
 
   // The best source of the steps that have begun since it joined.
   Step::Source StepSourceFor(const Member& member) const;
+  bool IsStepFor(const Member& member, const Step& step) const;
+  bool IsStepFor(const Member& member, const UserRange& range) const;
+  void GiveOpenSteps();
   LossCounts LossesSince(const LossCounts& before) const;
   void CheckMemory(int64_t now_ns);
 
@@ -96,6 +101,7 @@ class LiveAnalysis : public Consumer {
   uint64_t task_logs_ = 0;
   bool channel_in_pass_ = false;
   int64_t last_channel_ns_ = 0;
+  int64_t open_steps_given_ns_ = 0;
   size_t unrun_bytes_ = 0;
   std::optional<int64_t> over_limit_since_ns_;
 };

@@ -67,10 +67,10 @@ bool TimeUnit(absl::string_view text, Options& options) {
   return text == "us" || text == "ns";
 }
 
-template <auto kMember, uint32_t kMost>
+template <auto kMember, uint32_t kMost, uint32_t kLeast = 1>
 bool Count(absl::string_view text, Options& options) {
   uint32_t& value = options.*kMember;
-  return absl::SimpleAtoi(text, &value) && value >= 1 && value <= kMost;
+  return absl::SimpleAtoi(text, &value) && value >= kLeast && value <= kMost;
 }
 
 // "1.5s", "200ms"; seconds without a unit.
@@ -83,6 +83,12 @@ bool TimeSpan(absl::string_view text, Options& options) {
   }
   options.*kMember = absl::ToInt64Nanoseconds(span);
   return options.*kMember >= kLeastNs && span <= absl::Seconds(UINT32_MAX);
+}
+
+bool FlightThreshold(absl::string_view text, Options& options) {
+  options.flight_threshold_ns = 0;
+  options.flight_auto = absl::EqualsIgnoreCase(text, "auto");
+  return options.flight_auto || TimeSpan<&Options::flight_threshold_ns>(text, options);
 }
 
 using NamedBit = std::pair<const char*, uint64_t>;
@@ -198,7 +204,7 @@ constexpr OptionRule kOptionRules[] = {
     {"STORAGE_LIMIT", Size<&Options::storage_limit>, kSizeValues},
     {"LOSSLESS", Plain<&Options::lossless>, kSwitchValues},
     {"SUBSCRIBE_DURING_CAPTURE", Plain<&Options::subscribe_during_capture>, kSwitchValues},
-    {"STEP_RANGE", Plain<&Options::step_range>, "a range's message"},
+    {"STEP_RANGE", Plain<&Options::step_range>, kPatternValues},
     {"DOMAIN_INCLUDE", Plain<&Options::domain_include>, "a list of domains"},
     {"DOMAIN_EXCLUDE", Plain<&Options::domain_exclude>, "a list of domains"},
     {"OUTPUT", Plain<&Options::output>, "a directory"},
@@ -211,6 +217,7 @@ constexpr OptionRule kOptionRules[] = {
     {"HOST_SYS", HostItems<&Options::host_sys>, kHostValues},
     {"HOST_SYS_USAGE", HostItems<&Options::host_sys_usage>, kHostValues},
     {"HOST_SYS_USAGE_FREQ", Count<&Options::host_sys_hz, 50>, "from 1 to 50"},
+    {"THREAD_FREQ", Count<&Options::thread_hz, 5000, 0>, "from 0 to 5000"},
     {"SYS_HARDWARE_MEM", Plain<&Options::sample_memory>, kSwitchValues},
     {"SYS_HARDWARE_MEM_FREQ", Count<&Options::memory_hz, 100>, "from 1 to 100"},
     {"LLC_PROFILING", LlcMode, "read or write"},
@@ -228,7 +235,7 @@ constexpr OptionRule kOptionRules[] = {
     {"FLIGHT_OUTPUT", Plain<&Options::flight_output>, "a directory"},
     {"FLIGHT_WINDOW", TimeSpan<&Options::flight_window_ns, kMinPeriodNs>, kPeriodValues},
     {"FLIGHT_SIZE", Size<&Options::flight_size>, kSizeValues},
-    {"FLIGHT_THRESHOLD", TimeSpan<&Options::flight_threshold_ns>, kTimeValues},
+    {"FLIGHT_THRESHOLD", FlightThreshold, "auto, or a time such as 200ms"},
     {"FLIGHT_RANGES", Plain<&Options::flight_ranges>, kPatternValues},
     {"FLIGHT_INTERVAL", TimeSpan<&Options::flight_interval_ns>, kTimeValues},
     {"FLIGHT_KEEP", Count<&Options::flight_keep, 100'000>, "from 1 to 100000"},

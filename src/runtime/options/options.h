@@ -38,6 +38,7 @@ struct Options {
   uint32_t host_sys = 0;
   uint32_t host_sys_usage = 0;
   uint32_t host_sys_hz = HostSampling().hz;
+  uint32_t thread_hz = 1000;  // 0 is off.
   bool sample_memory = false;
   bool sample_network = false;
   bool sample_interconnect = false;
@@ -57,9 +58,10 @@ struct Options {
   int64_t stats_interval_ns = 10 * kSecond;
 
   std::filesystem::path flight_output;
-  int64_t flight_window_ns = 10 * kSecond;
+  int64_t flight_window_ns = 0;     // 0 is the default.
   uint64_t flight_size = 0;         // 0 is a share of the memory limit.
   int64_t flight_threshold_ns = 0;  // 0 is none.
+  bool flight_auto = false;         // In its place: whatever is slow for its work.
   std::string flight_ranges;
   int64_t flight_interval_ns = 10 * kSecond;
   uint32_t flight_keep = 32;
@@ -74,6 +76,11 @@ struct Options {
   uint64_t MemoryLimit() const {
     if (memory_limit != 0) return memory_limit;
     return kDefaultMemoryLimit + 2 * flight_size;  // Only about half of a limit is shared out.
+  }
+
+  // A save that needs no threshold is about one step, and keeps only enough to compare it with.
+  int64_t FlightWindowNs() const {
+    return flight_window_ns != 0 ? flight_window_ns : flight_auto ? kSecond : 10 * kSecond;
   }
 
   SampleRequest Samples() const {

@@ -3,11 +3,14 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 #include <csignal>
 #include <thread>
 
 #include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "records/ids.h"
 
 namespace aclprof::sim {
 namespace {
@@ -30,9 +33,9 @@ void WaitUntil(std::condition_variable& wake, std::unique_lock<std::mutex>& lock
 }
 
 // A send meets a receive. Those two may differ in nothing else.
-bool Match(const Collective& a, const Collective& b) {
+bool Match(const Announcement& a, const Announcement& b) {
   constexpr uint32_t kSend = 6;
-  return a.devices == b.devices && a.info.count == b.info.count &&
+  return a.devices == b.devices && a.count == b.count &&
          (a.command >= kSend ? (a.command ^ b.command) == 1 : a.command == b.command);
 }
 
@@ -46,6 +49,14 @@ Engine::Engine(const Settings& settings)
   for (uint32_t id = 0; id < settings.devices.size(); ++id) {
     devices_.push_back({id, Recorder(settings, id, channels_)});
   }
+}
+
+absl::Status Engine::JoinCluster() {
+  if (settings_.cluster.empty()) return absl::OkStatus();
+  const std::lock_guard lock(mutex_);
+  ASSIGN_OR_RETURN(cluster_,
+                   Cluster::Join(settings_.cluster, [this] { const Session session(*this); }));
+  return absl::OkStatus();
 }
 
 void Engine::Submit(Queue& queue, std::vector<Work>& work, Nanos now) {
@@ -85,6 +96,9 @@ void Engine::Advance() {
   const Nanos now = HostNs();
   TakeInbox();
   const uint64_t finished_before = finished_;
+  if (cluster_ != nullptr) {
+    for (const Announcement& news : cluster_->TakeNews()) Enter(nullptr, news);
+  }
   ExpireCollectives(now);
   for (bool progress = true; progress;) {
     progress = false;
@@ -171,30 +185,43 @@ void Engine::Plan(Device& device, Span span) {
 // ---- Collectives ----
 
 void Engine::Arrive(Queue& queue, Nanos start) {
-  const auto plan_of = [](const Queue& rank) -> const Collective& {
-    return *rank.entries_.front().work.launch.task->collective;
-  };
-  const Collective& plan = plan_of(queue);
+  const Collective& plan = *queue.entries_.front().work.launch.task->collective;
   if (plan.devices.size() == 1) return RunCollective(queue, {start});
-  Group& group = groups_[plan.group];
+  Announcement what{StringId(plan.group), 0, plan.info.count, start, plan.command,
+                    queue.device_.id};
+  for (const uint32_t device : plan.devices) what.devices |= uint64_t{1} << device;
+  if (cluster_ != nullptr) cluster_->Announce(what);
   queue.waits_for_peers_ = true;
-  group[queue.device_.id].push_back({&queue, start, HostNs() + settings_.collective_timeout});
-  bool complete = true;  // Asking enters each rank in the group, so that a timeout can name it.
-  for (const uint32_t device : plan.devices) complete &= !group[device].empty();
-  if (!complete) return;
-  std::vector<Arrival> ranks;
-  std::vector<Nanos> starts;
-  bool match = true;
-  for (const uint32_t device : plan.devices) {
-    const Arrival& rank = ranks.emplace_back(group[device].front());
-    group[device].pop_front();
-    starts.push_back(rank.start);
-    match &= rank.queue == &queue || Match(plan, plan_of(*rank.queue));
+  Enter(&queue, what);
+}
+
+void Engine::Enter(Queue* queue, const Announcement& what) {
+  Group& group = groups_[what.group];
+  group[what.device].push_back({queue, what, HostNs() + settings_.collective_timeout});
+  std::map<uint32_t, Arrival> ranks;
+  // Asking enters each rank in the group, so that a timeout can name it.
+  for (uint32_t device = 0; device < kMaxDevices; ++device) {
+    if ((what.devices >> device & 1) == 0 || group[device].empty()) continue;
+    ranks.emplace(device, group[device].front());
   }
-  for (const Arrival& rank : ranks) {
+  if (std::ssize(ranks) != std::popcount(what.devices)) return;
+  bool match = true;
+  for (const auto& [device, rank] : ranks) {
+    group[device].pop_front();
+    match &= device == what.device || Match(what, rank.what);
+  }
+  for (const auto& [device, rank] : ranks) {
+    if (rank.queue == nullptr) continue;
     rank.queue->waits_for_peers_ = false;
-    match ? RunCollective(*rank.queue, starts)
-          : FailCollective(rank, "the ranks of its group are not all in the same collective");
+    if (!match) {
+      FailCollective(rank, "the ranks of its group are not all in the same collective");
+      continue;
+    }
+    std::vector<Nanos> starts;
+    for (const uint32_t peer : rank.queue->entries_.front().work.launch.task->collective->devices) {
+      starts.push_back(ranks.at(peer).what.start);
+    }
+    RunCollective(*rank.queue, starts);
   }
 }
 
@@ -222,7 +249,7 @@ void Engine::ExpireCollectives(Nanos now) {
   const auto is_late = [&](const Group::value_type& rank) {
     return !rank.second.empty() && rank.second.front().deadline <= now;
   };
-  for (auto& [name, group] : groups_) {
+  for (auto& [id, group] : groups_) {
     if (std::none_of(group.begin(), group.end(), is_late)) continue;
     std::string absent;
     for (const auto& [device, arrivals] : group) {
@@ -230,6 +257,9 @@ void Engine::ExpireCollectives(Nanos now) {
     }
     for (auto& [device, arrivals] : group) {
       for (; !arrivals.empty() && arrivals.front().deadline <= now; arrivals.pop_front()) {
+        const Queue* queue = arrivals.front().queue;
+        if (queue == nullptr) continue;
+        const std::string& name = queue->entries_.front().work.launch.task->collective->group;
         FailCollective(arrivals.front(),
                        absl::StrCat("device ", absent, " of group \"", name,
                                     "\" did not join it within ACLSIM_HCCL_TIMEOUT"));
@@ -243,7 +273,7 @@ void Engine::FailCollective(const Arrival& arrival, const std::string& problem) 
   const Launch launch = std::move(queue.entries_.front().work.launch);
   queue.device_.failure.Update(absl::AbortedError(absl::StrCat(launch.task->label, ": ", problem)));
   queue.waits_for_peers_ = false;
-  Finish(queue, arrival.start, std::max(arrival.start, queue.device_.Now()));
+  Finish(queue, arrival.what.start, std::max(arrival.what.start, queue.device_.Now()));
 }
 
 // ---- Retiring ----
@@ -294,7 +324,7 @@ bool Engine::RetireOne(Nanos now) {
 // When, on the host's clock, there is next something to do without anyone asking.
 Nanos Engine::NextDue() const {
   Nanos due = kNever;
-  for (const auto& [name, group] : groups_) {
+  for (const auto& [id, group] : groups_) {
     for (const auto& [device, arrivals] : group) {
       if (!arrivals.empty()) due = std::min(due, arrivals.front().deadline);
     }

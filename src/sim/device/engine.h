@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "sim/device/cluster.h"
 #include "sim/device/recorder.h"
 
 namespace aclprof::sim {
@@ -51,6 +52,9 @@ class Engine {
  public:
   explicit Engine(const Settings& settings);
 
+  // If the settings name one. The engine must then never be destroyed.
+  absl::Status JoinCluster();
+
   Channels& channels() { return channels_; }
   Device& device(uint32_t id) { return devices_[id]; }
 
@@ -87,8 +91,8 @@ class Engine {
   };
 
   struct Arrival {
-    Queue* queue;
-    Nanos start;
+    Queue* queue;  // Null for a rank of another process.
+    Announcement what;
     Nanos deadline;  // On the host's clock.
   };
   using Group = std::map<uint32_t, std::deque<Arrival>>;  // By device.
@@ -101,6 +105,7 @@ class Engine {
   void Plan(Device& device, Span span);
 
   void Arrive(Queue& queue, Nanos start);
+  void Enter(Queue* queue, const Announcement& what);
   void RunCollective(Queue& queue, const std::vector<Nanos>& starts);
   void ExpireCollectives(Nanos now);
   void FailCollective(const Arrival& arrival, const std::string& problem);
@@ -121,7 +126,8 @@ class Engine {
   std::vector<Queue*> busy_;
   std::vector<Moment> moments_;
   uint64_t spans_planned_ = 0;
-  std::map<std::string, Group> groups_;
+  std::map<uint64_t, Group> groups_;
+  Cluster* cluster_ = nullptr;
   uint64_t finished_ = 0;  // Entries that have been scheduled.
   std::vector<std::pair<Queue*, Queue::Entry>> taken_;
 

@@ -51,9 +51,11 @@ absl::StatusOr<Machine*> Machine::Get() {
     return absl::FailedPreconditionError("a forked child cannot use its parent's devices");
   static const auto& machine = *new absl::StatusOr<Machine*>([]() -> absl::StatusOr<Machine*> {
     absl::StatusOr<Settings> settings = Settings::FromEnvironment();
-    if (settings.ok()) return new Machine(*std::move(settings));
-    std::fprintf(stderr, "aclsim: %s\n", std::string(settings.status().message()).c_str());
-    return settings.status();
+    Machine* made = settings.ok() ? new Machine(*std::move(settings)) : nullptr;
+    const absl::Status status = made != nullptr ? made->engine_.JoinCluster() : settings.status();
+    if (status.ok()) return made;
+    std::fprintf(stderr, "aclsim: %s\n", std::string(status.message()).c_str());
+    return status;
   }());
   return machine;
 }

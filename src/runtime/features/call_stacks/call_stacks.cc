@@ -1,21 +1,19 @@
 #include "runtime/features/call_stacks/call_stacks.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <xxhash.h>
 
 #include <array>
 #include <atomic>
-#include <filesystem>
 #include <span>
 
 #include "absl/strings/str_cat.h"
-#include "base/fork.h"
 #include "base/loader.h"
+#include "base/name_patterns.h"
 #include "collector/loss_totals.h"
 #include "collector/process_dictionary.h"
 #include "collector/thread_ring.h"
-#include "runtime/options/name_patterns.h"
+#include "collector/threads/frames.h"
 
 namespace aclprof {
 namespace {
@@ -37,44 +35,12 @@ struct StackChoice {
 // The release in ChooseCallStacks pairs with the acquires in the producers' two functions.
 std::atomic<const StackChoice*> g_stack_choice = nullptr;
 
-// Held while unwinding: a child must not inherit the locks of libunwind and the loader.
-constinit std::mutex g_unwind_mutex;
-const LockedDuringFork kUnwindDuringFork(g_unwind_mutex, LockedDuringFork::Nesting::kOuter);
-
-// With dl_iterate_phdr, because dladdr waits for a library's constructor, which may be stamping.
-CallStack::Frame Locate(const void* address) {
-  CallStack::Frame frame{"", reinterpret_cast<uintptr_t>(address)};
-  struct Search {
-    uintptr_t address;
-    uintptr_t base = 0;
-    const char* path = "?";
-  } search{frame.offset};
-  dl_iterate_phdr(
-      [](dl_phdr_info* module, size_t, void* data) {
-        Search& wanted = *static_cast<Search*>(data);
-        for (const auto& part : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
-          const uintptr_t within = wanted.address - module->dlpi_addr - part.p_vaddr;
-          if (part.p_type != PT_LOAD || within >= part.p_memsz) continue;
-          wanted.base = module->dlpi_addr;
-          wanted.path = *module->dlpi_name != '\0' ? module->dlpi_name : "/proc/self/exe";
-          return 1;
-        }
-        return 0;
-      },
-      &search);
-  std::error_code error;
-  frame.module = std::filesystem::canonical(search.path, error);
-  if (error) frame.module = search.path;
-  frame.offset -= search.base;
-  return frame;
-}
-
 // Without the innermost frames, which are this library's.
 CallStack DescribeStack(uint64_t id, std::span<void* const> addresses) {
-  const std::string own = Locate(&g_stack_choice).module;
+  const std::string own = LocateFrame(reinterpret_cast<uintptr_t>(&g_stack_choice)).module;
   CallStack stack{id};
   for (const void* address : addresses) {
-    CallStack::Frame frame = Locate(address);
+    CallStack::Frame frame = LocateFrame(reinterpret_cast<uintptr_t>(address));
     if (!stack.frames.empty() || frame.module != own) stack.frames.push_back(std::move(frame));
   }
   return stack;

@@ -98,9 +98,9 @@ absl::Status Capture::Begin(const Options& options) {
   for (const std::string& note : spec_.notes) recorder_->OnNote(note);
   BoundBySteps(options);
 
-  ASSIGN_OR_RETURN(
-      registration_,
-      engine_.Add({&*recorder_, steps_ ? &*steps_ : nullptr, std::move(pool)}, spec_.request));
+  ASSIGN_OR_RETURN(registration_, engine_.Add({&*recorder_, steps_ ? &*steps_ : nullptr,
+                                               std::move(pool), /*samples_threads=*/true},
+                                              spec_.request));
   RETURN_IF_ERROR(AwaitFirstWrite());
   if (spec_.host.process != 0 || spec_.host.system != 0) {
     RETURN_IF_ERROR(host_sampler_.emplace(spec_.host, engine_.collector()).Start());

@@ -18,7 +18,7 @@ constexpr int64_t kMaxWaitNs = 10 * kSecond;
 
 StepBounds::StepBounds(const std::string& step_range, uint64_t skip, uint64_t record,
                        std::function<void()> on_skipped)
-    : Listener({.step_range = step_range}),
+    : Listener({.steps = true, .step_range = NamePatterns(step_range)}),
       skip_(skip),
       last_(record == 0 || record > UINT64_MAX - skip ? UINT64_MAX : skip + record),
       on_skipped_(std::move(on_skipped)) {}
@@ -50,7 +50,7 @@ void StepBounds::OnStep(const Step& step) {
 }
 
 bool StepBounds::WorkHasArrived(int64_t now_ns) const {
-  if (source_ >= Step::Source::kModelMarks) {
+  if (Step::IsMarkedOnDevice(source_)) {
     return std::all_of(lanes_.begin(), lanes_.end(),
                        [&](const auto& lane) { return lane.second.count >= last_; });
   }

@@ -1,7 +1,6 @@
 #include "runtime/features/flight/flight.h"
 
 #include "absl/strings/str_cat.h"
-#include "absl/time/time.h"
 #include "acl/acl_prof.h"
 #include "base/guarded.h"
 #include "base/status_macros.h"
@@ -20,8 +19,6 @@ constexpr uint64_t kFlightFlags = ACL_PROF_ACL_API | ACL_PROF_TASK_TIME | ACL_PR
 constexpr int64_t kSaveDelayNs = 250 * kMillisecond;
 constexpr int64_t kStretchesInWindow = 10;
 
-std::string SpellTime(int64_t ns) { return absl::FormatDuration(absl::Nanoseconds(ns)); }
-
 }  // namespace
 
 Flight::Flight(Engine& engine, const Options& options)
@@ -31,17 +28,19 @@ Flight::Flight(Engine& engine, const Options& options)
                                             : options.flight_output),
       flags_(options.flags.value_or(kFlightFlags)),
       history_(engine.collector().fanout(),
-               std::min(kSecond, options.flight_window_ns / kStretchesInWindow)) {
-  if (options.flight_threshold_ns == 0) return;
-  watch_.emplace(options, [this](SlowEvent event) { OnSlow(std::move(event)); });
+               std::min(kSecond, options.FlightWindowNs() / kStretchesInWindow)) {
+  const auto trigger = [this](SlowEvent event) { return Trigger(std::move(event)); };
+  if (options.flight_auto) outlier_watch_.emplace(options, trigger);
+  if (options.flight_threshold_ns != 0) slow_watch_.emplace(options, trigger);
 }
 
 absl::StatusOr<std::unique_ptr<Flight>> Flight::Start(Engine& engine, const Options& options) {
   std::unique_ptr<Flight> flight(new Flight(engine, options));
   ASSIGN_OR_RETURN(const DeviceRequest request, engine.RequestFor(options, flight->flags_));
-  Engine::Client client{.consumer = &flight->history_};
-  if (flight->watch_) {
-    client.listener = &*flight->watch_;
+  Engine::Client client{.consumer = &flight->history_, .samples_threads = true};
+  if (flight->slow_watch_) client.listener = &*flight->slow_watch_;
+  if (flight->outlier_watch_) client.listener = &*flight->outlier_watch_;
+  if (client.listener != nullptr) {
     RETURN_IF_ERROR(flight->saver_.Start(
         "aclprof-flight", [started = flight.get()] { return started->SaveIfDue(HostNs()); }));
   }
@@ -58,7 +57,11 @@ absl::StatusOr<std::unique_ptr<Flight>> Flight::Start(Engine& engine, const Opti
 
 absl::Status Flight::Stop() {
   // The slow event can be in the last records, and the history is read through the collector.
-  if (watch_) engine_.FlushEvents(/*force=*/true, [] {}).IgnoreError();
+  const auto judge_the_rest = [&] {
+    if (outlier_watch_) Guarded([&] { outlier_watch_->Finish(); }).IgnoreError();
+  };
+  if (slow_watch_ || outlier_watch_)
+    engine_.FlushEvents(/*force=*/true, judge_the_rest).IgnoreError();
   saver_.Stop();
   SaveIfDue(INT64_MAX);
   return registration_.End();
@@ -72,12 +75,13 @@ bool Flight::PassRateLimit() {
   return true;
 }
 
-void Flight::OnSlow(SlowEvent event) {
+bool Flight::Trigger(SlowEvent event) {
   const std::lock_guard lock(mutex_);
-  if (pending_ || !history_.has_begun() || !PassRateLimit()) return;
+  if (pending_ || !history_.has_begun() || !(PassRateLimit() || event.completes_save)) return false;
   pending_ = std::move(event);
   pending_at_ns_ = HostNs() + kSaveDelayNs;
   saver_.Wake();
+  return true;
 }
 
 // Returns how soon to call again.
@@ -87,11 +91,7 @@ int64_t Flight::SaveIfDue(int64_t now_ns) {
   if (now_ns < pending_at_ns_) return pending_at_ns_ - now_ns;
   const SlowEvent slow = *std::exchange(pending_, std::nullopt);
   lock.unlock();
-  const absl::Status saved = Guarded([&] {
-    const std::string why =
-        absl::StrCat(slow.what, " took ", SpellTime(slow.end_ns - slow.start_ns));
-    return Write(slow.start_ns, why).status();
-  });
+  const absl::Status saved = Guarded([&] { return Write(slow.start_ns, slow.why).status(); });
   if (!saved.ok()) Warn({"the flight recorder: ", Std(saved.message())});
   return Ticker::kUntilWoken;
 }
@@ -107,7 +107,7 @@ absl::StatusOr<std::filesystem::path> Flight::Save() {
 
 absl::StatusOr<std::filesystem::path> Flight::Write(int64_t about_ns, const std::string& why) {
   FlightWindow window;
-  const int64_t from_ns = std::min(about_ns, HostNs()) - options_.flight_window_ns;
+  const int64_t from_ns = std::min(about_ns, HostNs()) - options_.FlightWindowNs();
   const absl::Status flushed = engine_.Flush([&] {
     engine_.collector().fanout().Call(history_, [&] { window = history_.Since(from_ns); });
   });
@@ -115,7 +115,8 @@ absl::StatusOr<std::filesystem::path> Flight::Write(int64_t about_ns, const std:
   if (!flushed.ok()) window.notes.emplace_back(flushed.message());
   window.notes.push_back("the flight recorder saved this because " + why);
   CaptureInfo info = DescribeProcess(GetBackend().kind(), EffectiveMask(flags_));
-  info.step_range = options_.step_range;
+  info.step_range =
+      options_.step_range.empty() && outlier_watch_ ? options_.flight_ranges : options_.step_range;
 
   std::filesystem::path directory = NameCaptureDirectory(parent_);
   const absl::Status status = RunFileJob(

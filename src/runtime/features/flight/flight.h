@@ -7,7 +7,7 @@
 
 #include "runtime/engine/engine.h"
 #include "runtime/features/flight/flight_history.h"
-#include "runtime/features/flight/slow_watch.h"
+#include "runtime/features/flight/outlier_watch.h"
 
 namespace aclprof {
 
@@ -25,7 +25,7 @@ class Flight {
   Flight(Engine& engine, const Options& options);
 
   bool PassRateLimit();
-  void OnSlow(SlowEvent event);
+  bool Trigger(SlowEvent event);
   int64_t SaveIfDue(int64_t now_ns);
   absl::StatusOr<std::filesystem::path> Write(int64_t about_ns, const std::string& why);
   void Keep(const std::filesystem::path& directory);
@@ -35,7 +35,8 @@ class Flight {
   const std::filesystem::path parent_;
   const uint64_t flags_;
   FlightHistory history_;
-  std::optional<SlowWatch> watch_;
+  std::optional<SlowWatch> slow_watch_;  // At most one of these two.
+  std::optional<OutlierWatch> outlier_watch_;
 
   std::mutex mutex_;  // Taken with the collector's lock held, so never held for long.
   int64_t next_save_ns_ = 0;

@@ -1,29 +1,28 @@
 #include "runtime/features/flight/slow_watch.h"
 
 #include "absl/strings/str_cat.h"
-#include "base/text.h"
+#include "absl/time/time.h"
 
 namespace aclprof {
 
-SlowWatch::SlowWatch(const Options& options, std::function<void(SlowEvent)> on_slow)
-    : Listener({.step_range = options.step_range, .ranges = !options.flight_ranges.empty()}),
-      threshold_ns_(options.flight_threshold_ns),
-      ranges_(options.flight_ranges),
-      on_slow_(std::move(on_slow)) {}
+std::string SpellTime(int64_t ns) {
+  return absl::FormatDuration(absl::Microseconds(ns / kMicrosecond));
+}
+
+Listener::Needs NeedsOfWatch(const Options& options) {
+  const bool chosen = !options.flight_ranges.empty();
+  return {.steps = true,
+          .step_range = NamePatterns(chosen ? options.flight_ranges : options.step_range),
+          .only_ranges = chosen,
+          .open_steps = options.flight_auto};
+}
 
 // Unnumbered, because a reader counts the steps of a window from the window's start.
 void SlowWatch::OnStep(const Step& step) {
-  if (ranges_.empty() && step.end_ns - step.start_ns > threshold_ns_) {
-    on_slow_({"a step", step.start_ns, step.end_ns});
-  }
-}
-
-void SlowWatch::OnUserRange(const UserRange& range) {
-  if (!range.open && range.end_ns - range.start_ns > threshold_ns_ &&
-      ranges_.Match(range.label.message)) {
-    on_slow_({absl::StrCat("the range \"", Absl(range.label.message), "\""), range.start_ns,
-              range.end_ns});
-  }
+  if (step.end_ns - step.start_ns <= threshold_ns_) return;
+  on_slow_({absl::StrCat(needs().only_ranges ? "the range \"" + step.name + "\"" : "a step",
+                         " took ", SpellTime(step.end_ns - step.start_ns)),
+            step.start_ns});
 }
 
 }  // namespace aclprof

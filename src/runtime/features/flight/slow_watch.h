@@ -4,29 +4,37 @@
 #include <string>
 
 #include "runtime/engine/listener.h"
-#include "runtime/options/name_patterns.h"
 #include "runtime/options/options.h"
 
 namespace aclprof {
 
 struct SlowEvent {
-  std::string what;  // For people: "a step".
+  std::string why;  // For people: "a step took 2s".
   int64_t start_ns;
-  int64_t end_ns;
+  bool completes_save = false;  // It ends a step that an earlier save showed as overdue.
 };
 
-// Reports each range of FLIGHT_RANGES, or without those each step, that passes FLIGHT_THRESHOLD.
+// Returns whether it will be saved.
+using OnSlow = std::function<bool(SlowEvent)>;
+
+std::string SpellTime(int64_t ns);
+
+// The steps are the ranges of FLIGHT_RANGES, if there are any.
+Listener::Needs NeedsOfWatch(const Options& options);
+
+// Reports each step that passes FLIGHT_THRESHOLD.
 class SlowWatch : public Listener {
  public:
-  SlowWatch(const Options& options, std::function<void(SlowEvent)> on_slow);
+  SlowWatch(const Options& options, OnSlow on_slow)
+      : Listener(NeedsOfWatch(options)),
+        threshold_ns_(options.flight_threshold_ns),
+        on_slow_(std::move(on_slow)) {}
 
  private:
   void OnStep(const Step& step) override;
-  void OnUserRange(const UserRange& range) override;
 
   const int64_t threshold_ns_;
-  const NamePatterns ranges_;
-  const std::function<void(SlowEvent)> on_slow_;
+  const OnSlow on_slow_;
 };
 
 }  // namespace aclprof

@@ -31,7 +31,10 @@ class StatsFeed : public Listener {
   static constexpr size_t kMaxRangeNames = 1024;
 
   explicit StatsFeed(const std::string& step_range)
-      : Listener({.step_range = step_range, .ranges = true, .counts_losses = true}) {}
+      : Listener({.steps = true,
+                  .step_range = NamePatterns(step_range),
+                  .ranges = true,
+                  .counts_losses = true}) {}
 
   // By kind, then by name, with each kind's overflow last.
   std::vector<LiveStat> Read() const;

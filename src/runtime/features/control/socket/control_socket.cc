@@ -9,9 +9,9 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
-#include <deque>
 #include <optional>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
@@ -106,7 +106,10 @@ struct ControlClient {
   }
 };
 
-void AcceptClient(int listener, std::deque<ControlClient>& clients) {
+// It never allocates, so that even without memory each client is answered or dropped.
+using ControlClients = absl::InlinedVector<ControlClient, kMaxClients>;
+
+void AcceptClient(int listener, ControlClients& clients) {
   ControlClient client{UniqueFd(accept4(listener, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC))};
   if (!client.socket) return SleepNs(50 * kMillisecond);  // Out of descriptors: do not spin.
   if (PeerOf(client.socket).uid != geteuid()) {
@@ -116,13 +119,12 @@ void AcceptClient(int listener, std::deque<ControlClient>& clients) {
   }
   if (clients.size() == kMaxClients) {
     clients.front().Disconnect();
-    clients.pop_front();
+    clients.erase(clients.begin());
   }
   clients.push_back(std::move(client));
 }
 
-void ServeOnce(const UniqueFd& listener, std::deque<ControlClient>& clients,
-               const ControlHandler& handler) {
+void ServeOnce(const UniqueFd& listener, ControlClients& clients, const ControlHandler& handler) {
   std::array<pollfd, kMaxClients + 1> waits{{{listener.get(), POLLIN}}};
   for (size_t i = 0; i < clients.size(); ++i) {
     waits[i + 1] = {clients[i].socket.get(),
@@ -136,7 +138,8 @@ void ServeOnce(const UniqueFd& listener, std::deque<ControlClient>& clients,
     if (waits[i + 1].revents != 0) Guarded([&] { stays = client.Advance(handler); }).IgnoreError();
     if (!stays) client.Disconnect();
   }
-  std::erase_if(clients, [](const ControlClient& client) { return !client.socket; });
+  const auto is_gone = [](const ControlClient& client) { return !client.socket; };
+  clients.erase(std::remove_if(clients.begin(), clients.end(), is_gone), clients.end());
   if (waits[0].revents == POLLIN && listener.is_unchanged()) AcceptClient(listener.get(), clients);
 }
 
@@ -189,12 +192,11 @@ absl::Status ControlServer::Listen() {
 }
 
 void ControlServer::Serve(const ControlHandler& handler) {
-  std::optional<std::deque<ControlClient>> clients;
+  ControlClients clients;
   while (!IsStopping()) {
     const absl::Status status = Guarded([&] {
-      if (!clients) clients.emplace();
       if (!listener_.is_unchanged()) return Listen();
-      ServeOnce(listener_, *clients, handler);
+      ServeOnce(listener_, clients, handler);
       return absl::OkStatus();
     });
     if (!status.ok()) SleepNs(50 * kMillisecond);

@@ -1,34 +1,16 @@
-#include "report/diff.h"
+#include "report/diff/diff.h"
 
 #include <algorithm>
 #include <cmath>
 #include <set>
 
 #include "base/status_macros.h"
-#include "report/diff_samples.h"
+#include "report/diff/candidate.h"
+#include "report/diff/like_for_like.h"
+#include "report/diff/samples.h"
 
 namespace aclprof::report {
 namespace {
-
-// The chance that a comparison of two equal runs finds anything.
-constexpr double kFalseAlarmRate = 0.01;
-
-// What a change must exceed to matter, as a share of the cost itself and of all the time.
-struct Floor {
-  double of_itself;
-  double of_total;
-};
-constexpr Floor kDeviceFloor = {0.02, 0.001};
-// The host's scheduler moves these from one run to the next, which no test within a run can see.
-constexpr Floor kHostFloor = {0.10, 0.02};
-constexpr Floor kHostStepFloor = {0.05, 0.02};
-constexpr Floor kUntestedFloor = {0.10, 0.01};
-
-struct Candidate {
-  Change change;
-  Floor floor;
-  double shift_ns;  // What the floor applies to.
-};
 
 std::optional<double> PValueOf(const Samples::Series& a, const Samples::Series& b) {
   if (a.calls == 0 || a.calls != b.calls) return ShiftPValue(a.values, b.values);
@@ -51,6 +33,7 @@ Candidate Compare(const Cost& cost, const Samples::Series& a, const Samples::Ser
 Candidate CompareSteps(const char* quantile, const Samples::Series& a, const Samples::Series& b,
                        Floor floor) {
   Candidate candidate = Compare({.name = quantile}, a, b, floor);
+  candidate.of_steps = true;
   if (!candidate.change.p_value) return candidate;
   const double typical_ns = TrimmedMean(b.values) - TrimmedMean(a.values);
   candidate.shift_ns = std::min(candidate.shift_ns, b.ns > a.ns ? typical_ns : -typical_ns);
@@ -73,35 +56,12 @@ std::vector<Candidate> CompareCosts(Samples& a, Samples& b) {
   return candidates;
 }
 
-void Decide(Candidate& candidate, double total_ns) {
-  auto& [change, floor, shift_ns] = candidate;
-  const double least_ns = std::max(floor.of_itself * change.before_ns, floor.of_total * total_ns);
-  if (std::abs(change.delta_ns()) <= least_ns) return;
-  const bool real = change.p_value < kFalseAlarmRate && shift_ns > least_ns;
-  change.verdict = !change.p_value ? Verdict::kUntested
-                   : real          ? Verdict::kChanged
-                                   : Verdict::kNoise;
-}
-
-void Judge(std::vector<Candidate>& candidates, double total_ns) {
-  std::vector<double> p_values;
-  for (const Candidate& candidate : candidates) {
-    if (candidate.change.p_value) p_values.push_back(*candidate.change.p_value);
-  }
-  const std::vector<double> adjusted = AdjustPValues(p_values);
-  auto next = adjusted.begin();
-  for (Candidate& candidate : candidates) {
-    if (candidate.change.p_value) candidate.change.p_value = *next++;
-    Decide(candidate, total_ns);
-  }
-}
-
 // A slower clock makes a thousand operators slower, and each by too little to count. So those that
 // do not count are compared once more, as one. Without batches of steps, each is one sample.
 Change CompareTheRest(const Samples& a, const Samples& b, std::span<const Candidate> judged) {
   std::set<Cost> counted;
   for (const Candidate& candidate : judged) {
-    if (candidate.change.counts()) counted.insert(candidate.change.cost);
+    if (!candidate.of_steps && candidate.change.counts()) counted.insert(candidate.change.cost);
   }
   Samples::Series before{.values = std::vector<double>(a.batches)};
   Samples::Series after{.values = std::vector<double>(b.batches)};
@@ -151,43 +111,8 @@ bool StepsAreAlike(const Profile& a, const Profile& b) {
   return a.step_source == b.step_source || (of_model(a) && of_model(b));
 }
 
-}  // namespace
-
-double Diff::NetShare() const {
-  double net_ns = 0;
-  for (const Change& change : changes) net_ns += change.counts() ? change.delta_ns() : 0;
-  return before_ns > 0 ? net_ns / before_ns : 0;
-}
-
-double Diff::Regression() const {
-  double worst = std::max(NetShare(), 0.0);
-  for (const Change& step : steps) {
-    if (step.counts() && step.before_ns > 0) {
-      worst = std::max(worst, step.delta_ns() / step.before_ns);
-    }
-  }
-  return worst;
-}
-
-bool Diff::changed() const {
-  const auto counts = [](const Change& change) { return change.counts(); };
-  return std::any_of(changes.begin(), changes.end(), counts) ||
-         std::any_of(steps.begin(), steps.end(), counts);
-}
-
-absl::StatusOr<Diff> MakeDiff(std::span<const Source> before, std::span<const Source> after,
-                              std::string_view step_range) {
-  Diff diff;
-  ASSIGN_OR_RETURN(diff.before, MakeProfile(before, step_range));
-  ASSIGN_OR_RETURN(diff.after, MakeProfile(after, step_range));
-  if (diff.before.has_devices() != diff.after.has_devices()) {
-    return absl::FailedPreconditionError("only one of the two has operators: nothing to compare");
-  }
-  if (!diff.before.has_devices() &&
-      (diff.before.Count(CostKind::kRange) == 0 || diff.after.Count(CostKind::kRange) == 0)) {
-    return absl::FailedPreconditionError(
-        "one has neither operators nor ranges: nothing to compare");
-  }
+absl::Status CompareTotals(std::span<const Source> before, std::span<const Source> after,
+                           Diff& diff) {
   const bool causes = KnowsIdleCauses(diff.before) && KnowsIdleCauses(diff.after);
   diff.per_step =
       HasEnoughSteps(diff.before) && HasEnoughSteps(diff.after) &&
@@ -204,7 +129,6 @@ absl::StatusOr<Diff> MakeDiff(std::span<const Source> before, std::span<const So
   diff.after_ns = b.total_ns;
 
   std::vector<Candidate> candidates = CompareCosts(a, b);
-  const size_t costs = candidates.size();
   // A table's steps start with their first task, which a capture's do not.
   if (a.p50.ns > 0 && b.p50.ns > 0 && diff.before.step_source == diff.after.step_source &&
       before[0].is_table() == after[0].is_table()) {
@@ -214,16 +138,59 @@ absl::StatusOr<Diff> MakeDiff(std::span<const Source> before, std::span<const So
     candidates.push_back(CompareSteps("p99", a.p99, b.p99, kHostFloor));
   }
   Judge(candidates, diff.before_ns);
-  for (size_t i = 0; i < candidates.size(); ++i) {
-    const Change& change = candidates[i].change;
-    if (i >= costs) {
-      diff.steps.push_back(change);
-    } else if (change.verdict != Verdict::kSmall) {
-      diff.changes.push_back(change);
+  AddTo(diff, candidates);
+  const Change rest = CompareTheRest(a, b, candidates);
+  if (rest.counts()) diff.changes.push_back(rest);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+std::string Change::Phrase() const {
+  return cost.Phrase() + (shapes.empty() ? "" : " [" + shapes + "]") +
+         (step_kind.empty() ? "" : " in " + step_kind);
+}
+
+double Diff::NetShare() const {
+  double net_ns = 0;
+  for (const Change& change : changes) net_ns += change.counts() ? change.delta_ns() : 0;
+  return before_ns > 0 ? net_ns / before_ns : 0;
+}
+
+double Diff::Regression() const {
+  double worst = std::max(NetShare(), 0.0);
+  for (const Change& step : steps) {
+    if (step.counts() && step.before_ns > 0) {
+      worst = std::max(worst, step.delta_ns() / step.before_ns);
     }
   }
-  const Change rest = CompareTheRest(a, b, std::span(candidates).first(costs));
-  if (rest.counts()) diff.changes.push_back(rest);
+  for (const Change& change : changes) {
+    if (change.counts() && change.its_steps_ns > 0)
+      worst = std::max(worst, change.delta_ns() / change.its_steps_ns);
+  }
+  return worst;
+}
+
+bool Diff::changed() const {
+  const auto counts = [](const Change& change) { return change.counts(); };
+  return std::any_of(changes.begin(), changes.end(), counts) ||
+         std::any_of(steps.begin(), steps.end(), counts);
+}
+
+absl::StatusOr<Diff> MakeDiff(std::span<const Source> before, std::span<const Source> after) {
+  Diff diff;
+  ASSIGN_OR_RETURN(diff.before, MakeProfile(before));
+  ASSIGN_OR_RETURN(diff.after, MakeProfile(after));
+  if (diff.before.has_devices() != diff.after.has_devices()) {
+    return absl::FailedPreconditionError("only one of the two has operators: nothing to compare");
+  }
+  if (!diff.before.has_devices() &&
+      (diff.before.Count(CostKind::kRange) == 0 || diff.after.Count(CostKind::kRange) == 0)) {
+    return absl::FailedPreconditionError(
+        "one has neither operators nor ranges: nothing to compare");
+  }
+  diff.like_for_like = MixMatters(diff.before, diff.after);
+  RETURN_IF_ERROR((diff.like_for_like ? CompareLikeForLike : CompareTotals)(before, after, diff));
   Rank(diff.changes);
   return diff;
 }

@@ -1,4 +1,4 @@
-#include "report/step_log.h"
+#include "report/steps/step_log.h"
 
 #include <algorithm>
 
@@ -12,7 +12,7 @@ bool IsSlower(const Period& a, const Period& b) {
 }  // namespace
 
 void StepLog::Add(Period step) {
-  step.ordinal = counts_[{step.capture, step.device}]++;
+  step.ordinal = counts_[{step.capture, step.lane()}]++;
   durations_.Add(step.ns());
   if (sample_.size() < kSampled) {
     sample_.push_back(step);

@@ -23,8 +23,14 @@ struct Change {
   double after_ns = 0;
   std::optional<double> p_value;  // Adjusted for the number of tests.
   Verdict verdict = Verdict::kSmall;
+  // Where like is compared with like: the operator's input shapes, the steps' kind, and the time of
+  // the steps that run the operator, if only some do. That too is per step of the run.
+  std::string shapes;
+  std::string step_kind;
+  double its_steps_ns = 0;
   double share = 0;  // Of the sum of the sizes of all that count; negative for a gain.
 
+  std::string Phrase() const;  // "operator MatMul [7,4096]"
   double delta_ns() const { return after_ns - before_ns; }
   bool counts() const { return verdict <= Verdict::kUntested; }
 };
@@ -32,22 +38,23 @@ struct Change {
 struct Diff {
   // The net of the changes that count, over the time before.
   double NetShare() const;
-  // The most that the time, or a quantile of the steps, has grown by, as a share. Noise is left
-  // out.
+  // The most that the time, a quantile of the steps, or the steps that run some operator have grown
+  // by, as a share. Noise is left out.
   double Regression() const;
   bool changed() const;
 
   Profile before;
   Profile after;
   bool per_step = false;  // Else times are for as much work as `before` did.
+  // The work varies, so `after` is what the later run would take for the mix of the earlier.
+  bool like_for_like = false;
   double before_ns = 0;
   double after_ns = 0;
   std::vector<Change> changes;  // Those that count, then noise; each by size. None is kSmall.
   std::vector<Change> steps;    // p50 and p99.
 };
 
-absl::StatusOr<Diff> MakeDiff(std::span<const Source> before, std::span<const Source> after,
-                              std::string_view step_range);
+absl::StatusOr<Diff> MakeDiff(std::span<const Source> before, std::span<const Source> after);
 
 std::string DiffText(const Diff& diff, size_t top);
 std::string DiffJson(const Diff& diff, size_t top);

@@ -1,4 +1,4 @@
-#include "report/diff_samples.h"
+#include "report/diff/samples.h"
 
 #include <algorithm>
 
@@ -18,9 +18,11 @@ StepRuns StepsByDevice(const Profile& profile) {
   std::vector<Period> steps = profile.steps.Sample();
   const auto on_host = [](const Period& step) { return step.device == kNoDevice; };
   if (!std::all_of(steps.begin(), steps.end(), on_host)) std::erase_if(steps, on_host);
+  std::ranges::stable_sort(steps, {},
+                           [](const Period& step) { return std::pair(step.capture, step.lane()); });
   for (const Period& step : steps) {
     if (runs.empty() || runs.back()[0].capture != step.capture ||
-        runs.back()[0].device != step.device) {
+        runs.back()[0].lane() != step.lane()) {
       runs.emplace_back();
     }
     runs.back().push_back(step);
@@ -66,7 +68,8 @@ absl::StatusOr<Samples> SamplePerStep(std::span<const Source> sources, Profile& 
                                       bool causes) {
   const StepRuns runs = StepsByDevice(profile);
   const size_t batches = BatchCount(runs);
-  std::vector<Period> periods;
+  std::deque<Inspection> inspections;
+  std::vector<double> totals(batches);
   std::vector<double> weights;
   std::vector<Histogram> durations(batches);
   // Devices move in step with each other, so a sample is the mean of their n-th batches.
@@ -74,19 +77,25 @@ absl::StatusOr<Samples> SamplePerStep(std::span<const Source> sources, Profile& 
     for (size_t batch = 0; batch < batches; ++batch) {
       const size_t first = batch * (run.size() - 1) / batches;
       const size_t next = (batch + 1) * (run.size() - 1) / batches;
-      periods.push_back(run[first]);
-      periods.back().end_ns = run[next].start_ns;
+      Period& period =
+          inspections.emplace_back(Inspection{run[first], Inspection::kPartsInSteps}).period;
+      period.end_ns = run[next].start_ns;
       weights.push_back(1 /
                         static_cast<double>(StepsBetween(profile, run, first, next) * runs.size()));
-      for (size_t i = first; i < next; ++i) durations[batch].Add(run[i].ns());
+      double steps_ns = 0;
+      for (const Period& step : std::span(run).subspan(first, next - first)) {
+        durations[batch].Add(step.ns());
+        steps_ns += step.ns();
+      }
+      const bool only_steps = sources[period.capture].step_spans != nullptr;
+      totals[batch] += only_steps ? steps_ns / static_cast<double>((next - first) * runs.size())
+                                  : period.ns() * weights.back();
     }
   }
-  ASSIGN_OR_RETURN(const auto inspections, Inspect(sources, profile, periods, 0));
+  RETURN_IF_ERROR(Inspect(sources, profile, inspections));
 
   Samples samples{.batches = batches};
-  std::vector<double> totals(batches);
   for (size_t i = 0; i < inspections.size(); ++i) {
-    totals[i % batches] += periods[i].ns() * weights[i];
     for (const auto& [cost, ns] : inspections[i].parts) {
       std::vector<double>& values = samples.costs[Comparable(profile.costs[cost], causes)].values;
       values.resize(batches);

@@ -1,6 +1,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "report/diff.h"
+#include "report/diff/diff.h"
 #include "report/json.h"
 #include "report/layout.h"
 
@@ -21,7 +21,10 @@ std::string Growth(double before_ns, double after_ns) {
 
 std::string Conclusion(const Diff& diff) {
   const std::string times = absl::StrFormat(
-      "%s went from %s to %s (%s)", diff.per_step ? "Time per step" : "Time for the same work",
+      "%s went from %s to %s (%s)",
+      !diff.per_step       ? "Time for the same work"
+      : diff.like_for_like ? "For the same mix of work, time per step"
+                           : "Time per step",
       Time(diff.before_ns), Time(diff.after_ns), Growth(diff.before_ns, diff.after_ns));
   if (!diff.changed())
     return "No change. " + times + ", and no part of that stands out from noise.";
@@ -29,8 +32,14 @@ std::string Conclusion(const Diff& diff) {
     return times + ". Steps changed, but no one operator or stall did.";
   }
   const Change& first = diff.changes[0];
-  return absl::StrFormat("%s. The largest change is %s: %s.", times,
-                         Fit(first.cost.Phrase(), kColumns - 10), SignedTime(first.delta_ns()));
+  std::string text =
+      absl::StrFormat("%s. The largest change is %s: %s", times, Fit(first.Phrase(), kColumns - 10),
+                      SignedTime(first.delta_ns()));
+  if (first.its_steps_ns > 0 && first.its_steps_ns < 0.9 * diff.before_ns) {
+    absl::StrAppend(&text, ", which is ", Percent(std::abs(first.delta_ns()), first.its_steps_ns),
+                    " of the steps that run it");
+  }
+  return text + ".";
 }
 
 void AppendSide(std::string& out, const char* side, const Profile& profile) {
@@ -53,7 +62,7 @@ void AppendChanges(std::string& out, const char* title, std::span<const Change> 
     table.Add({change.counts() ? Percent(change.share, 1) : "", Time(change.before_ns),
                Time(change.after_ns), SignedTime(change.delta_ns()),
                Growth(change.before_ns, change.after_ns),
-               change.verdict == Verdict::kUntested ? "untested" : "", change.cost.Phrase()});
+               change.verdict == Verdict::kUntested ? "untested" : "", change.Phrase()});
   }
   table.AppendTo(out, changes.size());
 }
@@ -81,15 +90,16 @@ std::string DiffText(const Diff& diff, size_t top) {
   out.append("\n").append(Wrap(Conclusion(diff), "", ""));
   const auto [real, noise] = Split(diff);
   AppendChanges(out, diff.per_step ? "Changes, per step" : "Changes", real, top);
-  TextTable steps("Steps", {"", "A", "B", "change", "", "verdict"});
+  TextTable steps("Steps",
+                  {"", "A", "B", "change", "", "verdict", diff.like_for_like ? "kind" : ""});
   for (const Change& step : diff.steps) {
     steps.Add({step.cost.name, Time(step.before_ns), Time(step.after_ns),
                SignedTime(step.delta_ns()), Growth(step.before_ns, step.after_ns),
-               VerdictKey(step.verdict)});
+               VerdictKey(step.verdict), step.step_kind});
   }
   steps.AppendTo(out);
   AppendChanges(out, "Within the noise", noise, std::min(top, kNoiseShown));
-  if (!diff.per_step) {
+  if (!diff.per_step && !diff.like_for_like) {
     out += "\nWithout 4 like steps in each run, only operators with 3 or more calls are tested.\n";
   }
   return out;
@@ -109,18 +119,19 @@ std::string DiffJson(const Diff& diff, size_t top) {
     json.List(key, First(changes, top), [&](const Change& change) {
       json.CostFields(change.cost);
       WriteChange(json, change);
-      json.Fields("share", change.share);
+      json.Fields("share", change.share, "shapes", change.shapes, "step_kind", change.step_kind);
     });
   };
   json.Object([&] {
     json.Fields("schema", 1, "summary", Conclusion(diff), "changed", diff.changed());
-    json.Fields("regression", diff.Regression(), "per_step", diff.per_step);
+    json.Fields("regression", diff.Regression(), "per_step", diff.per_step, "like_for_like",
+                diff.like_for_like);
     side("before", diff.before, diff.before_ns);
     side("after", diff.after, diff.after_ns);
     list("changes", Split(diff).first);
     list("noise", Split(diff).second);
     json.List("steps", diff.steps, [&](const Change& step) {
-      json.Fields("quantile", step.cost.name);
+      json.Fields("quantile", step.cost.name, "step_kind", step.step_kind);
       WriteChange(json, step);
     });
   });

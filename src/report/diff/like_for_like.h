@@ -1,0 +1,16 @@
+// Compares runs whose work varies: operators by shape and steps by kind, so that a different mix of
+// work is no change.
+#pragma once
+
+#include "report/diff/diff.h"
+
+namespace aclprof::report {
+
+// Whether totals would mislead.
+bool MixMatters(const Profile& before, const Profile& after);
+
+// `diff` has both profiles.
+absl::Status CompareLikeForLike(std::span<const Source> before, std::span<const Source> after,
+                                Diff& diff);
+
+}  // namespace aclprof::report
