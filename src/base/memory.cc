@@ -1,7 +1,6 @@
 #include "base/memory.h"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -14,7 +13,13 @@ namespace aclprof {
 namespace {
 
 constexpr size_t kMallocOverhead = 16;
+// These are mapped. The host's allocator would keep them resident once freed, and glibc's would
+// then raise the size from which it maps the host's own blocks. A sanitizer must see every block.
+#ifdef __SANITIZE_ADDRESS__
+constexpr size_t kLargeBlockBytes = SIZE_MAX;
+#else
 constexpr size_t kLargeBlockBytes = 256 << 10;
+#endif
 
 // Relaxed: bare counts. Signed, because a child can free what it no longer counts.
 constinit std::array<std::atomic<int64_t>, kMemoryUses> g_bytes_in_use{};
@@ -43,20 +48,20 @@ void MemoryCharge::Set(size_t bytes) {
 }
 
 void* AllocateCounted(MemoryUse use, size_t bytes) {
-  void* block = ::operator new(bytes);
+  void* block = bytes < kLargeBlockBytes ? ::operator new(bytes)
+                                         : mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                                                MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (block == MAP_FAILED) throw std::bad_alloc();
   Count(use, static_cast<int64_t>(bytes + kMallocOverhead));
   return block;
 }
 
 void FreeCounted(MemoryUse use, void* block, size_t bytes) noexcept {
-  // The host's allocator may keep a freed block resident for good.
-  if (bytes >= kLargeBlockBytes) {
-    const uintptr_t mask = getpagesize() - 1;
-    const uintptr_t from = (reinterpret_cast<uintptr_t>(block) + mask) & ~mask;
-    const uintptr_t to = (reinterpret_cast<uintptr_t>(block) + bytes) & ~mask;
-    madvise(reinterpret_cast<void*>(from), to - from, MADV_DONTNEED);
+  if (bytes < kLargeBlockBytes) {
+    ::operator delete(block);
+  } else {
+    munmap(block, bytes);
   }
-  ::operator delete(block);
   Count(use, -static_cast<int64_t>(bytes + kMallocOverhead));
 }
 

@@ -1,13 +1,16 @@
 #include "capture/chunk.h"
 
 #include <xxhash.h>
+#define ZSTD_STATIC_LINKING_ONLY  // For an allocator of our own.
 #include <zstd.h>
 
+#include <cstring>
 #include <new>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "base/format.h"
+#include "base/memory.h"
 #include "base/text.h"
 
 namespace aclprof {
@@ -15,6 +18,26 @@ namespace {
 
 uint64_t HeaderChecksum(const ChunkHeader& header) {
   return XXH3_64bits(&header, offsetof(ChunkHeader, header_checksum));
+}
+
+// From the host's allocator, a compressor's tables would stay resident in the arena of every thread
+// that has ever made one. zstd frees without a size, so that is kept in front of the block.
+constexpr size_t kSizeBytes = alignof(std::max_align_t);
+
+void* AllocateForZstd(void* /*opaque*/, size_t bytes) {
+  try {
+    auto* block = static_cast<char*>(AllocateCounted(MemoryUse::kWriting, kSizeBytes + bytes));
+    std::memcpy(block, &bytes, sizeof(bytes));
+    return block + kSizeBytes;
+  } catch (const std::bad_alloc&) {
+    return nullptr;
+  }
+}
+
+void FreeForZstd(void* /*opaque*/, void* address) {
+  if (address == nullptr) return;
+  uint8_t* block = static_cast<uint8_t*>(address) - kSizeBytes;
+  FreeCounted(MemoryUse::kWriting, block, kSizeBytes + Load<size_t>(block));
 }
 
 }  // namespace
@@ -31,7 +54,8 @@ std::optional<uint64_t> SegmentNumber(std::string_view file_name) {
   return std::nullopt;
 }
 
-ChunkPacker::ChunkPacker() : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
+ChunkPacker::ChunkPacker()
+    : context_(ZSTD_createCCtx_advanced({AllocateForZstd, FreeForZstd, nullptr}), ZSTD_freeCCtx) {
   if (context_ == nullptr) throw std::bad_alloc();
 }
 

@@ -12,7 +12,7 @@ constexpr size_t kLeastLimit = 16 << 20;
 
 // All in sixteenths of the limit. What is not counted is code, stacks, the compressors, and the
 // gaps that the host's allocator leaves.
-constexpr size_t kUncounted = 5;
+constexpr size_t kUncounted = 6;
 constexpr size_t kLeastRings = 2;
 constexpr size_t kMostRings = 8;
 constexpr std::array<size_t, kMemoryUses> kLargestShares = {
