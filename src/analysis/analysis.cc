@@ -41,14 +41,14 @@ struct Analysis::State : AnalysisParts {
       const int64_t ns = context.waits.flushing() ? INT64_MAX : *device.latest_ns;
       OutputOf(id).Release(ns - kHeldNs, ns);
     }
-    steps.ReleaseHostSteps();
+    // Without a device, no work can be on its way for a step.
+    steps.ReleaseHostSteps(devices.empty() ? context.progress_ns - kHeldNs : INT64_MIN);
   }
 
   const std::unique_ptr<Decoder> decoder;
   std::map<uint32_t, JoinedDevice> devices;
   CountedSet<uint64_t> stacks;
   size_t joined = 0;
-  int64_t progress_ns = -Context::kEndOfTime;
 };
 
 Analysis::Analysis(EventSink& sink, MakeDecoder make_decoder, const AnalysisOptions& options)
@@ -70,7 +70,7 @@ void Analysis::Finish() {
   state.decoder->EndInput();
   Flush();
   for (auto& [device, output] : state.outputs) output.Finish();
-  state.user_ranges.Finish(state.progress_ns);
+  state.user_ranges.Finish(state.context.progress_ns);
   state.decoder->Finish();
   state.context.sink.OnFinish(state.context.losses);
 }
@@ -203,7 +203,7 @@ void Analysis::OnNote(std::string_view note) { state_->context.Note(note); }
 void Analysis::OnProgress(int64_t host_ns) {
   State& state = *state_;
   // A reader can end with a progress beyond all time, which is no time for open ranges to end at.
-  if (std::abs(host_ns / 2) < Context::kEndOfTime / 2) state.progress_ns = host_ns;
+  if (std::abs(host_ns / 2) < Context::kEndOfTime / 2) state.context.progress_ns = host_ns;
   state.context.waits.Advance(std::clamp(host_ns, -Context::kEndOfTime, Context::kEndOfTime),
                               state.decoder->crowded());
   state.Run();

@@ -39,6 +39,7 @@ struct Context {
   LossCounts losses;
   Dictionary names{losses};
   WaitClock waits;
+  int64_t progress_ns = -kEndOfTime;  // Everything recorded before this has come.
   std::array<ClockMap, kClockCount> clocks;
   CountedSet<std::string> notes;
 };

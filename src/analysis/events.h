@@ -359,8 +359,9 @@ class EventSink {
   virtual void OnCoreSample(const CoreSample&) {}
   virtual void OnSample(const Sample&) {}  // In order of time for each instance of a series.
 
-  // From Finish: the collective, without times, that a device was to run next; one peak per device
-  // that had allocations; and last of all the losses, which are the input's and the analysis's own.
+  // From Finish: the collective that a device was to run next, whose only time is the capture's
+  // end; one peak per device that had allocations; and last of all the losses, which are the
+  // input's and the analysis's own.
   virtual void OnUnfinishedCollective(const Collective&) {}
   virtual void OnMemoryPeak(const MemoryPeak&) {}
   virtual void OnFinish(const LossCounts&) {}

@@ -50,8 +50,8 @@ class DiffCommand final : public Command {
     const double percent = 100 * diff.Regression();
     if (percent <= limit) return Exit::kSuccess;
     std::fflush(stdout);
-    Complain(
-        absl::StrFormat("B is %.1f%% slower, which is above the limit of %s", percent, limit_));
+    Complain(absl::StrFormat("at its worst, B is %.1f%% slower, which is above the limit of %s",
+                             percent, limit_));
     return Exit::kFinding;
   }
 

@@ -23,6 +23,9 @@ absl::StatusOr<std::vector<report::Source>> ReportFlags::Open(
         {input.name(),
          [inputs, &input](EventSink& sink) { return input.Analyze({.ordered = true}, sink); },
          input.source->form(), std::exchange(input.selection.step_spans, nullptr)});
+    // The steps of several devices need not start together.
+    if (!window.steps.empty() && input.selection.work.size() == 1)
+      sources.back().start_ns = input.selection.begin_ns;
   }
   for (const auto& [name, status] : inputs->unreadable) {
     sources.push_back(

@@ -3,6 +3,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "base/clock.h"
 #include "base/text.h"
 #include "input/event_router.h"
 #include "report/accountant.h"
@@ -23,13 +24,15 @@ double ElementsOf(const Tensor& tensor) {
 class ProfileBuilder final : public Accountant {
  public:
   // `counted` is the first device that had counters. Only those with its events can be summed.
-  ProfileBuilder(Profile& profile, const StepSpans* steps, std::optional<DeviceInfo>& counted)
+  ProfileBuilder(Profile& profile, const Source& source, std::optional<DeviceInfo>& counted)
       : Accountant(profile.costs),
         profile_(profile),
         index_(profile.captures.size() - 1),
         capture_(profile.captures.back()),
-        steps_(steps),
-        counted_(counted) {}
+        steps_(source.step_spans.get()),
+        counted_(counted) {
+    if (source.start_ns) Cover(*source.start_ns, INT64_MIN);
+  }
 
   void OnCapture(const CaptureInfo& info) override { capture_.info = info; }
   void OnRequest(const RequestEvent& event) override {
@@ -177,6 +180,24 @@ bool HasAttention(const Profile& profile) {
   });
 }
 
+// The flight recorder saves an overdue step, and again when it has ended.
+void NoteOverlaps(std::vector<Profile::Capture>& captures) {
+  std::map<std::pair<std::string, uint32_t>, size_t> latest;  // By host and process.
+  for (size_t i = 0; i < captures.size(); ++i) {
+    Profile::Capture& capture = captures[i];
+    if (capture.info.pid == 0 || capture.ns() == 0) continue;
+    const size_t other = std::exchange(
+        latest.try_emplace({capture.info.host, capture.info.pid}, i).first->second, i);
+    if (other == i || capture.first_ns >= captures[other].last_ns ||
+        capture.last_ns <= captures[other].first_ns ||
+        std::abs(ElapsedNs(capture.info.epoch_ns, captures[other].info.epoch_ns)) > kSecond) {
+      continue;
+    }
+    capture.notes.push_back(absl::StrCat("it overlaps capture ", other,
+                                         " of the same process, so what both hold counts twice"));
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<Profile> MakeProfile(std::span<const Source> sources,
@@ -186,7 +207,7 @@ absl::StatusOr<Profile> MakeProfile(std::span<const Source> sources,
   size_t unreadable = 0;
   for (const Source& source : sources) {
     profile.captures.push_back({source.name, source.form});
-    ProfileBuilder builder(profile, source.step_spans.get(), counted);
+    ProfileBuilder builder(profile, source, counted);
     StepJudge judge(profile, profile.captures.size() - 1);
     EventRouter router;
     for (EventSink* sink : std::initializer_list<EventSink*>{&builder, &judge.feed(), &judge})
@@ -203,7 +224,11 @@ absl::StatusOr<Profile> MakeProfile(std::span<const Source> sources,
     builder.OnNote(Std(status.message()));
   }
   profile.kinds.Sort(HasAttention(profile));
-  profile.requests.Finish();
+  NoteOverlaps(profile.captures);
+  profile.requests.Finish([&](uint32_t index) {
+    const Profile::Capture& capture = profile.captures[index];
+    return SteadyUnixNs(capture.info, capture.last_ns);
+  });
   return profile;
 }
 

@@ -146,8 +146,7 @@ std::vector<Report::Stack> HeaviestStacks(const Profile& profile, size_t top) {
 absl::StatusOr<std::vector<const Request*>> RequestsToFollow(const RequestLog& log,
                                                              const ReportOptions& options) {
   if (options.request.empty()) return log.Slowest(std::min(options.top, kMaxTail));
-  const auto found = std::ranges::find(log.listed(), options.request, &Request::id);
-  if (found != log.listed().end()) return std::vector{&*found};
+  if (const Request* found = log.Find(options.request)) return std::vector{found};
   return absl::NotFoundError(absl::StrCat("no request has the id \"", options.request, "\"",
                                           log.count() == 0 ? ": none was declared" : ""));
 }

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "analysis/steps/step_spans.h"
@@ -22,6 +23,8 @@ struct Source {
   Form form = Form::kRaw;
   // If set, totals are limited to these. The events still tell what lay between them.
   std::shared_ptr<const StepSpans> step_spans;
+  // Of the chosen steps, which can have stalled before their first work.
+  std::optional<int64_t> start_ns;
 
   bool is_table() const { return form == Form::kTable; }
 };

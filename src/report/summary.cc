@@ -110,7 +110,7 @@ void SayOfSteps(const Report& report, Sentences& out) {
                                      Time(steps.Quantile(0.5)), Time(steps.Quantile(0.99)));
   if (!report.outliers.steps.empty()) {
     SayOfOutliers(report, out);
-  } else if (steps.count() >= Report::kFewestToLearnFrom) {
+  } else if (steps.count() >= Report::kFewestToLearnFrom && profile.hangs.empty()) {
     text = "No step stands out from what its work usually takes. " + text;
   }
   if (report.compares_with_median()) {
@@ -141,13 +141,13 @@ std::string OfOneRequest(const RequestTrace& trace) {
   const Request& request = trace.request;
   std::string text =
       absl::StrFormat("Request %s %s %s.", Fit(request.id, kMaxMention),
-                      request.total_ns() ? "took" : "was seen for",
-                      Time(static_cast<double>(ElapsedNs(request.first_ns, request.last_ns))));
-  if (trace.steps.empty()) return text + " No step was declared to serve it.";
+                      request.total_ns() ? "took" : "was seen for", Time(request.life_ns()));
+  if (!request.served_ns) text += " No step was declared to serve it.";
   const std::vector<RequestTrace::Wait> waits = trace.WaitsForOthers();
   if (waits.empty()) return text;
-  return absl::StrFormat("%s Beside its own work, it waited longest, %s, for %s.", text,
-                         Time(waits[0].ns), Fit(waits[0].Phrase(), kMaxMention));
+  return absl::StrFormat("%s %s waited longest, %s, for %s.", text,
+                         request.served_ns ? "Beside its own work, it" : "It", Time(waits[0].ns),
+                         Fit(waits[0].Phrase(), kMaxMention));
 }
 
 void SayOfRanks(const Profile& profile, Sentences& out) {

@@ -77,6 +77,17 @@ TEST_P(WithKnowledge, FaultsAreRankedByExcessThoughPrefillsTakeLonger) {
   }
 }
 
+TEST_P(WithKnowledge, NorDoTheFewPrefillsOfAShortRun) {
+  for (uint64_t seed = 1; seed <= 40; ++seed) {
+    ScriptedServer server = Server(seed);
+    server.steps = 400;
+    server.prefill_every = server.steps / (1 + seed % 5);
+    // By time alone, a prefill unlike any other cannot be told from a slow operator.
+    server.prompts = seed % 2 != 0 && (server.has_shapes || server.declares_load) ? 1900 : 20;
+    EXPECT_THAT(Findings(ReportOf(server)), IsEmpty()) << seed;
+  }
+}
+
 TEST(Outliers, TheThreadsStateIsTheCause) {
   ScriptedServer server;
   uint64_t step = 100;

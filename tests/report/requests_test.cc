@@ -76,6 +76,28 @@ TEST(Requests, OneIsFollowedThroughTwoProcesses) {
               testing::HasSubstr("no request has the id \"x\""));
 }
 
+TEST(Requests, OneThatStarvesWaitsUntilTheCaptureEnds) {
+  const Report report = ReportOf([](EventSink& sink) {
+    Declare(sink, kRequestBegin, 90, "starved");
+    Engine(sink);
+  });
+  const RequestTrace& trace = report.requests.at(0);
+  EXPECT_EQ(trace.request.id, "starved");
+  EXPECT_EQ(trace.request.life_ns(), 88e6);
+  EXPECT_EQ(trace.waits.at(0).Phrase(), "the prefill of request c and 2 more");
+}
+
+TEST(Requests, OfThoseWithOneIdTheLongestIsShown) {
+  const auto script = [](EventSink& sink) {
+    for (const auto& [start_ms, end_ms] : {std::pair(0, 5), {10, 40}, {50, 52}}) {
+      Declare(sink, kRequestBegin, start_ms, "slot");
+      Declare(sink, kRequestEnd, end_ms, "slot");
+    }
+  };
+  const Report report = MakeReport(Scripted(script), {.request = "slot"}).value();
+  EXPECT_EQ(report.requests.at(0).request.total_ns(), 30e6);
+}
+
 TEST(Requests, RanksThatDeclareTheSameOneCountItOnceAndAReusedIdTwice) {
   const auto twice = [](EventSink& sink) {
     FrontEnd(sink);

@@ -20,9 +20,9 @@ HOSTILE_NAMES = [
 ]
 
 
-def serving(root, steps=40, stalled=(), attention=600, jitter=0.0, seed=0):
+def serving(root, steps=40, stalled=(), attention=600, jitter=0.0, seed=0, pid=4242):
     """A step has 100 us of `fetch` (5 ms more if stalled) and three kernels, 1 ms in all."""
-    capture, chance, now = RawCapture(), random.Random(seed), MS
+    capture, chance, now = RawCapture(pid), random.Random(seed), MS
     for step in range(1, steps + 1):
         start = now
         now += 100 * US + (5 * MS if step in stalled else 0)

@@ -29,6 +29,7 @@ struct ScriptedServer {
   uint64_t seed = 1;
   uint64_t steps = 2000;
   uint64_t prefill_every = 20;  // The other steps decode 1 to 12 requests.
+  uint64_t prompts = 1900;      // So many lengths, up to 2,000 tokens.
   bool has_shapes = true;
   bool has_steps = true;
   bool declares_load = false;
@@ -80,8 +81,8 @@ struct ScriptedServer {
       ns_ += kGapNs + Added(Fault::kBefore);
       const int64_t start_ns = ns_;
       const bool prefills = index_ % server_.prefill_every == 0;
-      const auto tokens =
-          static_cast<uint32_t>(prefills ? 100 + random_() % 1900 : 1 + random_() % 12);
+      const auto tokens = static_cast<uint32_t>(
+          prefills ? 2000 - server_.prompts + random_() % server_.prompts : 1 + random_() % 12);
       const auto context =
           static_cast<uint32_t>(prefills ? tokens : 300 * tokens + random_() % 300);
       if (server_.declares_load)

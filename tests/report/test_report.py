@@ -64,9 +64,17 @@ def test_several_captures_make_one_report(as_json, tmp_path):
     assert (slowest["capture"], slowest["index"]) == (1, 3)
 
 
+def test_captures_of_one_process_that_overlap_are_noted(aclprof, tmp_path):
+    for steps in (10, 20):
+        serving(tmp_path / str(steps), steps=steps)
+    assert "it overlaps capture 0 of the same process" in aclprof("report", tmp_path).stdout
+
+
 def test_the_answer_comes_before_many_captures(aclprof, tmp_path):
     for number in range(30):
-        serving(tmp_path / f"{number:02}", steps=10, stalled=[5] if number == 25 else [])
+        serving(
+            tmp_path / f"{number:02}", steps=10, stalled=[5] if number == 25 else [], pid=number + 1
+        )
     lines = aclprof("report", tmp_path).stdout.splitlines()
     assert lines[2].startswith("* One step was slow") and "25: PROF_1" in lines
     assert "and 19 more" in lines

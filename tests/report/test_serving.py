@@ -125,6 +125,49 @@ def test_a_native_stall_has_native_frames(aclprof, as_json, root, build, tmp_pat
     assert any(frame.startswith("wait_for_disk") for frame in cause["frames"]), cause
 
 
+def test_a_collection_on_a_worker_is_seen_under_run(aclprof, as_json, build, tmp_path):
+    program = """
+    import gc, threading, time
+    import aclprof
+
+    def serve():
+        heap = [[i] for i in range(300_000)]
+        for number in range(1, 41):
+            with aclprof.step():
+                time.sleep(0.002)
+                end = time.monotonic() + 0.4 * (number == 30)
+                while time.monotonic() < end:
+                    gc.collect()
+
+    worker = threading.Thread(target=serve)
+    worker.start()
+    worker.join()
+    """
+    python = ["env", f"PYTHONPATH={build}/python", sys.executable, "-c", textwrap.dedent(program)]
+    aclprof("run", "--output", tmp_path, "--", *python)
+    outliers = as_json("report", tmp_path)["steps"]["outliers"]
+    (outlier,) = (one for one in outliers if one["index"] == 30)
+    assert outlier["excess"][0]["state"] == "garbage_collection"
+
+
+def test_without_a_device_every_step_keeps_its_load(python, as_json, tmp_path):
+    program = """
+    import sys, time
+    import aclprof
+
+    aclprof.set_option("lossless", "on")
+    with aclprof.profile(sys.argv[1], devices=[]):
+        for number in range(600):
+            with aclprof.step():
+                for id in range(256):
+                    aclprof.serves(id, 2000 if (id, number % 20) == (0, 0) else 1)
+                time.sleep(0.002)
+    """
+    assert python("-c", textwrap.dedent(program), tmp_path).wait(60) == 0
+    kinds = as_json("report", tmp_path)["steps"]["kinds"]
+    assert [(kind["name"], kind["count"]) for kind in kinds] == [("decode", 570), ("prefill", 30)]
+
+
 def test_step_range_limits_every_table(aclprof, as_json, stalled_loop, tmp_path):
     report = as_json("report", stalled_loop, "--step-range", "step *,other")
     assert [(op["name"], op["count"]) for op in report["operators"]] == [("MatMul", 100)]
@@ -134,6 +177,8 @@ def test_step_range_limits_every_table(aclprof, as_json, stalled_loop, tmp_path)
     window = ["--step-range", "step *", "--steps", "20-21"]
     steps = as_json("report", stalled_loop, *window)["steps"]
     assert steps["count"] == 2 and steps["max_ns"] > 400 * MS
+    (device,) = as_json("report", stalled_loop, *window)["devices"]
+    assert device["idle_ns"] > 400 * MS  # All before the first of their kernels.
     aclprof("export", stalled_loop, *window, "-f", "csv", "-o", tmp_path)
     (table,) = tmp_path.glob("op_summary*.csv")
     assert table.read_text().count("MatMul") == 4 and "Copy" not in table.read_text()

@@ -181,10 +181,15 @@ std::optional<Estimate> Fit::At(const Sizes& sizes, double own_ns) const {
   while (nearest.size() > kFewestNeighbours && nearest.back().ratio > kNearRatio) {
     nearest = nearest.first(nearest.size() - 1);
   }
-  // Time can grow as fast as the work does, in what lies between this and its neighbours.
   const Neighbour second = nearest[1];
+  const bool mostly_far = nearest[nearest.size() / 2].ratio > kNearRatio;
+  const double nearest_ns = std::min(nearest[0].point->ns, second.point->ns);
   Estimate estimate = BestLine(nearest, sizes);
-  estimate.tolerance_ns += std::max<double>(estimate.ns, second.point->ns) * (second.ratio - 1);
+  // A third prefill is like the two before it, however many decodes outvote them.
+  if (mostly_far) estimate.tolerance_ns += std::max(kNearRatio * nearest_ns - estimate.ns, 0.0);
+  // Between this and its neighbours, time can grow as fast as the work, and far from them faster.
+  const double growth = second.ratio * std::max(second.ratio / 2, 1.0F);
+  estimate.tolerance_ns += std::max<double>(estimate.ns, second.point->ns) * (growth - 1);
   return estimate;
 }
 

@@ -153,11 +153,12 @@ bool Steps::IsLeftBehind(Windows& windows) const {
                      [&](const Share& share) { return latest_launch_.at(share.device) > ns; });
 }
 
-void Steps::ReleaseHostSteps() {
+void Steps::ReleaseHostSteps(int64_t settled_ns) {
   const auto found = windows_.find(kNoDevice);
   if (found == windows_.end()) return;
   Windows& windows = found->second;
-  while (!windows.empty() && (context_.waits.flushing() || IsLeftBehind(windows))) {
+  while (!windows.empty() && (context_.waits.flushing() ||
+                              windows.front().step.end_ns < settled_ns || IsLeftBehind(windows))) {
     ReleaseFirst(windows);
   }
 }

@@ -49,8 +49,9 @@ class Steps {
   StepRef Add(const Work& work);
   // No more work of this device will start before `host_ns`.
   void Reach(uint32_t device, int64_t host_ns);
-  // Gives the host steps that every device has left behind; all that have ended, when flushing.
-  void ReleaseHostSteps();
+  // Gives the host steps that every device has left behind, and those that ended before
+  // `settled_ns`. When flushing, it gives all that have ended.
+  void ReleaseHostSteps(int64_t settled_ns = INT64_MIN);
 
  private:
   static constexpr size_t kMaxPending = 1 << 16;

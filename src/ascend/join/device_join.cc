@@ -236,22 +236,30 @@ void DeviceJoin::Release(Device& device, uint64_t pending_ticks, bool all) {
                         std::min(pending_ns, logged_ns));
 }
 
-// Unless an operator that was launched earlier has not ended either.
+// Unless an operator that comes before it has not ended either.
 void DeviceJoin::GiveUnfinishedCollective(Device& device) {
   const HostTask* first = nullptr;
   const auto communicates = [](const HostTask& task) {
     return task.parts != nullptr && task.parts->collective != nullptr;
   };
+  const auto consider = [&](const HostTask& task) {
+    if (!communicates(task) && task.op == nullptr) return false;
+    if (first == nullptr || task.launch.host_ns < first->launch.host_ns) first = &task;
+    return true;
+  };
   device.streams.ForEach([&](Stream& stream) {
     for (const HostTask& task : stream.eager.queue().items()) {
-      if (!communicates(task) && task.op == nullptr) continue;
-      if (first == nullptr || task.launch.host_ns < first->launch.host_ns) first = &task;
-      break;
+      if (consider(task)) break;
     }
+    // A graph that is under way has stopped at the task after the last one that ended.
+    if (!stream.match.valid || !stream.match.task.launch.in_graph) return;
+    const auto* next = stream.graph.Newest(static_cast<uint32_t>(stream.match.task.number + 1));
+    if (next != nullptr && next->retired_ns == GraphTasks::kNever) consider(next->task);
   });
-  if (first != nullptr && communicates(*first)) {
-    context_.sink.OnUnfinishedCollective(first->parts->collective->description);
-  }
+  if (first == nullptr || !communicates(*first)) return;
+  Collective unfinished = first->parts->collective->description;
+  unfinished.end_ns = context_.progress_ns;
+  context_.sink.OnUnfinishedCollective(unfinished);
 }
 
 void DeviceJoin::Finish(Device& device) {

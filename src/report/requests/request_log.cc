@@ -24,6 +24,8 @@ bool IsOfAnother(const Request& request, uint32_t capture, int64_t ns, Declarati
 
 }  // namespace
 
+double Request::life_ns() const { return static_cast<double>(ElapsedNs(first_ns, last_ns)); }
+
 std::optional<double> Request::Until(std::optional<int64_t> ns) const {
   if (!ns || !arrived_ns) return std::nullopt;
   return static_cast<double>(std::max<int64_t>(ElapsedNs(*arrived_ns, *ns), 0));
@@ -85,17 +87,29 @@ void RequestLog::Close(Request request) {
 void RequestLog::KeepSlowest() {
   if (listed_.size() <= kMaxListed) return;
   std::vector<Request> kept;
-  const auto wanted = std::ranges::find(listed_, kept_id_, &Request::id);
-  if (wanted != listed_.end()) {
-    kept.push_back(std::move(*wanted));
-    listed_.erase(wanted);
+  if (const Request* wanted = Find(kept_id_)) {
+    kept.push_back(*wanted);
+    listed_.erase(listed_.begin() + (wanted - listed_.data()));
   }
   for (const Request* request : Slowest(kMaxListed - kept.size())) kept.push_back(*request);
   listed_ = std::move(kept);
 }
 
-void RequestLog::Finish() {
-  for (auto& [key, request] : open_) Close(std::move(request));
+const Request* RequestLog::Find(std::string_view id) const {
+  const Request* longest = nullptr;
+  for (const Request& request : listed_) {
+    if (request.id == id && (longest == nullptr || request.life_ns() > longest->life_ns()))
+      longest = &request;
+  }
+  return longest;
+}
+
+void RequestLog::Finish(absl::FunctionRef<int64_t(uint32_t capture)> end_of) {
+  for (auto& [key, request] : open_) {
+    if (request.arrived_ns && !request.ended_ns && !request.served_ns && request.tokens == 0)
+      request.last_ns = std::max(request.last_ns, end_of(request.began_in));
+    Close(std::move(request));
+  }
   open_ = {};
   KeepSlowest();
   std::ranges::sort(listed_, {},
@@ -106,10 +120,9 @@ std::vector<const Request*> RequestLog::Slowest(size_t count) const {
   std::array<std::vector<std::pair<double, size_t>>, 3> rankings;
   for (size_t i = 0; i < listed_.size(); ++i) {
     const Request& request = listed_[i];
-    const auto seen_ns = static_cast<double>(ElapsedNs(request.first_ns, request.last_ns));
     rankings[0].emplace_back(request.time_to_first_token_ns().value_or(0), i);
     rankings[1].emplace_back(request.longest_gap_ns.value_or(0), i);
-    rankings[2].emplace_back(seen_ns, i);
+    rankings[2].emplace_back(request.life_ns(), i);
   }
   for (auto& ranking : rankings) std::ranges::sort(ranking, std::greater());
   std::vector<const Request*> slowest;

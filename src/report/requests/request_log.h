@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "analysis/events.h"
 #include "analysis/histogram.h"
 
@@ -27,6 +28,7 @@ struct Request {
   uint32_t served_in = kUnset;
   uint32_t tokens_in = kUnset;
 
+  double life_ns() const;
   // From its arrival.
   std::optional<double> queue_ns() const { return Until(served_ns); }
   std::optional<double> time_to_first_token_ns() const { return Until(first_token_ns); }
@@ -54,12 +56,15 @@ class RequestLog {
 
   // Threads and captures can come in any order.
   void Add(uint32_t capture, int64_t unix_ns, const RequestEvent& event);
-  void Finish();
+  // A request that nothing has served was still waiting when its capture ended, at `end_of`.
+  void Finish(absl::FunctionRef<int64_t(uint32_t capture)> end_of);
 
   uint64_t count() const { return count_; }
   uint64_t unfinished() const { return count_ - times_.total.count(); }
   const Times& times() const { return times_; }
   const std::vector<Request>& listed() const { return listed_; }  // In order of arrival.
+  // Of those with this id, the one that lived longest.
+  const Request* Find(std::string_view id) const;
   // In turn: the next longest time to the first token, gap between tokens, and total.
   std::vector<const Request*> Slowest(size_t count) const;
 

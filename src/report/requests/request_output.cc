@@ -95,7 +95,7 @@ void AppendRequests(std::string& out, const Report& report, size_t top) {
                                     "",
                                     ""};
     const std::vector<RequestTrace::Wait> waits = trace.WaitsForOthers();
-    if (waits.empty()) slowest.Add(row);
+    if (waits.empty() && (request.arrived_ns || request.longest_gap_ns)) slowest.Add(row);
     for (const RequestTrace::Wait& wait : First(waits, 2)) {
       if (wait.ns < waits[0].ns / 4) break;
       row[4] = Time(wait.ns);
@@ -118,10 +118,9 @@ void AppendRequest(std::string& out, const Report& report, size_t top) {
              absl::StrCat(request.tokens), request.attributes});
   times.AppendTo(out);
 
-  const auto life_ns = static_cast<double>(ElapsedNs(request.first_ns, request.last_ns));
   TextTable waits("Where its time went", {"time", "share", "on"});
   for (const RequestTrace::Wait& wait : trace.waits)
-    waits.Add({Time(wait.ns), Percent(wait.ns, life_ns), wait.Phrase()});
+    waits.Add({Time(wait.ns), Percent(wait.ns, request.life_ns()), wait.Phrase()});
   waits.AppendTo(out);
 
   std::vector<RequestTrace::Passage> longest = trace.steps;

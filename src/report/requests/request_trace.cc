@@ -21,6 +21,7 @@ constexpr RoleWords kRoleWords[] = {
     {"own_decode", "its own decode steps"},
     {"other_prefill", "the prefill of request "},
     {"other_steps", "steps of other requests"},
+    {"unnamed_steps", "steps that named no request"},
     {"stall", "a stall: "},
     {"between_steps", "time between steps"},
 };
@@ -130,7 +131,9 @@ class RequestTracer::Sink final : public EventSink {
         passage.other_prefills.push_back(request);
       }
     }
-    if (passage.served && !followed.lane) followed.lane = passage.period.lane();
+    passage.names_requests = !work.load.requests.empty();
+    if ((passage.served || !trace.request.served_ns) && !followed.lane)
+      followed.lane = passage.period.lane();
     if (passage.served && followed.lane == passage.period.lane()) {
       for (const OperatorWork& op : work.operators) {
         RequestTrace::Work& sum = followed.operators[std::string(feed_.OperatorOf(op.id).name)];
@@ -152,8 +155,12 @@ class RequestTracer::Sink final : public EventSink {
 
 RequestTracer::RequestTracer(const Profile& profile, std::span<const Request* const> requests)
     : profile_(profile) {
-  for (const Request* request : requests)
+  for (const Request* request : requests) {
     followed_.push_back({{*request}, RequestKey(request->id)});
+    // One that nothing served is followed through the steps that ran meanwhile.
+    if (request->served_in == kUnset && profile.steps.durations().count() != 0)
+      followed_.back().trace.request.served_in = profile.steps.Median().capture;
+  }
 }
 
 RequestTracer::~RequestTracer() = default;
@@ -196,9 +203,10 @@ void RequestTracer::AddWaits(RequestTrace& trace, const Outliers& outliers) cons
       rest_ns -= share_ns;
     }
     const bool prefills = StepLoad::Request{0, step.own_tokens}.is_prefill();
-    sums.Add(!step.served ? Role::kOtherSteps
-             : prefills   ? Role::kOwnPrefill
-                          : Role::kOwnDecode,
+    sums.Add(!step.names_requests ? Role::kUnnamedSteps
+             : !step.served       ? Role::kOtherSteps
+             : prefills           ? Role::kOwnPrefill
+                                  : Role::kOwnDecode,
              rest_ns);
   }
   sums.Add(Role::kBetweenSteps, life.NsOf(at_ns, life.end_ns));

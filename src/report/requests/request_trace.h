@@ -19,6 +19,7 @@ struct RequestTrace {
     kOwnDecode,
     kOtherPrefill,
     kOtherSteps,
+    kUnnamedSteps,
     kStall,
     kBetweenSteps
   };
@@ -34,6 +35,7 @@ struct RequestTrace {
   struct Passage {  // A step.
     Period period;
     uint32_t own_tokens = 0;
+    bool names_requests = false;
     bool served = false;
     double tokens = 0;
     std::vector<StepLoad::Request> other_prefills;

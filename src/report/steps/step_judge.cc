@@ -128,7 +128,9 @@ void StepJudge::OnFinish(const LossCounts&) {
   for (const auto& [device, collective] : unfinished_) {
     const auto worked = capture.work_ends_ns.find(device);
     if (worked == capture.work_ends_ns.end() || collective.ranks == kUnset) continue;
-    const auto waited_ns = static_cast<double>(ElapsedNs(worked->second, capture.last_ns));
+    const auto waited_ns =
+        static_cast<double>(ElapsedNs(std::max(worked->second, collective.launch.host_ns),
+                                      std::max(capture.last_ns, collective.end_ns)));
     if (waited_ns < kLeastOverdueNs) continue;
     Profile::Hang& hang = profile_.hangs[collective.group];
     hang.collective = collective.name;

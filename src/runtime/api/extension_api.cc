@@ -4,13 +4,18 @@
 #include "acl/acl_prof_ext.h"
 #include "base/status_macros.h"
 #include "collector/loss_totals.h"
+#include "collector/threads/cpython.h"
 #include "runtime/engine/errors.h"
 #include "runtime/process/lifecycle.h"
 #include "runtime/process/runtime.h"
 
 using namespace aclprof;
 
-const char* aclprofxGetVersion() { return ACLPROF_VERSION; }
+const char* aclprofxGetVersion() {
+  // `import aclprof` calls this. If we were preloaded, Python was not yet running when we loaded.
+  cpython::Attach();
+  return ACLPROF_VERSION;
+}
 
 const char* aclprofxGetLastError() {
   const LastError* error = PerThread<LastError>::Get();
