@@ -85,7 +85,7 @@ inline DeviceInfo MakeDevice(driver::Chip chip = driver::Chip::k910B, std::strin
   return info;
 }
 
-inline constexpr AnalysisOptions kOrdered{.ordered = true, .overlap = true};
+inline const AnalysisOptions kOrdered{.ordered = true, .overlap = true};
 inline constexpr uint64_t kMs = 1'000'000;
 
 // Until an anchor is given, every clock counts host nanoseconds.

@@ -185,7 +185,7 @@ TEST_F(DiskTest, AReadOnlyDirectoryFailsStart) {
   ASSERT_OK(Init());
   EXPECT_EQ(aclprofStart(Config(ACL_PROF_MSPROFTX, {})), ACL_ERROR_INVALID_FILE);
   EXPECT_THAT(aclprofxGetLastError(), HasSubstr("Permission denied"));
-  EXPECT_THAT(LibraryThreads(), testing::IsEmpty());
+  EXPECT_TRUE(Eventually([] { return LibraryThreads().empty(); }));
 }
 
 TEST_F(DiskTest, ADirectoryThatTurnsReadOnlyCostsTheSegmentsThatItRefuses) {

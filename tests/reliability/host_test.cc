@@ -59,6 +59,7 @@ class HostTest : public ReliabilityTest {
 };
 
 TEST_F(HostTest, WhatItPrintsToClosedStreamsStaysOutOfTheCapture) {
+  if (ACLPROF_SANITIZED) GTEST_SKIP() << "a sanitizer's own pipes take the closed numbers";
   constexpr int kMarks = 2000;
   Child child([&] {
     for (const int fd : {0, 1, 2}) close(fd);
@@ -76,7 +77,7 @@ TEST_F(HostTest, WhatItPrintsToClosedStreamsStaysOutOfTheCapture) {
 }
 
 TEST_F(HostTest, ClosingEveryDescriptorCostsNeitherSideAnything) {
-  if (ACLPROF_THREAD_SANITIZED) GTEST_SKIP() << "it is a race on descriptors, by design";
+  if (ACLPROF_SANITIZED) GTEST_SKIP() << "it races with a sanitizer's own descriptors";
   UseSmallRings();
   StartEveryFeature();
   stamps_.Mark(1000);

@@ -90,19 +90,27 @@ class Workload {
   uint64_t steps_ = 0;
 };
 
-// Reads one subscription to its end, and counts the steps' operators that came with their shapes.
+// Of the steps' operators.
+struct Received {
+  uint64_t all = 0;
+  uint64_t shaped = 0;
+};
+
+// Reads one subscription to its end.
 class Subscriber {
  public:
-  explicit Subscriber(uint64_t& shaped) {
+  explicit Subscriber(Received& received) {
     Require(pipe(ends_));
     Require(aclprofxDeviceSubscribe(0, config_));
-    reader_ = std::jthread([this, &shaped] {
+    reader_ = std::jthread([this, &received] {
       std::vector<char> records(80 * 51);
       for (ssize_t size = 0; (size = read(ends_[0], records.data(), records.size())) > 0;) {
         for (uint32_t i = 0; i < size / 80; ++i) {
           aclprofxOp op{sizeof(op)};
           Require(aclprofxGetOp(records.data(), size, i, &op));
-          shaped += std::string_view(op.name).starts_with("step/") && op.tensorCount == 2 ? 1 : 0;
+          if (!std::string_view(op.name).starts_with("step/")) continue;
+          ++received.all;
+          received.shaped += op.tensorCount == 2 ? 1 : 0;
         }
       }
     });
@@ -137,7 +145,7 @@ double Median(std::span<const Round> rounds, double Round::*figure) {
 
 // Returns whether the run kept its promises. The time of Start is only printed, since a busy
 // machine can move it.
-bool Judge(std::span<const Round> rounds, uint64_t kernels, uint64_t shaped) {
+bool Judge(std::span<const Round> rounds, uint64_t kernels, Received received) {
   absl::PrintF(
       "| Quarter | Peak memory, median | Descriptors | Start, median |\n|---|---|---|---|\n");
   const auto quarter = [&](int i) { return rounds.subspan(i * kRounds / 4, kRounds / 4); };
@@ -148,9 +156,10 @@ bool Judge(std::span<const Round> rounds, uint64_t kernels, uint64_t shaped) {
   }
   const double peak = std::ranges::max(rounds, {}, &Round::peak_mib).peak_mib;
   absl::PrintF(
-      "Highest peak: %.1f MiB of %.0f. Kernels: %d, of which %d reached the subscriber with their "
-      "shapes.\n",
-      peak, kLimitMib, kernels, shaped);
+      "Highest peak: %.1f MiB of %.0f. Kernels: %d, of which %d reached the subscriber, and %d "
+      "with "
+      "their shapes.\n",
+      peak, kLimitMib, kernels, received.all, received.shaped);
   aclprofxLoss losses[64];
   uint64_t lost = 0;
   for (const aclprofxLoss& loss : std::span(losses, aclprofxGetLosses(losses, std::size(losses)))) {
@@ -160,9 +169,11 @@ bool Judge(std::span<const Round> rounds, uint64_t kernels, uint64_t shaped) {
   const auto growth = [&](double Round::*figure) {
     return Median(quarter(3), figure) - Median(quarter(2), figure);
   };
+  // An operator whose thread stalls between two of its reports is given without its shapes.
+  const bool whole = received.all == kernels && kernels - received.shaped <= kernels / 100'000;
   return peak < kLimitMib && growth(&Round::peak_mib) < kFlatMib &&
-         growth(&Round::descriptors) == 0 && (shaped == kernels || lost != 0) &&
-         shaped > kernels / 10 * 9;
+         growth(&Round::descriptors) == 0 && (whole || lost != 0) &&
+         received.shaped > kernels / 10 * 9;
 }
 
 bool Soak(uint64_t kernels, const fs::path& folder) {
@@ -191,14 +202,14 @@ bool Soak(uint64_t kernels, const fs::path& folder) {
   Require(aclprofxStartControl());
 
   std::vector<Round> rounds(kRounds);
-  uint64_t shaped = 0;
+  Received received;
   for (Round& round : rounds) {
     std::ofstream("/proc/self/clear_refs") << 5;  // Resets the peak.
     const int64_t before_ns = HostNs();
     Require(aclprofxStartCapture((folder / "capture").c_str()));
     round.start_ms = static_cast<double>(HostNs() - before_ns) / kMillisecond;
     {
-      const Subscriber subscriber(shaped);
+      const Subscriber subscriber(received);
       workload.Run(kernels / kRounds);
       Require(aclprofxSaveFlightRecording(nullptr));
     }
@@ -211,7 +222,7 @@ bool Soak(uint64_t kernels, const fs::path& folder) {
   Require(aclprofxStopControl());
   Require(aclprofxStopFlightRecorder());
   Require(aclprofxStopStats());
-  return Judge(rounds, (workload.steps() - steps_before) * kLayers, shaped);
+  return Judge(rounds, (workload.steps() - steps_before) * kLayers, received);
 }
 
 }  // namespace

@@ -6,12 +6,6 @@
 #define ACLPROF_SANITIZED 0
 #endif
 
-#if defined(__SANITIZE_THREAD__)
-#define ACLPROF_THREAD_SANITIZED 1
-#else
-#define ACLPROF_THREAD_SANITIZED 0
-#endif
-
 namespace aclprof::test {
 
 // Sanitizers make everything many times slower.

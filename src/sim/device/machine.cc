@@ -51,8 +51,9 @@ absl::StatusOr<Machine*> Machine::Get() {
     return absl::FailedPreconditionError("a forked child cannot use its parent's devices");
   static const auto& machine = *new absl::StatusOr<Machine*>([]() -> absl::StatusOr<Machine*> {
     absl::StatusOr<Settings> settings = Settings::FromEnvironment();
-    Machine* made = settings.ok() ? new Machine(*std::move(settings)) : nullptr;
-    const absl::Status status = made != nullptr ? made->engine_.JoinCluster() : settings.status();
+    absl::Status status = settings.status();
+    Machine* made = status.ok() ? new Machine(*std::move(settings)) : nullptr;
+    if (made != nullptr) status = made->engine_.JoinCluster();
     if (status.ok()) return made;
     std::fprintf(stderr, "aclsim: %s\n", std::string(status.message()).c_str());
     return status;

@@ -404,11 +404,13 @@ void ChannelReader::ReadAicpu(Device& device,
   const reporter::Head head = Load<reporter::InfoHead>(record.data()).head;
   const Bytes payload = Bytes(record).subspan(sizeof(reporter::InfoHead));
   if (Is<wire::AicpuOperator>(head)) {
-    ReadAicpuOperator(device, Load<wire::AicpuOperator>(payload.data()));
-  } else if (device.chip->has_serials() && head.level == kLevelAicpu &&
-             head.type > kLastSkippedType) {
+    return ReadAicpuOperator(device, Load<wire::AicpuOperator>(payload.data()));
+  }
+  if (device.chip->has_serials() && head.level == kLevelAicpu && head.type > kLastSkippedType) {
     ++context_.losses[Loss::kUnknownRecords];  // Its collectives have layouts that we do not know.
-  } else if (Is<wire::AicpuCollective>(head)) {
+    return;
+  }
+  if (Is<wire::AicpuCollective>(head)) {
     device.aicpu_collectives.OnRecord(Load<wire::AicpuCollective>(payload.data()));
   } else if (Is<wire::AicpuCollectiveEdge>(head)) {
     device.aicpu_collectives.OnRecord(Load<wire::AicpuCollectiveEdge>(payload.data()));

@@ -28,7 +28,7 @@ absl::Status Subscriptions::Add(const Topic& topic, const SubscribeConfig& confi
   }
 
   entries_.emplace(topic, entry);
-  const absl::Status status = Guarded([&] {
+  absl::Status status = Guarded([&] {
     RETURN_IF_ERROR(Connect());
     engine_.collector().Drain([&] { feed_->Route(topic, *entry.pipe); });
     return absl::OkStatus();
