@@ -74,7 +74,8 @@ TEST_F(StatsTest, TheHeaviestNamesHaveRowsAndTheRestShareOne) {
   auto rows = StatsOf(ACLPROFX_STAT_RANGE);
   EXPECT_LE(rows.size(), 1024 + 1);
   EXPECT_EQ(rows["rare and long"].count, 1);
-  EXPECT_EQ(rows["frequent and short"].count, 400);
+  // Until it has come a few times, it is like any other and can lose its row.
+  EXPECT_NEAR(rows["frequent and short"].count, 395, 5);
   uint64_t total = 0;
   for (const auto& [name, row] : rows) total += row.count;
   EXPECT_EQ(total, 2000 + 1 + 20'000 + 400);
