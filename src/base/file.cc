@@ -60,9 +60,15 @@ absl::Status WriteFile(const std::filesystem::path& path, std::string_view conte
 }
 
 absl::Status ReplaceFile(const std::filesystem::path& path, std::string_view content) {
+  return ReplaceFile(path, [&](OutputFile& file) { return file.Write(AsBytes(content)); });
+}
+
+absl::Status ReplaceFile(const std::filesystem::path& path,
+                         absl::FunctionRef<absl::Status(OutputFile&)> write) {
   const std::string draft = absl::StrCat(path.native(), ".", gettid(), ".tmp");
   const absl::Cleanup remove_draft = [&] { unlink(draft.c_str()); };
-  RETURN_IF_ERROR(WriteFile(draft, content));
+  ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(draft));
+  RETURN_IF_ERROR(write(file));
   if (std::rename(draft.c_str(), path.c_str()) != 0) return FileError("replace", path);
   return absl::OkStatus();
 }

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "base/bytes.h"
 #include "base/descriptor.h"
@@ -35,6 +36,8 @@ class OutputFile {
 
 absl::Status WriteFile(const std::filesystem::path& path, std::string_view content);
 // A reader sees the old file or the new, never a part.
+absl::Status ReplaceFile(const std::filesystem::path& path,
+                         absl::FunctionRef<absl::Status(OutputFile&)> write);
 absl::Status ReplaceFile(const std::filesystem::path& path, std::string_view content);
 absl::Status CreateDirectories(const std::filesystem::path& path);
 

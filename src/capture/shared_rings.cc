@@ -1,5 +1,6 @@
 #include "capture/shared_rings.h"
 
+#include <sys/mman.h>
 #include <sys/shm.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -58,17 +59,23 @@ using Attached = std::unique_ptr<const SharedRingsHeader, int (*)(const void*)>;
 
 Attached AttachToRead(int id) { return {Attach(id, SHM_RDONLY), shmdt}; }
 
-// Only the pages that hold something unwritten.
-std::string AsRingsFile(const SharedRingsHeader& header, const shmid_ds& segment) {
-  std::string file(AsText(BytesOf(header.rings)));
-  file.resize(rings::kPageBytes);
+// Gives the file `rings` in parts: only the pages that hold something unwritten. This can run in a
+// host, whose memory must not grow by another process's rings, so each page is let go again.
+void ForEachPart(const SharedRingsHeader& header, const shmid_ds& segment,
+                 absl::FunctionRef<void(Bytes)> give) {
+  constexpr size_t kPagesMapped = 16;
+  std::string first(AsText(BytesOf(header.rings)));
+  first.resize(rings::kPageBytes);
+  give(AsBytes(first));
   const size_t count =
       std::min<size_t>(header.pages_used, segment.shm_segsz / rings::kPageBytes - 1);
-  for (const rings::Page& page :
-       std::span(reinterpret_cast<const rings::Page*>(&header) + 1, count)) {
-    if (page.header.committed > page.header.written) file += AsText(BytesOf(page));
+  const auto* pages = reinterpret_cast<const rings::Page*>(&header);
+  for (size_t i = 1; i <= count; ++i) {
+    if (pages[i].header.committed > pages[i].header.written) give(BytesOf(pages[i]));
+    if (i % kPagesMapped != 0) continue;
+    madvise(const_cast<rings::Page*>(&pages[i - kPagesMapped]), kPagesMapped * rings::kPageBytes,
+            MADV_DONTNEED);
   }
-  return file;
 }
 
 absl::Status Rescue(int id, const shmid_ds& segment) {
@@ -86,7 +93,13 @@ absl::Status Rescue(int id, const shmid_ds& segment) {
         {header->opening, std::min<size_t>(header->opening_bytes, sizeof(header->opening))}));
   }
   if (access(directory.c_str(), W_OK) != 0) return FileError("write to", directory);
-  return ReplaceFile(directory / rings::kFileName, AsRingsFile(*header, segment));
+  return ReplaceFile(directory / rings::kFileName, [&](OutputFile& file) {
+    absl::Status status;
+    ForEachPart(*header, segment, [&](Bytes part) {
+      if (status.ok()) status = file.Write(part);
+    });
+    return status;
+  });
 }
 
 }  // namespace
@@ -134,7 +147,9 @@ std::optional<FoundRings> FindSharedRings(const CaptureInfo& capture, bool even_
   if (header == nullptr || header->pid != capture.pid || header->start_ns != capture.start_ns) {
     return std::nullopt;
   }
-  return FoundRings{.file = AsRingsFile(*header, segment)};
+  FoundRings found;
+  ForEachPart(*header, segment, [&](Bytes part) { found.file += AsText(part); });
+  return found;
 }
 
 void RescueSharedRings(size_t most) {

@@ -59,7 +59,12 @@ TEST_F(KillTest, EveryStampThatReturnedIsRecoveredOrCounted) {
     ASSERT_LE(tally.accounted(), returned + in_flight);
     ASSERT_LE(tally.open, in_flight);
     recoveries += tally.notes.find("ended abruptly") != std::string::npos ? 1 : 0;
-    fs::remove_all(OnlyCapture());
+    // Any other process's capture can be rescuing these rings just now.
+    ASSERT_TRUE(Eventually([&, capture = OnlyCapture()] {
+      std::error_code error;
+      fs::remove_all(capture, error);
+      return !error;
+    }));
   }
   EXPECT_GE(recoveries, Scaled(150));
 }

@@ -53,6 +53,22 @@ TEST_F(MemoryTest, FullRingsBehindAFrozenDiskStayWithinTheCap) {
   ExpectWithinCap(stamps_.returned);
 }
 
+TEST_F(MemoryTest, RescuingTheFullRingsOfAnotherProcessTakesNoRoom) {
+  if (ACLPROF_SANITIZED) GTEST_SKIP() << "a sanitizer's own memory hides the library's";
+  Child child([&] {
+    StartStamps();
+    g_disk = Disk::kFrozen;
+    while (LossCount("stamps_dropped") == 0) stamps_.Mark(10'000);
+  });
+  ASSERT_EQ(child.Wait(), 0);
+  const fs::path dead = OnlyCapture();
+  const int64_t before = StatusBytes("VmHWM:");
+  RescueSharedRings();
+  EXPECT_LT(StatusBytes("VmHWM:") - before, 4 << 20);
+  ASSERT_TRUE(Eventually([&] { return fs::exists(dead / "rings"); }));
+  EXPECT_GT(fs::file_size(dead / "rings"), 16 << 20);
+}
+
 TEST_F(MemoryTest, AHundredThousandShortLivedThreadsStayWithinTheCap) {
   constexpr int kThreads = ACLPROF_SANITIZED ? 250 : 100'000;
   constexpr int kBatch = 250;
