@@ -64,6 +64,7 @@
     <elf-symbol name='abi_aclprofModelUnSubscribe' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofMsproftxSwitch' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofPop' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofPrivateMsptiTable' size='1' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofPush' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofRangePop' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofRangePushEx' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -105,6 +106,7 @@
     <elf-symbol name='abi_aclprofxGetVersion' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxListCounterGroups' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxListCounters' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxModulePush' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxOp_blocks' size='72' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxOp_core' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxOp_deviceId' size='60' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -119,6 +121,7 @@
     <elf-symbol name='abi_aclprofxOp_tensors' size='88' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxOp_threadId' size='68' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxOp_type' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxOperatorPush' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxReadCounters' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxRequestBegin' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxRequestEnd' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -126,6 +129,7 @@
     <elf-symbol name='abi_aclprofxResetCounters' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxSaveFlightRecording' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxSetOption' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxStampsAreOn' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxStartCapture' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxStartControl' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxStartCounters' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -148,6 +152,7 @@
     <elf-symbol name='abi_aclprofxStopCounters' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxStopFlightRecorder' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxStopStats' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxUseCpuAsDevice' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxWriteStats' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-variable-symbols>
   <abi-instr address-size='64' path='interface.c' language='LANG_C11'>
@@ -880,6 +885,7 @@
     <pointer-type-def type-id='471fbc69' size-in-bits='64' id='91f74855'/>
     <pointer-type-def type-id='5113b296' size-in-bits='64' id='70487b28'/>
     <pointer-type-def type-id='38ffe51e' size-in-bits='64' id='d66f3d58'/>
+    <pointer-type-def type-id='516018a6' size-in-bits='64' id='6ce42820'/>
     <pointer-type-def type-id='8bb5e773' size-in-bits='64' id='92b87cd7'/>
     <pointer-type-def type-id='57b2c9b9' size-in-bits='64' id='b982030d'/>
     <pointer-type-def type-id='e9a6aaf0' size-in-bits='64' id='d736266a'/>
@@ -968,6 +974,7 @@
     <var-decl name='abi_aclprofModelUnSubscribe' type-id='f02a5e83' mangled-name='abi_aclprofModelUnSubscribe' visibility='default' elf-symbol-id='abi_aclprofModelUnSubscribe'/>
     <var-decl name='abi_aclprofMsproftxSwitch' type-id='6c135179' mangled-name='abi_aclprofMsproftxSwitch' visibility='default' elf-symbol-id='abi_aclprofMsproftxSwitch'/>
     <var-decl name='abi_aclprofPop' type-id='1db260e5' mangled-name='abi_aclprofPop' visibility='default' elf-symbol-id='abi_aclprofPop'/>
+    <var-decl name='abi_aclprofPrivateMsptiTable' type-id='a84c031d' mangled-name='abi_aclprofPrivateMsptiTable' visibility='default' elf-symbol-id='abi_aclprofPrivateMsptiTable'/>
     <var-decl name='abi_aclprofPush' type-id='b9b212f5' mangled-name='abi_aclprofPush' visibility='default' elf-symbol-id='abi_aclprofPush'/>
     <var-decl name='abi_aclprofRangePop' type-id='1db260e5' mangled-name='abi_aclprofRangePop' visibility='default' elf-symbol-id='abi_aclprofRangePop'/>
     <var-decl name='abi_aclprofRangePushEx' type-id='001b495b' mangled-name='abi_aclprofRangePushEx' visibility='default' elf-symbol-id='abi_aclprofRangePushEx'/>
@@ -1003,6 +1010,8 @@
     <var-decl name='abi_aclprofxGetVersion' type-id='e5f872ed' mangled-name='abi_aclprofxGetVersion' visibility='default' elf-symbol-id='abi_aclprofxGetVersion'/>
     <var-decl name='abi_aclprofxListCounterGroups' type-id='231e253e' mangled-name='abi_aclprofxListCounterGroups' visibility='default' elf-symbol-id='abi_aclprofxListCounterGroups'/>
     <var-decl name='abi_aclprofxListCounters' type-id='52f769bb' mangled-name='abi_aclprofxListCounters' visibility='default' elf-symbol-id='abi_aclprofxListCounters'/>
+    <var-decl name='abi_aclprofxModulePush' type-id='70487b28' mangled-name='abi_aclprofxModulePush' visibility='default' elf-symbol-id='abi_aclprofxModulePush'/>
+    <var-decl name='abi_aclprofxOperatorPush' type-id='6ce42820' mangled-name='abi_aclprofxOperatorPush' visibility='default' elf-symbol-id='abi_aclprofxOperatorPush'/>
     <var-decl name='abi_aclprofxReadCounters' type-id='8190e870' mangled-name='abi_aclprofxReadCounters' visibility='default' elf-symbol-id='abi_aclprofxReadCounters'/>
     <var-decl name='abi_aclprofxRequestBegin' type-id='b982030d' mangled-name='abi_aclprofxRequestBegin' visibility='default' elf-symbol-id='abi_aclprofxRequestBegin'/>
     <var-decl name='abi_aclprofxRequestEnd' type-id='70487b28' mangled-name='abi_aclprofxRequestEnd' visibility='default' elf-symbol-id='abi_aclprofxRequestEnd'/>
@@ -1010,6 +1019,7 @@
     <var-decl name='abi_aclprofxResetCounters' type-id='f85046ef' mangled-name='abi_aclprofxResetCounters' visibility='default' elf-symbol-id='abi_aclprofxResetCounters'/>
     <var-decl name='abi_aclprofxSaveFlightRecording' type-id='d66f3d58' mangled-name='abi_aclprofxSaveFlightRecording' visibility='default' elf-symbol-id='abi_aclprofxSaveFlightRecording'/>
     <var-decl name='abi_aclprofxSetOption' type-id='92b87cd7' mangled-name='abi_aclprofxSetOption' visibility='default' elf-symbol-id='abi_aclprofxSetOption'/>
+    <var-decl name='abi_aclprofxStampsAreOn' type-id='1db260e5' mangled-name='abi_aclprofxStampsAreOn' visibility='default' elf-symbol-id='abi_aclprofxStampsAreOn'/>
     <var-decl name='abi_aclprofxStartCapture' type-id='70487b28' mangled-name='abi_aclprofxStartCapture' visibility='default' elf-symbol-id='abi_aclprofxStartCapture'/>
     <var-decl name='abi_aclprofxStartControl' type-id='1db260e5' mangled-name='abi_aclprofxStartControl' visibility='default' elf-symbol-id='abi_aclprofxStartControl'/>
     <var-decl name='abi_aclprofxStartCounters' type-id='f85046ef' mangled-name='abi_aclprofxStartCounters' visibility='default' elf-symbol-id='abi_aclprofxStartCounters'/>
@@ -1023,6 +1033,7 @@
     <var-decl name='abi_aclprofxStopCounters' type-id='f85046ef' mangled-name='abi_aclprofxStopCounters' visibility='default' elf-symbol-id='abi_aclprofxStopCounters'/>
     <var-decl name='abi_aclprofxStopFlightRecorder' type-id='1db260e5' mangled-name='abi_aclprofxStopFlightRecorder' visibility='default' elf-symbol-id='abi_aclprofxStopFlightRecorder'/>
     <var-decl name='abi_aclprofxStopStats' type-id='1db260e5' mangled-name='abi_aclprofxStopStats' visibility='default' elf-symbol-id='abi_aclprofxStopStats'/>
+    <var-decl name='abi_aclprofxUseCpuAsDevice' type-id='1db260e5' mangled-name='abi_aclprofxUseCpuAsDevice' visibility='default' elf-symbol-id='abi_aclprofxUseCpuAsDevice'/>
     <var-decl name='abi_aclprofxWriteStats' type-id='70487b28' mangled-name='abi_aclprofxWriteStats' visibility='default' elf-symbol-id='abi_aclprofxWriteStats'/>
     <var-decl name='abi_ACL_PROF_ACL_API' type-id='08f5ca17' mangled-name='abi_ACL_PROF_ACL_API' visibility='default' elf-symbol-id='abi_ACL_PROF_ACL_API'/>
     <var-decl name='abi_ACL_PROF_TASK_TIME' type-id='08f5ca18' mangled-name='abi_ACL_PROF_TASK_TIME' visibility='default' elf-symbol-id='abi_ACL_PROF_TASK_TIME'/>
@@ -1166,6 +1177,13 @@
     </function-type>
     <function-type size-in-bits='64' id='38ffe51e'>
       <parameter type-id='7d3cd834'/>
+      <return type-id='90f7e136'/>
+    </function-type>
+    <function-type size-in-bits='64' id='516018a6'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='3e010062'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='95e97e5e'/>
       <return type-id='90f7e136'/>
     </function-type>
     <function-type size-in-bits='64' id='8bb5e773'>

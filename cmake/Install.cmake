@@ -14,6 +14,13 @@ if(NOT ACLPROF_INSTALL)
 endif()
 
 set_target_properties(aclprof_dlsym PROPERTIES INSTALL_RPATH $ORIGIN)
+set_target_properties(aclprof_mspti PROPERTIES INSTALL_RPATH $ORIGIN/..)
+
+function(aclprof_install_opt_in lib)
+  install(TARGETS aclprof_mspti LIBRARY DESTINATION ${lib}/aclprof)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/aclprof/python ${PROJECT_BINARY_DIR}/lib/aclprof/tools
+          DESTINATION ${lib}/aclprof USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+endfunction()
 
 if(SKBUILD)
   # A wheel cannot hold links, and a second copy of a library could be loaded beside the first.
@@ -21,6 +28,7 @@ if(SKBUILD)
   install(TARGETS aclprof aclsim aclprof_dlsym aclprof_cli
           LIBRARY DESTINATION aclprof/lib NAMELINK_SKIP RUNTIME DESTINATION aclprof/bin)
   install(FILES $<TARGET_FILE:aclprof_mstx> DESTINATION aclprof/lib RENAME libaclprof_mstx.so)
+  aclprof_install_opt_in(aclprof/lib)
   install(TARGETS aclprof_python LIBRARY DESTINATION aclprof)
   install(DIRECTORY examples/models DESTINATION aclprof)
   return()
@@ -39,6 +47,8 @@ install(FILES LICENSE TYPE DOC RENAME copyright)
 install(TARGETS aclprof EXPORT aclprof INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS aclprof_dlsym aclprof_mstx LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(FILES ${PROJECT_BINARY_DIR}/lib/libaclprof_mstx.so DESTINATION ${CMAKE_INSTALL_LIBDIR})
+
+aclprof_install_opt_in(${CMAKE_INSTALL_LIBDIR})
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/aclprof)
 install(EXPORT aclprof NAMESPACE aclprof:: FILE aclprofConfig.cmake DESTINATION ${package_dir})

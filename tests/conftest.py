@@ -1,7 +1,9 @@
 """Fixtures for the tests that drive the built programs. TEST_BUILD_DIR names the build folder."""
 
+import importlib
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -45,3 +47,11 @@ def aclprof(build):
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def package(build):
+    """The Python package, as built beside the library."""
+    assert list(build.glob("python/aclprof/_native*")), "run `scripts/setup test`, and configure"
+    sys.path.insert(0, str(build / "python"))
+    return importlib.import_module("aclprof")

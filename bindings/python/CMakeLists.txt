@@ -30,6 +30,7 @@ set_target_properties(aclprof_python PROPERTIES OUTPUT_NAME _native UNITY_BUILD 
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
 
 file(MAKE_DIRECTORY ${package})
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/aclprof_hooks ${package}_hooks SYMBOLIC)
 file(GLOB files CONFIGURE_DEPENDS aclprof/*.py aclprof/*.pyi aclprof/py.typed)
 foreach(target ${files} ${PROJECT_BINARY_DIR}/lib ${PROJECT_BINARY_DIR}/bin
         ${PROJECT_SOURCE_DIR}/examples/models)

@@ -57,6 +57,31 @@ MSVP_PROF_API aclError aclprofxRequestBegin(const char* requestId, const char* a
 MSVP_PROF_API aclError aclprofxRequestTokens(const char* requestId, uint32_t count);
 MSVP_PROF_API aclError aclprofxRequestEnd(const char* requestId);
 
+/* ---- A framework's modules and operators ----
+ *
+ * These are pushed ranges, which aclprofPop ends. See docs/pytorch.md. */
+
+typedef struct aclprofxTensor {
+  uint32_t isOutput;
+  uint32_t format;   /* An aclFormat. */
+  uint32_t dataType; /* An aclDataType. */
+  uint32_t shape[8]; /* Padded with zeros. */
+} aclprofxTensor;
+
+/* Whether stamp calls succeed, as they do while something records or is waiting to. */
+MSVP_PROF_API int aclprofxStampsAreOn(void);
+
+MSVP_PROF_API aclError aclprofxModulePush(const char* name);
+
+/* It keeps 255 bytes of the name, and the data types and shapes of the first 20 inputs. `onCpu`
+ * says that the operator does its work on this thread, and not on a device. */
+MSVP_PROF_API aclError aclprofxOperatorPush(const char* name, const aclprofxTensor* inputs,
+                                            size_t inputCount, int onCpu);
+
+/* On a machine without an NPU, makes the CPU device 0, whose tasks are the operators that are
+ * pushed with `onCpu`. Elsewhere it does nothing. */
+MSVP_PROF_API aclError aclprofxUseCpuAsDevice(void);
+
 /* ---- Live statistics ---- */
 
 /* They start from zero, run on through captures and subscriptions, and can be read after a stop. */
@@ -125,13 +150,6 @@ MSVP_PROF_API size_t aclprofxGetLosses(aclprofxLoss* losses, size_t capacity);
 MSVP_PROF_API aclError aclprofxDeviceSubscribe(uint32_t deviceId,
                                                const aclprofSubscribeConfig* config);
 MSVP_PROF_API aclError aclprofxDeviceUnSubscribe(uint32_t deviceId);
-
-typedef struct aclprofxTensor {
-  uint32_t isOutput;
-  uint32_t format;   /* An aclFormat. */
-  uint32_t dataType; /* An aclDataType. */
-  uint32_t shape[8]; /* Padded with zeros. */
-} aclprofxTensor;
 
 /* The pointers stay valid for the life of the process. Once shapes that never repeat have filled
  * their part of ACLPROF_MEMORY_LIMIT, new ones take turns in a ring: copy `tensors` when you get

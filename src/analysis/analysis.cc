@@ -1,7 +1,8 @@
 // How the parts fit together:
 //
 //   a backend's bytes ─► Decoder ──┬─► DeviceOutput ─► Steps ◄─ UserRanges ◄─ stamps
-//   finished tasks, a table's rows ┘    (Overlap)
+//   finished tasks, a table's rows ┤    (Overlap)                   │
+//                                  └─────────── CpuTasks ◄──────────┘
 #include "analysis/analysis.h"
 
 #include "analysis/parts.h"
@@ -21,6 +22,7 @@ struct Analysis::State : AnalysisParts {
   void Run() {
     decoder->Run();
     user_ranges.Release();
+    if (cpu_tasks.any()) devices[kCpuDevice].latest_ns = cpu_tasks.SettledNs(context.progress_ns);
     ReleaseJoined();
     if (context.options.forgets) operators.ForgetUnused();
   }
@@ -114,6 +116,8 @@ void Analysis::OnFinishedTask(const FinishedTask& task) {
                task.tensors),
            .launch = {.thread = task.thread, .host_ns = time(task.launch_ns)}});
 }
+
+void Analysis::GiveApiRanges(bool give) { state_->context.gives_api_ranges = give; }
 
 const LossCounts& Analysis::losses() const { return state_->context.losses; }
 

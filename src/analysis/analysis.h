@@ -17,6 +17,7 @@ struct AnalysisOptions {
   bool overlap = false;  // Needs `ordered`.
   bool api_ranges = true;
   bool user_ranges = true;
+  bool framework = true;  // A source adds what torch_npu has recorded beside the capture.
   // Worse sources of steps go on after a better one has appeared. Not with `ordered`.
   bool every_step_source = false;
   // For a process that runs for months: an Operator lasts only for the event that points to it, and
@@ -46,6 +47,9 @@ class Analysis final : public RecordSink {
   void AddStep(const Step& step);
   void AddTask(Task task);
   void AddCollective(Collective collective);
+
+  // Changes AnalysisOptions::api_ranges.
+  void GiveApiRanges(bool give);
 
   // The input's and the analysis's own, so far.
   const LossCounts& losses() const;

@@ -34,6 +34,7 @@ struct Context {
 
   EventSink& sink;
   const AnalysisOptions options;
+  bool gives_api_ranges = options.api_ranges;
   CaptureInfo capture;
   NamePatterns step_range{options.step_range};
   LossCounts losses;

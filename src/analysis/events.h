@@ -86,6 +86,7 @@ struct Task {
   std::string_view collective_type;
   bool communicates = false;  // It is, or drives, part of a collective, and so is no computation.
   Launch launch;
+  Launch trigger;  // The same, but in a graph the call that ran the graph. Only when ordered.
   StepRef step;
   std::optional<Copy> copy;
   std::optional<AicpuDetails> aicpu;
@@ -152,6 +153,7 @@ struct Collective {
   int64_t start_ns = 0;  // The span of the main stream's tasks.
   int64_t end_ns = 0;
   Launch launch;
+  Launch trigger;  // As a task's.
   StepRef step;
   std::vector<CollectiveTask> tasks;  // In order of start.
 
@@ -174,6 +176,7 @@ struct ApiRange {
 
 struct UserRange {
   enum class Kind : uint8_t { kMark = 0, kPushPop = 1, kStartStop = 2, kStreamMark = 3 };
+  enum class Role : uint8_t { kRange, kModule, kOperator };  // The last two are a framework's.
   Kind kind = Kind::kMark;
   Label label;
   std::string_view domain;  // The text of label.domain.
@@ -190,6 +193,26 @@ struct UserRange {
   uint32_t stream = 0;
   int64_t device_start_ns = 0;
   int64_t device_end_ns = 0;
+  Role role = Role::kRange;
+  std::string_view inputs;  // An operator's, as records/packed_tensors.h has them.
+  bool selected = true;     // False if it lies outside the steps or times that are wanted.
+};
+
+// One thread launched, between two times, what another had queued for it.
+struct Dequeue {
+  uint32_t thread = 0;
+  int64_t start_ns = 0;
+  int64_t end_ns = 0;
+  uint32_t enqueue_thread = 0;
+  int64_t enqueue_ns = 0;
+};
+
+// From this time on, a thread's launches have this id of a client's own, or none.
+struct ExternalId {
+  uint32_t thread = 0;
+  int64_t host_ns = 0;
+  uint32_t kind = 0;
+  std::optional<uint64_t> id;
 };
 
 // Where a device's time went, between the first start and the last end of its computation and
@@ -251,7 +274,7 @@ struct Iteration {
 
 // What the program has declared about a request.
 struct RequestEvent {
-  Declaration kind;  // Any but kStep.
+  Declaration kind;  // From kRequestBegin to kRequestEnd.
   uint32_t thread = 0;
   int64_t host_ns = 0;  // With kRequestBegin, when the request arrived.
   std::string_view id;  // These two last only for the call.
@@ -350,8 +373,13 @@ class EventSink {
   // Ranges come as they end, so inner ones first.
   virtual void OnApiRange(const ApiRange&) {}
   virtual void OnUserRange(const UserRange&) {}
-  // In order of time on each thread.
+  // The edges of every range, and of a framework's modules and operators, which come in no other
+  // way. These and the next two are in order of time on each thread.
+  virtual void OnScopeBegin(const UserRange&) {}
+  virtual void OnScopeEnd(const UserRange&) {}
   virtual void OnRequest(const RequestEvent&) {}
+  virtual void OnExternalId(const ExternalId&) {}
+  virtual void OnDequeue(const Dequeue&) {}  // After the scopes that were open at its enqueue.
 
   virtual void OnFusion(const Fusion&) {}
   virtual void OnAllocation(const Allocation&) {}

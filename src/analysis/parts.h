@@ -21,7 +21,9 @@ struct AnalysisParts {
   OperatorTable operators{context};
   CounterCheck counter_check{context};
   Steps steps{context};
-  UserRanges user_ranges{context, steps};
+  CpuTasks cpu_tasks{context, operators,
+                     [this](const Task& task) { OutputOf(task.device).Add(task); }};
+  UserRanges user_ranges{context, steps, cpu_tasks};
   std::map<uint32_t, DeviceOutput> outputs;
 };
 

@@ -12,9 +12,10 @@ namespace aclprof {
 
 enum class Exit : uint8_t {
   kSuccess = 0,
-  kFailure = 1,  // Any error but the next.
-  kUsage = 2,    // An InvalidArgument error.
-  kFinding = 3,  // The command did its work, and found what it was asked to fail on.
+  kFailure = 1,      // Any error but the next.
+  kUsage = 2,        // An InvalidArgument error.
+  kFinding = 3,      // The command did its work, and found what it was asked to fail on.
+  kCannotRun = 127,  // The program that it was given, as a shell says it.
 };
 
 // An option, or without a leading dash a positional argument.

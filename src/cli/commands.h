@@ -11,13 +11,15 @@ std::unique_ptr<Command> MakeReportCommand();
 std::unique_ptr<Command> MakeDiffCommand();
 std::unique_ptr<Command> MakeExportCommand();
 std::unique_ptr<Command> MakeRunCommand();
+std::unique_ptr<Command> MakeStandInCommand();
+std::unique_ptr<Command> MakeMsprofCommand();
 std::unique_ptr<Command> MakeCtlCommand();
 std::unique_ptr<Command> MakeDoctorCommand();
 
 // In the order of the help text.
 inline constexpr std::array kCommandMakers = {
-    MakeReportCommand, MakeDiffCommand, MakeExportCommand,
-    MakeRunCommand,    MakeCtlCommand,  MakeDoctorCommand,
+    MakeReportCommand, MakeDiffCommand,    MakeExportCommand, MakeRunCommand,
+    MakeCtlCommand,    MakeStandInCommand, MakeMsprofCommand, MakeDoctorCommand,
 };
 
 }  // namespace aclprof

@@ -4,7 +4,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "absl/time/clock.h"
 #include "ascend/directory/metadata.h"
 #include "base/file.h"
 #include "base/status_macros.h"
@@ -25,7 +24,8 @@ constexpr const char* kExportExamples =
   aclprof export ./profiles --format csv --out ./tables
   aclprof export rank0 rank1 --format perfetto --steps 10-12 --out ./trace
   aclprof export ./profiles --by-device --out ./cluster     # for msprof-analyze
-  aclprof export ./profiles --format prof --out ./raw       # for the vendor's parser)";
+  aclprof export ./profiles --format prof --out ./raw       # for the vendor's parser
+  aclprof export ./worker_ascend_pt --format torch          # in place of torch_npu's analysis)";
 
 // The vendor's tools know a capture by this prefix.
 std::string ProfName(const Input& input) {
@@ -52,10 +52,6 @@ absl::Status CheckKeepsResults(const Input& input, const fs::path& folder) {
   return absl::OkStatus();
 }
 
-void Tell(const Input& input, const Findings& findings) {
-  for (const std::string& line : findings.Lines()) Complain(absl::StrCat(input.name(), ": ", line));
-}
-
 class ExportCommand final : public Command {
  public:
   Usage Describe() override {
@@ -79,16 +75,18 @@ class ExportCommand final : public Command {
 
   absl::StatusOr<Exit> Run() override {
     const std::vector<RawFormat*> raw = FormatsOf<RawFormat>(formats_);
-    RETURN_IF_ERROR(CheckFlags(!raw.empty()));
+    const std::vector<TorchFormat*> torch = FormatsOf<TorchFormat>(formats_);
+    RETURN_IF_ERROR(CheckFlags(!raw.empty(), !torch.empty()));
     ASSIGN_OR_RETURN(Inputs inputs, OpenInputs(paths_, window_));
     inputs_ = std::move(inputs.usable);
-    stamp_ = absl::FormatTime("%Y%m%d%H%M%S", absl::Now(), absl::LocalTimeZone());
     if (!out_.empty() && !by_device_ && inputs_.size() > 1) {
-      shared_.emplace(formats_, ExportTarget{out_, out_, stamp_}, /*several=*/true);
+      shared_.emplace(formats_, ExportTarget{out_, out_, ExportStamp()}, /*several=*/true);
     }
     Exit exit = Exit::kFailure;
     for (const Input& input : inputs_) {
-      const absl::Status status = raw.empty() ? Export(input) : Convert(input, raw.front());
+      const absl::Status status = !raw.empty()     ? Convert(input, raw.front())
+                                  : !torch.empty() ? ExportWithFramework(input, torch.front())
+                                                   : Export(input);
       if (status.ok()) {
         exit = Exit::kSuccess;
       } else if (absl::IsDataLoss(status)) {  // It costs only that capture.
@@ -105,14 +103,14 @@ class ExportCommand final : public Command {
   }
 
  private:
-  absl::Status CheckFlags(bool raw) const {
+  absl::Status CheckFlags(bool raw, bool torch) const {
     if (out_.empty() && (by_device_ || raw)) {
       return absl::InvalidArgumentError("--by-device and a raw format such as prof need --out");
     }
-    if (raw && (formats_.size() > 1 || by_device_ || !window_.empty())) {
-      return absl::InvalidArgumentError(
-          "a raw format such as prof converts a whole capture: it takes no other format, window or "
-          "--by-device");
+    if ((raw || torch) && (formats_.size() > 1 || by_device_ || !window_.empty())) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          raw ? "a raw format such as prof" : "the format torch",
+          " converts a whole capture: it takes no other format, window or --by-device"));
     }
     if (!tables_.empty() && std::count(formats_.begin(), formats_.end(), "csv") == 0) {
       return absl::InvalidArgumentError("--tables needs --format csv");
@@ -141,7 +139,7 @@ class ExportCommand final : public Command {
     }
     Findings findings;
     RETURN_IF_ERROR(convert(*records, Progress(input.name()).Reading(), root, findings));
-    Tell(input, findings);
+    PrintFindings(input, findings);
     absl::PrintF("%s\n", root.native());
     return absl::OkStatus();
   }
@@ -149,23 +147,37 @@ class ExportCommand final : public Command {
   absl::Status Export(const Input& input) {
     std::list<ExportFolder> folders;
     RETURN_IF_ERROR(OpenFolders(input, folders));
-    Findings findings;
-    EventRouter sinks;
-    sinks.Add(findings);
-    for (ExportFolder& folder : folders) sinks.Add(folder.sink());
-    const absl::Status read = input.Analyze({.ordered = true, .overlap = true}, sinks);
-    Tell(input, findings);
-    RETURN_IF_ERROR(read);
-    for (ExportFolder& folder : folders) {
-      RETURN_IF_ERROR(folder.Close(findings));
+    RETURN_IF_ERROR(Fill(folders, input));
+    for (const ExportFolder& folder : folders)
       absl::PrintF("%s\n", folder.target().directory.native());
+    return absl::OkStatus();
+  }
+
+  absl::Status ExportWithFramework(const Input& input, TorchFormat* make) const {
+    const FoundRun& run = input.run;
+    if (run.torch_folder.empty() || input.source->form() != Source::Form::kRaw) {
+      return absl::DataLossError(absl::StrCat(
+          input.name(), ": --format torch needs an *_ascend_pt directory that has its raw data"));
     }
+    const fs::path directory = out_.empty() ? run.torch_folder / kTorchOutputFolder
+                               : inputs_.size() > 1
+                                   ? out_ / run.torch_folder.filename() / kTorchOutputFolder
+                                   : fs::path(out_);
+    torch_npu::Framework framework = torch_npu::ReadFramework(run.torch_folder, run.path);
+    Findings findings;
+    for (const std::string& note : framework.notes) findings.OnNote(note);
+    std::list<ExportFolder> folders;
+    ExportFolder& folder = folders.emplace_back(
+        std::vector<std::string>(), TargetFor(input, directory, directory), std::nullopt, nullptr);
+    folder.Add(make(folder.target(), std::move(framework)));
+    RETURN_IF_ERROR(Fill(folders, input, /*framework=*/false, findings));
+    absl::PrintF("%s\n", directory.native());
     return absl::OkStatus();
   }
 
   absl::Status OpenFolders(const Input& input, std::list<ExportFolder>& folders) {
-    ExportTarget target{"", "", stamp_, input.source->info(), input.source->devices(), tables_};
-    target.windowed = !input.selection.all_times() || input.selection.step_spans != nullptr;
+    ExportTarget target = TargetFor(input, "", "");
+    target.tables = tables_;
     if (by_device_) {
       if (target.devices.empty()) return absl::DataLossError(input.name() + " has no device");
       // The process's rank fits only one. With none, cluster tools count hosts and devices in
@@ -211,7 +223,6 @@ class ExportCommand final : public Command {
 
   std::string format_help_;
   std::vector<Input> inputs_;
-  std::string stamp_;
   std::optional<Timelines> shared_;
 };
 

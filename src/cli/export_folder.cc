@@ -1,7 +1,10 @@
 #include "cli/export_folder.h"
 
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 #include "base/file.h"
+#include "base/status_macros.h"
+#include "cli/command.h"
 
 namespace aclprof {
 
@@ -28,7 +31,11 @@ ExportFolder::ExportFolder(const std::vector<std::string>& formats, ExportTarget
   for (FileFormat* add : FormatsOf<FileFormat>(formats)) add(target_, exporters_);
   if (shared == nullptr) shared = &own_timelines_.emplace(formats, target_, /*several=*/false);
   shared->AddExporters(target_, exporters_);
-  for (const auto& exporter : exporters_) router_.Add(*exporter);
+  for (const auto& exporter : exporters_) router_.Add(exporter->sink());
+}
+
+void ExportFolder::Add(std::unique_ptr<Exporter> exporter) {
+  router_.Add(exporters_.emplace_back(std::move(exporter))->sink());
 }
 
 absl::Status ExportFolder::Close(const Findings& findings) {
@@ -40,6 +47,39 @@ absl::Status ExportFolder::Close(const Findings& findings) {
   status.Update(CreateDirectories(target_.directory));
   status.Update(WriteFile(target_.directory / "aclprof_notes.txt", text));
   return status;
+}
+
+const std::string& ExportStamp() {
+  static const std::string stamp =
+      absl::FormatTime("%Y%m%d%H%M%S", absl::Now(), absl::LocalTimeZone());
+  return stamp;
+}
+
+ExportTarget TargetFor(const Input& input, std::filesystem::path root,
+                       std::filesystem::path directory) {
+  return {.root = std::move(root),
+          .directory = std::move(directory),
+          .stamp = ExportStamp(),
+          .capture = input.source->info(),
+          .devices = input.source->devices(),
+          .windowed = !input.selection.all_times() || input.selection.step_spans != nullptr};
+}
+
+void PrintFindings(const Input& input, const Findings& findings) {
+  for (const std::string& line : findings.Lines()) Complain(absl::StrCat(input.name(), ": ", line));
+}
+
+absl::Status Fill(std::list<ExportFolder>& folders, const Input& input, bool framework,
+                  Findings findings) {
+  EventRouter sinks;
+  sinks.Add(findings);
+  for (ExportFolder& folder : folders) sinks.Add(folder.sink());
+  const absl::Status read =
+      input.Analyze({.ordered = true, .overlap = true, .framework = framework}, sinks);
+  PrintFindings(input, findings);
+  RETURN_IF_ERROR(read);
+  for (ExportFolder& folder : folders) RETURN_IF_ERROR(folder.Close(findings));
+  return absl::OkStatus();
 }
 
 }  // namespace aclprof

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/inputs.h"
 #include "export/findings.h"
 #include "export/formats.h"
 #include "export/timeline/timeline_file.h"
@@ -42,6 +43,8 @@ class ExportFolder {
   ExportFolder(const std::vector<std::string>& formats, ExportTarget target,
                std::optional<uint32_t> device, Timelines* shared);
 
+  void Add(std::unique_ptr<Exporter> exporter);
+
   EventSink& sink() { return router_; }
   const ExportTarget& target() const { return target_; }
 
@@ -54,5 +57,15 @@ class ExportFolder {
   Exporters exporters_;
   EventRouter router_;
 };
+
+// For file names: when this process first asked.
+const std::string& ExportStamp();
+ExportTarget TargetFor(const Input& input, std::filesystem::path root,
+                       std::filesystem::path directory);
+
+void PrintFindings(const Input& input, const Findings& findings);
+// Reads the input into the folders, and closes them. `framework` is as in AnalysisOptions.
+absl::Status Fill(std::list<ExportFolder>& folders, const Input& input, bool framework = true,
+                  Findings findings = {});
 
 }  // namespace aclprof

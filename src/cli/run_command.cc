@@ -1,7 +1,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <set>
 
@@ -15,17 +14,16 @@
 #include "cli/capture_flags.h"
 #include "cli/child_process.h"
 #include "cli/commands.h"
+#include "cli/installation.h"
 #include "runtime/options/options.h"
 
 namespace aclprof {
 namespace {
 
-using Variables = std::map<std::string, std::string>;
-
-constexpr char kOwnProgram[] = "/proc/self/exe";
-constexpr auto kCannotRun = static_cast<Exit>(127);  // As a shell says it.
+using Variables = ProgramEnvironment::Variables;
 
 constexpr const char* kRunExamples = R"(  aclprof run -o ./profiles -- ./server --port 8000
+  aclprof run -o ./profiles -- python3 infer.py     # PyTorch, on an NPU or the CPU
   aclprof run --delay 60 --duration 10 --aic-metrics Memory -- python3 serve.py
   aclprof run --skip-steps 10 --record-steps 5 --export=on -- ./bench
 
@@ -36,19 +34,6 @@ constexpr const char* kUnservedFlags[] = {
     "--parse",          "--query",     "--analyze",      "--rule",       "--reports", "--clear",
     "--summary-format", "--model-id",  "--iteration-id", "--task-block", "--dynamic", "--pid",
     "--sys-devices",    "--sys-period"};
-
-absl::StatusOr<std::filesystem::path> FindLibrary() {
-  std::error_code error;
-  const std::filesystem::path library =
-      std::filesystem::canonical(kOwnProgram, error).parent_path().parent_path() /
-      "lib/libaclprof.so.1";
-  if (!std::filesystem::exists(library, error)) return FileError("find", library);
-  if (library.native().find_first_of(" :") != std::string::npos) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "cannot preload ", library.native(), ": LD_PRELOAD takes no path with a space or colon"));
-  }
-  return library;
-}
 
 absl::StatusOr<Variables> ParseEnvironment(const std::string& list) {
   Variables variables;
@@ -93,7 +78,9 @@ class RunProgramCommand final : public Command {
     capture_.AddTo(usage.flags);
     usage.flags.insert(
         usage.flags.end(),
-        {{"--export", &export_, "on|off", "Export the captures afterwards (off)", {"on", "off"}},
+        {{"--torch", &torch_, "on|off", "PyTorch's modules and operators (on)", {"on", "off"}},
+         {"--mspti", &mspti_, "", "Also stand in for libmspti.so"},
+         {"--export", &export_, "on|off", "Export the captures afterwards (off)", {"on", "off"}},
          {"--type",
           &type_,
           "TYPE",
@@ -125,7 +112,7 @@ class RunProgramCommand final : public Command {
     const absl::StatusOr<int> status = RunChild(program_, variables);
     if (!status.ok()) {
       Complain(Std(status.status().message()));
-      return kCannotRun;
+      return Exit::kCannotRun;
     }
     std::set<std::string> captures = CapturesUnder(output);
     std::erase_if(captures, [&](const std::string& capture) { return earlier.contains(capture); });
@@ -136,33 +123,30 @@ class RunProgramCommand final : public Command {
  private:
   // A flag overrides its variable, and the other variables pass through.
   absl::StatusOr<Variables> MakeVariables() const {
-    ASSIGN_OR_RETURN(Variables variables, ParseEnvironment(environment_));
-    const auto inherited = [&](const char* name) {
-      return variables.contains(name) ? variables[name]
-                                      : std::string(absl::NullSafeStringView(std::getenv(name)));
-    };
+    ASSIGN_OR_RETURN(Variables given, ParseEnvironment(environment_));
+    ASSIGN_OR_RETURN(ProgramEnvironment environment, ProgramEnvironment::Make(std::move(given)));
     ASSIGN_OR_RETURN(const CaptureFlags::Settings settings, capture_.Read());
-    for (const auto& [name, value] : settings) variables["ACLPROF_" + name] = value;
-    if (!delay_.empty()) {
-      Options options;
-      RETURN_IF_ERROR(SetFromFlag(options, "--delay", "DELAY", delay_));
-      variables["ACLPROF_DELAY"] = delay_;
+    for (const auto& [name, value] : settings) environment.Set("ACLPROF_" + name, value);
+    Options options;
+    if (!delay_.empty()) RETURN_IF_ERROR(SetFromFlag(options, "--delay", "DELAY", delay_));
+    for (const auto& [name, value] :
+         {std::pair("ACLPROF_DELAY", delay_), std::pair("ACLPROF_TORCH", torch_),
+          std::pair("ACLPROF_DOMAIN_INCLUDE", domain_include_),
+          std::pair("ACLPROF_DOMAIN_EXCLUDE", domain_exclude_)}) {
+      if (!value.empty()) environment.Set(name, value);
     }
-    if (!domain_include_.empty()) variables["ACLPROF_DOMAIN_INCLUDE"] = domain_include_;
-    if (!domain_exclude_.empty()) variables["ACLPROF_DOMAIN_EXCLUDE"] = domain_exclude_;
-    const std::string output = inherited("ACLPROF_OUTPUT");
-    variables["ACLPROF_OUTPUT"] =
-        output.empty() ? std::filesystem::current_path() : std::filesystem::absolute(output);
+    const std::string output = environment.Get("ACLPROF_OUTPUT");
+    environment.Set("ACLPROF_OUTPUT", output.empty() ? std::filesystem::current_path()
+                                                     : std::filesystem::absolute(output));
 
-    ASSIGN_OR_RETURN(const std::string library, FindLibrary());
-    // After the others, because a sanitizer's runtime insists on being first.
-    const std::string preloaded = inherited("LD_PRELOAD");
-    variables["LD_PRELOAD"] = preloaded.empty() ? library : absl::StrCat(preloaded, ":", library);
-    // Without it, torch_npu drops its annotations.
-    const std::string gate = std::filesystem::path(library).replace_filename("libaclprof_mstx.so");
-    if (access(gate.c_str(), R_OK) == 0) absl::StrAppend(&variables["LD_PRELOAD"], ":", gate);
-    variables["MSTX_INJECTION_PATH"] = variables["NVTX_INJECTION64_PATH"] = library;
-    return variables;
+    RETURN_IF_ERROR(environment.PreloadProfiler(mspti_));
+    // Without this or our libmspti.so, torch_npu drops its annotations.
+    if (!mspti_) environment.Preload("libaclprof_mstx.so").IgnoreError();
+    // The program reports a bad value.
+    options.Set("TORCH", environment.Get("ACLPROF_TORCH")).IgnoreError();
+    environment.PutFirst("PYTHONPATH", "aclprof/python").IgnoreError();
+    if (options.torch) environment.PutFirst("PYTHONPATH", "aclprof/python/startup").IgnoreError();
+    return environment.variables();
   }
 
   // Gives the export's exit status.
@@ -184,6 +168,8 @@ class RunProgramCommand final : public Command {
   std::vector<std::string> program_;
   std::string delay_;
   CaptureFlags capture_;
+  std::string torch_;
+  bool mspti_ = false;
   std::string export_;
   std::string type_;
   std::string domain_include_;

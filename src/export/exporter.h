@@ -15,11 +15,12 @@ namespace aclprof {
 struct ExportTarget {
   std::filesystem::path root;       // For what the vendor keeps above the tables.
   std::filesystem::path directory;  // The root, or a folder in it.
-  std::string stamp;  // YYYYMMDDhhmmss, which the vendor's tools expect in file names.
+  std::string stamp;  // YYYYMMDDhhmmss, which the vendor's tools expect in file names; or none.
   CaptureInfo capture;
   std::vector<DeviceInfo> devices;
   std::vector<std::string> tables;  // The CSV tables to write; empty for all.
   bool windowed = false;            // Only some steps or times are exported.
+  bool for_torch_npu = false;       // Its analysis will read the files.
 };
 
 // Unix time as it would be if the wall clock had kept step since the start, so that order and gaps
@@ -42,6 +43,8 @@ inline int64_t ElapsedNs(int64_t start_ns, int64_t end_ns) {
 // Writes files as the events of an ordered analysis come. Errors wait for Close.
 class Exporter : public EventSink {
  public:
+  // Where the events go, for one that leaves them to another.
+  virtual EventSink& sink() { return *this; }
   virtual absl::Status Close() = 0;
 };
 using Exporters = std::vector<std::unique_ptr<Exporter>>;

@@ -6,6 +6,7 @@
 
 #include "export/exporter.h"
 #include "export/timeline/trace_writer.h"
+#include "input/torch/framework.h"
 #include "records/record_source.h"
 
 namespace aclprof {
@@ -17,19 +18,24 @@ using TraceFormat = std::unique_ptr<TraceWriter>(const std::string& stem);
 // Or it converts a whole capture's records, and tells `findings` of notes and losses.
 using RawFormat = absl::Status(RecordSource& source, const ReadOptions& options,
                                const std::filesystem::path& root, EventSink& findings);
+// Or it joins a capture with what torch_npu has recorded beside it.
+using TorchFormat = std::unique_ptr<Exporter>(const ExportTarget& target,
+                                              torch_npu::Framework framework);
 
-FileFormat AddCsvTables, AddDatabase;
+FileFormat AddCsvTables, AddDatabase, AddPprof;
 TraceFormat MakeJsonTrace, MakePerfettoTrace;
 RawFormat ExportProf;
+TorchFormat MakeTorchOutput;
 
 struct Format {
   const char* name;
-  std::variant<FileFormat*, TraceFormat*, RawFormat*> write;
+  std::variant<FileFormat*, TraceFormat*, RawFormat*, TorchFormat*> write;
 };
 
 inline constexpr Format kFormats[] = {
     {"csv", AddCsvTables}, {"json", MakeJsonTrace}, {"perfetto", MakePerfettoTrace},
-    {"db", AddDatabase},   {"prof", ExportProf},
+    {"db", AddDatabase},   {"pprof", AddPprof},     {"torch", MakeTorchOutput},
+    {"prof", ExportProf},
 };
 
 // What ExportTarget::tables can name.

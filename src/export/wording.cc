@@ -15,7 +15,7 @@ bool IsSummarized(const Task& task) {
   if (task.op->detailed ? kind == kHccl : task.communicates) {
     return task.op->name.ends_with("AivKernel");
   }
-  return !task.op->detailed ||
+  return !task.op->detailed || kind == kHostCpu ||
          (kind != kWriteBack && (kind < kInvalid || NodeKindName(kind).empty()));
 }
 

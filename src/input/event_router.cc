@@ -91,6 +91,21 @@ void EventRouter::OnUserRange(const UserRange& range) {
   PassIf(On(range.device) && During(range.start_ns, range.end_ns), &EventSink::OnUserRange, range);
 }
 
+// Every edge is passed on, because what is selected can lie within what is not.
+void EventRouter::OnScopeBegin(const UserRange& range) {
+  PassIf(true, &EventSink::OnScopeBegin, range);
+}
+
+void EventRouter::OnScopeEnd(const UserRange& range) {
+  UserRange marked = range;
+  marked.selected &= During(range.start_ns, range.end_ns);
+  PassIf(true, &EventSink::OnScopeEnd, marked);
+}
+
+void EventRouter::OnDequeue(const Dequeue& dequeue) {
+  PassIf(true, &EventSink::OnDequeue, dequeue);
+}
+
 void EventRouter::OnRequest(const RequestEvent& event) {
   PassIf(During(event.host_ns, event.host_ns), &EventSink::OnRequest, event);
 }

@@ -50,6 +50,9 @@ class EventRouter final : public EventSink {
   void OnOverlap(const OverlapInterval& interval) override;
   void OnApiRange(const ApiRange& range) override;
   void OnUserRange(const UserRange& range) override;
+  void OnScopeBegin(const UserRange& range) override;
+  void OnScopeEnd(const UserRange& range) override;
+  void OnDequeue(const Dequeue& dequeue) override;
   void OnRequest(const RequestEvent& event) override;
   void OnUnfinishedCollective(const Collective& collective) override;
   void OnFusion(const Fusion& fusion) override;

@@ -169,7 +169,8 @@ class RunSearch {
     });
     std::error_code ignored;
     if (LowerName(folder).ends_with("ascend_pt") ||
-        fs::exists(folder / kTorchOutputFolder, ignored)) {
+        fs::exists(folder / kTorchOutputFolder, ignored) ||
+        fs::exists(folder / "FRAMEWORK", ignored)) {
       MergeWithCapture(run, children);
     }
     if (run.raw || run.has_results()) runs_.push_back(run);
@@ -190,7 +191,7 @@ class RunSearch {
     }
     run.raw = IsRaw(folder);
     AddResults(folder, run);
-    if (run.raw) run.path = folder;
+    if (run.raw) run.torch_folder = std::exchange(run.path, folder);
   }
 
   std::vector<fs::path> pending_;

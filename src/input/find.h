@@ -20,6 +20,7 @@ struct FoundRun {
   bool raw = false;            // `path` is a capture, ours or the vendor's.
   std::filesystem::path database;
   std::vector<std::filesystem::path> table;  // The slices of one operator table.
+  std::filesystem::path torch_folder;        // The *_ascend_pt directory around a capture.
   int32_t rank = -1;                         // If the PyTorch profiler's files say.
 
   bool has_results() const { return !database.empty() || !table.empty(); }

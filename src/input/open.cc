@@ -11,19 +11,15 @@
 #include "base/text.h"
 #include "capture/capture_reader.h"
 #include "input/results.h"
+#include "input/torch/framework_feed.h"
 
 namespace aclprof {
 namespace {
 
 class RawSource final : public Source {
  public:
-  // `steps` are in Unix time.
-  RawSource(std::unique_ptr<RecordSource> records, std::vector<Step> steps)
-      : records_(std::move(records)), steps_(std::move(steps)) {
-    for (Step& step : steps_) {
-      step.start_ns = Results::SinceEpoch(step.start_ns, records_->info().epoch_ns);
-      step.end_ns = Results::SinceEpoch(step.end_ns, records_->info().epoch_ns);
-    }
+  RawSource(std::unique_ptr<RecordSource> records, FoundRun run)
+      : records_(std::move(records)), run_(std::move(run)) {
     for (const DeviceInfo& device : records_->devices()) devices_.push_back(WithChipFacts(device));
   }
 
@@ -35,36 +31,50 @@ class RawSource final : public Source {
   absl::Status Analyze(EventSink& sink, const AnalysisOptions& options,
                        const ReadOptions& read) override {
     Analysis analysis(sink, MakeAscendJoin, options);
-    for (const Step& step : steps_) {
-      if (options.step_range.empty()) analysis.AddStep(step);
+    std::optional<torch_npu::FrameworkFeed> feed;
+    std::vector<Step> steps;
+    if (std::error_code ignored;
+        options.framework && !run_.torch_folder.empty() &&
+        std::filesystem::exists(run_.torch_folder / "FRAMEWORK", ignored)) {
+      feed.emplace(torch_npu::ReadFramework(run_.torch_folder, run_.path), options, analysis, sink);
+      steps = feed->Steps(options.step_range);
     }
-    RETURN_IF_ERROR(records_->Read(analysis, read));
+    if (steps.empty() && options.framework && options.step_range.empty()) steps = StepsOfResults();
+    for (const Step& step : steps) analysis.AddStep(step);
+    RETURN_IF_ERROR(feed ? records_->Read(*feed, read) : records_->Read(analysis, read));
+    if (feed) feed->Finish();
     analysis.Finish();
     return absl::OkStatus();
   }
 
  private:
-  std::unique_ptr<RecordSource> records_;
-  std::vector<DeviceInfo> devices_;
-  std::vector<Step> steps_;
-};
+  // The PyTorch profiler's steps are not in the raw data, but its results have them.
+  const std::vector<Step>& StepsOfResults() {
+    if (result_steps_) return *result_steps_;
+    const auto of_torch = [](const std::filesystem::path& file) {
+      return file.parent_path().filename() == kTorchOutputFolder;
+    };
+    std::vector<Step>& steps = result_steps_.emplace();
+    if (of_torch(run_.database)) steps = ReadDatabaseSteps(run_.database);
+    if (steps.empty() && !run_.table.empty() && of_torch(run_.table[0]))
+      steps = ReadTableSteps(run_.table);
+    for (Step& step : steps) {
+      step.start_ns = Results::SinceEpoch(step.start_ns, info().epoch_ns);
+      step.end_ns = Results::SinceEpoch(step.end_ns, info().epoch_ns);
+    }
+    return steps;
+  }
 
-// The PyTorch profiler's steps are not in the raw data, but in the results beside it.
-std::vector<Step> TorchSteps(const FoundRun& run) {
-  const auto of_torch = [](const std::filesystem::path& file) {
-    return file.parent_path().filename() == kTorchOutputFolder;
-  };
-  std::vector<Step> steps;
-  if (of_torch(run.database)) steps = ReadDatabaseSteps(run.database);
-  if (steps.empty() && !run.table.empty() && of_torch(run.table[0]))
-    steps = ReadTableSteps(run.table);
-  return steps;
-}
+  std::unique_ptr<RecordSource> records_;
+  const FoundRun run_;
+  std::vector<DeviceInfo> devices_;
+  std::optional<std::vector<Step>> result_steps_;
+};
 
 absl::StatusOr<std::unique_ptr<Source>> OpenRaw(const FoundRun& run) {
   ASSIGN_OR_RETURN(auto records,
                    IsCapture(run.path) ? OpenCapture(run.path) : OpenProfDirectory(run.path));
-  return std::make_unique<RawSource>(std::move(records), TorchSteps(run));
+  return std::make_unique<RawSource>(std::move(records), run);
 }
 
 // People delete the raw files to save room, and a chip can be one that only the vendor decodes.

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
-#include "base/name_patterns.h"
+#include "input/scope_feed.h"
 
 namespace aclprof {
 namespace {
@@ -38,21 +38,6 @@ class Upcoming {
   std::span<const Item> rest_;
   int64_t Item::*time_;
 };
-
-std::vector<Step> StepsOf(const std::vector<UserRange>& ranges, const std::string& patterns) {
-  const NamePatterns wanted(patterns);
-  std::vector<Step> steps;
-  for (const UserRange& range : ranges) {
-    if (range.end_ns == range.start_ns || !wanted.Match(range.label.message)) continue;
-    steps.push_back({.start_ns = range.start_ns,
-                     .end_ns = range.end_ns,
-                     .thread = range.thread,
-                     .name = std::string(range.label.message)});
-  }
-  std::ranges::stable_sort(steps, {}, &Step::start_ns);
-  for (size_t i = 0; i < steps.size(); ++i) steps[i].index = i + 1;
-  return steps;
-}
 
 }  // namespace
 
@@ -178,12 +163,12 @@ absl::Status Results::Analyze(EventSink& sink, const AnalysisOptions& options,
   for (const Operator& op : operators.all()) sink.OnOperator(op);
   for (const FrequencyChange& change : frequencies) sink.OnFrequency(change);
 
+  ScopeFeed next_ranges(ranges, sink);
   const std::vector<Step> chosen =
-      options.step_range.empty() ? steps : StepsOf(ranges, options.step_range);
+      options.step_range.empty() ? steps : next_ranges.StepsNamed(options.step_range);
   Upcoming next_steps(chosen, &Step::start_ns);
   Upcoming next_collectives(collectives, &Collective::start_ns);
   Upcoming next_calls(calls, &ApiRange::end_ns);
-  Upcoming next_ranges(ranges, &UserRange::end_ns);
   const auto give_steps_for = [&](int64_t start_ns, const Launch& launch) {
     next_steps.GiveUpTo(std::max(start_ns, launch.host_ns),
                         [&](const Step& step) { analysis.AddStep(step); });
@@ -195,8 +180,7 @@ absl::Status Results::Analyze(EventSink& sink, const AnalysisOptions& options,
     });
     if (options.api_ranges)
       next_calls.GiveUpTo(ns, [&](const ApiRange& call) { sink.OnApiRange(call); });
-    if (options.user_ranges)
-      next_ranges.GiveUpTo(ns, [&](const UserRange& range) { sink.OnUserRange(range); });
+    if (options.user_ranges) next_ranges.GiveUpTo(ns);
   };
   for (size_t i = 0; i < rows.size(); ++i) {
     const Task task = TaskOf(rows[i]);

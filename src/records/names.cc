@@ -28,6 +28,7 @@ std::string_view NodeKindName(OperatorKind kind) {
       "AI_CORE",   "AI_CPU",  "AI_VECTOR_CORE", "WRITE_BACK",    "MIX_AIC", "MIX_AIV",
       "FFTS_PLUS", "DSA_SQE", "DVPP",           "COMMUNICATION", "FUSION",  "INVALID"};
   const auto value = static_cast<uint32_t>(kind);
+  if (kind == OperatorKind::kHostCpu) return "CPU";
   return value == 256 ? "HCCL_AI_CPU" : NameAt(kNames, value);
 }
 

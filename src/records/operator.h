@@ -19,6 +19,7 @@ enum class OperatorKind : uint32_t {
   kHccl = 9,
   kFusion = 10,
   kInvalid = 11,
+  kHostCpu = 1000,  // Ours.
 };
 
 // records/names.h spells its format and its data type.

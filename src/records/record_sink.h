@@ -79,6 +79,10 @@ struct DeviceInfo {
   MetricEvaluator total_metrics;
 };
 
+// On a machine without an NPU, the operators that a framework ran on the CPU are this one's tasks.
+inline constexpr uint32_t kCpuDevice = 0;
+inline constexpr ChipId kCpuChip{kUnset};
+
 // Clocks below kReporterClock are the counters of the devices with those ids.
 inline constexpr uint32_t kReporterClock = kMaxDevices;  // Times in reporter records.
 inline constexpr uint32_t kStampClock = kReporterClock + 1;
@@ -106,14 +110,25 @@ struct Label {
   uint32_t category = 0;
 };
 
-// The payload types by which a stamp declares something. A step is a pushed range, and the others
-// are marks whose message is a request's id.
+// The payload types by which a stamp declares something.
 enum class Declaration : int32_t {
-  kStep = 0x41500000,
+  kStep = 0x41500000,  // A pushed range.
+
+  // Marks whose message is a request's id.
   kRequestBegin,   // A NUL and the attributes follow the id. The payload is how long it has waited.
   kRequestTokens,  // The payload counts the tokens that were produced,
   kStepServes,     // or that the step takes in. The id can be empty.
   kRequestEnd,
+
+  // Pushed ranges of a framework.
+  kModule,
+  // A NUL and the packed inputs follow the name. With a payload of 1, it is a task of kCpuDevice.
+  kOperator,
+
+  // Marks. From here on, the thread's launches have the payload as their external id, or have none.
+  // The category is the kind of id.
+  kExternalId,
+  kNoExternalId,
 };
 
 enum class StampKind : uint8_t {

@@ -1,4 +1,5 @@
-foreach(file page.html style.css common.js plot.js timeline.js table.js steps.js requests.js main.js)
+foreach(file page.html style.css common.js plot.js timeline.js table.js steps.js requests.js flame.js
+        main.js)
   cmake_path(GET file STEM name)
   file(READ page/${file} ${name})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${file})

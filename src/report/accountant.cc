@@ -24,9 +24,8 @@ void Accountant::OnTask(const Task& task) {
   if (task.communicates) return;
   OnSpan({CostOf(task), task.device, task.stream, task.start_ns, task.end_ns});
   Sweep& sweep = sweeps_[task.device];
-  if (task.op == nullptr && task.host_type == "MODEL_EXECUTE") sweep.graph_launch = task.launch;
   if (task.op == nullptr && task.host_type != "MEMCPY_ASYNC") return;
-  SweepTo(task.device, sweep, task.start_ns, task.launch);
+  SweepTo(task.device, sweep, task.start_ns, task.trigger);
   int64_t& until_ns = task.op != nullptr ? sweep.computing_until_ns : sweep.copying_until_ns;
   until_ns = std::max(until_ns, task.end_ns);
 }
@@ -34,7 +33,7 @@ void Accountant::OnTask(const Task& task) {
 void Accountant::OnCollective(const Collective& collective) {
   OnSpan({CostOf(collective), collective.device, 0, collective.start_ns, collective.end_ns});
   Sweep& sweep = sweeps_[collective.device];
-  SweepTo(collective.device, sweep, collective.start_ns, collective.launch);
+  SweepTo(collective.device, sweep, collective.start_ns, collective.trigger);
   if (collective.end_ns <= sweep.communicating_until_ns) return;
   sweep.communicating_until_ns = collective.end_ns;
   sweep.exposed = costs_.IdOf(CostKind::kExposed, OrUnnamed(collective.name));
@@ -52,6 +51,11 @@ void Accountant::OnUserRange(const UserRange& range) {
   OnSpan(span);
   const bool started = range.kind == UserRange::Kind::kStartStop && !range.is_step;
   if (!started || range.end_thread == range.thread) blame_.AddActivity(span, started);
+}
+
+// To say what the host was doing, a framework's modules and operators serve as ranges.
+void Accountant::OnScopeEnd(const UserRange& range) {
+  if (range.role != UserRange::Role::kRange && range.selected) Accountant::OnUserRange(range);
 }
 
 void Accountant::OnStep(const Step& step) {
@@ -72,24 +76,23 @@ void Accountant::OnFinish(const LossCounts&) {
 }
 
 void Accountant::SweepTo(uint32_t device, Sweep& sweep, int64_t ns, const Launch& launch) {
-  const Launch& cause = launch.in_graph ? sweep.graph_launch : launch;
-  sweep.thread = cause.thread;
+  sweep.thread = launch.thread;
   sweep.clock_offset_ns = launch.clock_offset_ns;
   int64_t at = sweep.swept_ns.value_or(cover_ ? std::min(cover_->first, ns) : ns);
   ns = std::max(ns, at);
   const auto spend = [&](CostId cost, int64_t until_ns) {
     until_ns = std::min(until_ns, ns);
-    if (until_ns > at) OnSpan({cost, device, cause.thread, std::exchange(at, until_ns), until_ns});
+    if (until_ns > at) OnSpan({cost, device, launch.thread, std::exchange(at, until_ns), until_ns});
   };
   at = std::clamp(sweep.computing_until_ns, at, ns);
   spend(sweep.exposed, sweep.communicating_until_ns);
   spend(copying_, sweep.copying_until_ns);
-  if (cause.thread == 0) {
+  if (launch.thread == 0) {
     spend(unknown_, ns);
   } else {
     // Once the task was launched, the host was no longer what held the device up.
-    const int64_t launched_ns = std::clamp(cause.host_ns - launch.clock_offset_ns, at, ns);
-    blame_.AddGap(device, cause.thread, std::exchange(at, launched_ns), launched_ns,
+    const int64_t launched_ns = std::clamp(launch.host_ns - launch.clock_offset_ns, at, ns);
+    blame_.AddGap(device, launch.thread, std::exchange(at, launched_ns), launched_ns,
                   launch.clock_offset_ns);
     spend(queued_, ns);
   }

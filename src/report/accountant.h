@@ -18,6 +18,7 @@ class Accountant : public EventSink, public SpanSink {
   void OnCollective(const Collective& collective) override;
   void OnApiRange(const ApiRange& range) override;
   void OnUserRange(const UserRange& range) override;
+  void OnScopeEnd(const UserRange& range) override;
   void OnStep(const Step& step) override;
   void OnFinish(const LossCounts&) override;
 
@@ -38,7 +39,6 @@ class Accountant : public EventSink, public SpanSink {
     int64_t communicating_until_ns = INT64_MIN;
     int64_t copying_until_ns = INT64_MIN;
     CostId exposed = 0;  // Of the collective that ends last.
-    Launch graph_launch;
     // Of the latest launch.
     uint32_t thread = 0;
     int64_t clock_offset_ns = 0;

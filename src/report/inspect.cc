@@ -5,6 +5,7 @@
 #include "base/status_macros.h"
 #include "input/event_router.h"
 #include "report/accountant.h"
+#include "report/self_time.h"
 
 namespace aclprof::report {
 namespace {
@@ -55,7 +56,7 @@ class Inspector final : public Accountant {
     }
   }
 
-  void Add(const Span& span, Inspection& to) const {
+  void Add(const Span& span, Inspection& to) {
     const Period& period = to.period;
     if (period.device != kNoDevice && span.device != kNoDevice && span.device != period.device)
       return;
@@ -74,14 +75,15 @@ class Inspector final : public Accountant {
     return period.thread == 0 || span.lane == period.thread;
   }
 
-  void AddPart(const Span& span, Inspection& to) const {
+  void AddPart(const Span& span, Inspection& to) {
     const Period& period = to.period;
     const CostKind kind = costs_[span.cost].kind;
     const bool on_host = kind == CostKind::kRange && devices_ == 0 && span.ns() < period.ns() &&
                          IsOfThread(span, period);
     const bool is_work = on_host || kind == CostKind::kOperator;
     if (kind < CostKind::kExposed && (!is_work || to.purpose == Inspection::kHost)) return;
-    const double ns = to.purpose == Inspection::kPartsInSteps ? NsWithin(steps_, span) : span.ns();
+    double ns = to.purpose == Inspection::kPartsInSteps ? NsWithin(steps_, span) : span.ns();
+    if (on_host) ns = self_times_[{&to, span.lane}].Of(span.start_ns, ns);
     const bool everywhere = period.device == kNoDevice && devices_ != 0;
     if (ns > 0) to.parts[span.cost] += ns / static_cast<double>(everywhere ? devices_ : 1);
   }
@@ -110,6 +112,7 @@ class Inspector final : public Accountant {
   const StepSpans* steps_;
   std::vector<Inspection*> wanted_;  // In order of start.
   std::vector<int64_t> reach_ns_;    // The latest end so far in that order.
+  absl::flat_hash_map<std::pair<const Inspection*, uint32_t>, SelfTime> self_times_;
 };
 
 }  // namespace

@@ -23,7 +23,7 @@ struct Inspection {
   size_t max_spans = 0;  // It keeps the longest.
 
   // The parts of the period: operators, exposed collectives and causes of idling, as a mean over
-  // its devices. In a capture without devices, the ranges within it.
+  // its devices. In a capture without devices, the ranges within it, less their inner ones.
   absl::flat_hash_map<CostId, double> parts;
   std::vector<Span> spans;  // Those that overlap the period, in no order.
   uint64_t spans_left_out = 0;

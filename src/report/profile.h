@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "analysis/communication.h"
 #include "analysis/histogram.h"
+#include "export/scopes/scope_tree.h"
 #include "report/costs.h"
 #include "report/device_memory.h"
 #include "report/requests/request_log.h"
@@ -33,7 +34,8 @@ struct TimeSplit {
 
 struct Tally {
   Histogram ns;
-  BatchMeans batches;
+  double self_ns = 0;  // The sum, less that of a range's inner ranges.
+  BatchMeans batches;  // Of self times.
   // Of an operator.
   std::string type;
   TaskCounters counters;
@@ -116,6 +118,7 @@ struct Profile {
   StepKinds kinds;
   Suspects suspects;
   RequestLog requests;
+  ScopeTree scopes{/*folds_layers=*/true};
   RankWaits rank_waits;
   // By group: the rank of each capture and device.
   std::map<uint64_t, std::map<std::pair<uint32_t, uint32_t>, uint32_t>> ranks;

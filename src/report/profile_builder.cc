@@ -5,9 +5,11 @@
 #include "absl/strings/str_cat.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "export/scopes/scope_recorder.h"
 #include "input/event_router.h"
 #include "report/accountant.h"
 #include "report/profile.h"
+#include "report/self_time.h"
 #include "report/steps/step_judge.h"
 
 namespace aclprof::report {
@@ -95,8 +97,10 @@ class ProfileBuilder final : public Accountant {
       return;
     }
     if (steps_ != nullptr && !steps_->Overlaps(range.start_ns, range.end_ns)) return;
-    Add(CostOf(range), static_cast<double>(ElapsedNs(range.start_ns, range.end_ns)),
-        range.label.stack);
+    const auto ns = static_cast<double>(ElapsedNs(range.start_ns, range.end_ns));
+    const bool nests = range.kind == UserRange::Kind::kPushPop;
+    Add(CostOf(range), ns, range.label.stack,
+        nests ? ns - self_times_[range.thread].Of(range.start_ns, ns) : 0);
   }
 
   void OnMemoryPeak(const MemoryPeak& peak) override {
@@ -148,11 +152,12 @@ class ProfileBuilder final : public Accountant {
 
   bool Counts(StepRef step) const { return steps_ == nullptr || step.id != 0; }
 
-  Tally& Add(CostId cost, double ns, uint64_t stack) {
+  Tally& Add(CostId cost, double ns, uint64_t stack, double inner_ns = 0) {
     if (cost >= profile_.tallies.size()) profile_.tallies.resize(cost + 1);
     Tally& tally = profile_.tallies[cost];
     tally.ns.Add(ns);
-    tally.batches.Add(ns);
+    tally.self_ns += ns - inner_ns;
+    tally.batches.Add(ns - inner_ns);
     const std::tuple key(index_, stack, cost);
     if (stack != 0 && (profile_.sites.size() < kMaxSites || profile_.sites.contains(key))) {
       Profile::Site& site = profile_.sites[key];
@@ -169,6 +174,7 @@ class ProfileBuilder final : public Accountant {
   std::optional<DeviceInfo>& counted_;
   std::map<uint32_t, bool> summable_;
   std::map<uint32_t, Period> extents_;
+  absl::flat_hash_map<uint32_t, SelfTime> self_times_;  // By thread.
   uint64_t open_ranges_ = 0;
 };
 
@@ -209,8 +215,10 @@ absl::StatusOr<Profile> MakeProfile(std::span<const Source> sources,
     profile.captures.push_back({source.name, source.form});
     ProfileBuilder builder(profile, source, counted);
     StepJudge judge(profile, profile.captures.size() - 1);
+    ScopeRecorder scopes(profile.scopes);
     EventRouter router;
-    for (EventSink* sink : std::initializer_list<EventSink*>{&builder, &judge.feed(), &judge})
+    for (EventSink* sink :
+         std::initializer_list<EventSink*>{&builder, &judge.feed(), &judge, &scopes})
       router.Add(*sink);
     const absl::Status status = source.replay(router);
     if (status.ok()) {
@@ -223,6 +231,7 @@ absl::StatusOr<Profile> MakeProfile(std::span<const Source> sources,
     ++profile.losses[Loss::kUnreadableParts];
     builder.OnNote(Std(status.message()));
   }
+  profile.scopes.Sum();
   profile.kinds.Sort(HasAttention(profile));
   NoteOverlaps(profile.captures);
   profile.requests.Finish([&](uint32_t index) {

@@ -34,6 +34,7 @@ class ReportWriter {
       Costs("collectives", profile_.Ranked(CostKind::kCollective));
       Costs("tasks", profile_.Ranked(CostKind::kTask));
       Costs("ranges", profile_.Ranked(CostKind::kRange));
+      Scopes();
       Groups();
       Memory();
       json_.List("stacks", report_.stacks, [&](const Report::Stack& stack) {
@@ -138,6 +139,19 @@ class ReportWriter {
         json_.Object([&] { json_.Fields("pipe", bound->pipe, "ratio", bound->ratio); });
       });
     });
+  }
+
+  // Each follows its parent, which is the nearest one above it with less depth.
+  void Scopes() {
+    const ScopeTree& tree = profile_.scopes;
+    json_.List("scopes", tree.Heaviest(top_), [&](ScopeId id) {
+      const Scope& scope = tree[id];
+      json_.Fields("kind", scope.kind(), "name", scope.name, "depth", scope.depth, "count",
+                   scope.count);
+      json_.Fields("host_ns", Ns{scope.host_ns}, "host_self_ns", Ns{scope.host_self_ns},
+                   "device_ns", Ns{scope.device_ns}, "device_self_ns", Ns{scope.device_self_ns});
+    });
+    json_.Fields("unscoped_device_ns", Ns{tree[ScopeTree::kRoot].device_self_ns});
   }
 
   void Groups() {

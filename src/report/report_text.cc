@@ -44,6 +44,7 @@ class ReportPrinter {
     Devices();
     IdleCauses();
     Durations("Operators", CostKind::kOperator);
+    Scopes();
     Durations("Collectives", CostKind::kCollective);
     Ranks();
     Durations("User ranges", CostKind::kRange);
@@ -134,6 +135,31 @@ class ReportPrinter {
                  profile_.costs[amount.cost].name});
     }
     table.AppendTo(out_, ranked.size());
+  }
+
+  // It gets more rows than other tables, since most of them only lead to the others.
+  void Scopes() {
+    constexpr size_t kRowsPerTop = 3;
+    const ScopeTree& tree = profile_.scopes;
+    const std::vector<ScopeId> shown = tree.Heaviest(std::min(top_, tree.size()) * kRowsPerTop);
+    const bool on_device = tree.has_device_time();
+    if (!on_device && std::ranges::none_of(shown, [&](ScopeId id) { return tree[id].depth > 1; })) {
+      return;  // The table of ranges says it all.
+    }
+    const auto of_device = [&](double ns) { return on_device ? Time(ns) : ""; };
+    TextTable table("Time by scope", {"count", "host", "self", "device", "self", "scope"});
+    for (const ScopeId id : shown) {
+      const Scope& scope = tree[id];
+      table.Add({absl::StrCat(scope.count), Time(scope.host_ns), Time(scope.host_self_ns),
+                 of_device(scope.device_ns), of_device(scope.device_self_ns),
+                 std::string(scope.depth - 1, ' ') + scope.name});
+    }
+    const double outside_ns = tree[ScopeTree::kRoot].device_self_ns;
+    const bool has_outside = on_device && outside_ns > 0;
+    if (has_outside) {
+      table.Add({"", "", "", Time(outside_ns), Time(outside_ns), "(outside every scope)"});
+    }
+    table.AppendTo(out_, tree.Heaviest(tree.size()).size() + (has_outside ? 1 : 0));
   }
 
   void Ranks() {

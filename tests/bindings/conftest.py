@@ -1,15 +1,4 @@
-import importlib
-import sys
-
 import pytest
-
-
-@pytest.fixture(scope="session")
-def package(build):
-    """The Python package, as built beside the library."""
-    assert list(build.glob("python/aclprof/_native*")), "run `scripts/setup test`, and configure"
-    sys.path.insert(0, str(build / "python"))
-    return importlib.import_module("aclprof")
 
 
 @pytest.fixture(scope="session")

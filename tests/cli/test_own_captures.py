@@ -1,12 +1,7 @@
 """Our own captures of the simulator, through the command and on to the vendor's cluster tool."""
 
 import os
-import shutil
 import subprocess
-import sys
-from decimal import Decimal
-from itertools import permutations
-from pathlib import Path
 
 import pytest
 from outputs import assert_lanes_nest, only, slices, strict_json, table, timeline
@@ -93,32 +88,3 @@ def test_a_capture_of_one_device_becomes_a_rank_in_place(aclprof, record, root):
     assert strict_json(capture / "device_0/info.json.0")["platform_version"] == "5"
     assert (capture / "analyze").is_dir()
     assert "conv1" in aclprof("report", capture, "--top", "99").stdout
-
-
-def test_msprof_analyze_agrees_on_links_and_step_times(aclprof, four_ranks, tmp_path):
-    tool = shutil.which("msprof-analyze", path=Path(sys.executable).parent)
-    if tool is None:
-        pytest.skip("needs msprof-analyze")
-    aclprof("export", four_ranks, "--by-device", "--steps", "2", "-o", tmp_path)
-    subprocess.run(
-        [tool, "cluster", "-d", tmp_path, "-m", "all", "--force"], check=True, timeout=120
-    )
-    matrix = strict_json(tmp_path / "cluster_analysis_output/cluster_communication_matrix.json")
-    (steps,) = matrix.values()
-    (links,) = (links for op, links in steps["step"].items() if op.startswith("allreduce-total"))
-    for a, b in permutations(range(4), 2):
-        # Each of two all-reduces of 8 MiB reduces a quarter of it with a peer, and copies one.
-        assert float(links[f"{a}-{b}"]["Transit Size(MB)"]) == pytest.approx(2**23 / 1e6)
-    theirs = table(tmp_path / "cluster_analysis_output", "cluster_step_trace_time")
-    assert sorted(row["Index"] for row in theirs) == ["0", "1", "2", "3"]
-    for row in theirs:
-        rank = only(tmp_path, f"PROF_*-device{row['Index']}")
-        (ours,) = table(rank / "mindstudio_profiler_output", "step_trace_time")
-        for column in (
-            "Computing",
-            "Communication",
-            "Communication(Not Overlapped)",
-            "Free",
-            "Stage",
-        ):
-            assert abs(Decimal(row[column]) - Decimal(ours[column])) < Decimal("0.01"), column

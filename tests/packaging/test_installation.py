@@ -62,10 +62,10 @@ def test_programs_find_the_installation(prefix, tmp_path):
 
 
 def test_nothing_installed_points_into_the_checkout(root, build, prefix):
-    texts = [path.read_text() for path in prefix.glob("lib/*/**/*.*")]
-    texts += [
-        run("readelf", "-d", path) for path in [*prefix.glob("lib/*.so"), prefix / "bin/aclprof"]
-    ]
+    programs = [*prefix.glob("lib/**/*.so"), prefix / "bin/aclprof"]
+    others = (path for path in prefix.glob("lib/*/**/*") if path.is_file() and path not in programs)
+    texts = [path.read_text() for path in others]
+    texts += [run("readelf", "-d", path) for path in programs]
     assert len(texts) > 8
     assert not [text for text in texts if str(root) in text or str(build) in text]
 

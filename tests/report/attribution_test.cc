@@ -26,7 +26,7 @@ void Kernel(EventSink& sink, int64_t launch_ns, int64_t start_ns, int64_t end_ns
                .end_ns = end_ns,
                .duration_ns = static_cast<double>(end_ns - start_ns),
                .op = &op,
-               .launch = {.thread = kLauncher, .host_ns = launch_ns}});
+               .trigger = {.thread = kLauncher, .host_ns = launch_ns}});
 }
 
 void HostRange(EventSink& sink, std::string_view name, int64_t start_ns, int64_t end_ns,
@@ -102,9 +102,9 @@ TEST(Attribution, ComputationHidesCollectivesAndBothHideCopies) {
   const Report report = ReportOf([](EventSink& sink) {
     const Launch early{.thread = kLauncher};
     Kernel(sink, 0, 0, 100);
-    sink.OnCollective({.name = "reduce", .start_ns = 50, .end_ns = 400, .launch = early});
+    sink.OnCollective({.name = "reduce", .start_ns = 50, .end_ns = 400, .trigger = early});
     Kernel(sink, 0, 200, 250);
-    sink.OnTask({.start_ns = 300, .end_ns = 470, .host_type = "MEMCPY_ASYNC", .launch = early});
+    sink.OnTask({.start_ns = 300, .end_ns = 470, .host_type = "MEMCPY_ASYNC", .trigger = early});
     Kernel(sink, 0, 500, 600);
   });
   EXPECT_THAT(NotComputing(report),

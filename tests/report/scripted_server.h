@@ -72,6 +72,7 @@ struct ScriptedServer {
                     .duration_ns = ns,
                     .op = &operators_[entry->second],
                     .launch = {.thread = kThread, .host_ns = start_ns},
+                    .trigger = {.thread = kThread, .host_ns = start_ns},
                     .step = Ref()});
     }
 
@@ -110,6 +111,7 @@ struct ScriptedServer {
                             .start_ns = from_ns,
                             .end_ns = ns_,
                             .launch = {.thread = kThread},
+                            .trigger = {.thread = kThread},
                             .step = Ref()});
       }
       if (!server_.has_steps) return;

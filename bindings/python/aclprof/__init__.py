@@ -1,6 +1,7 @@
 """A profiler for Ascend NPUs, with the interface of AscendCL's aclprof."""
 
 from . import flight, prof, stats
+from . import torch as torch  # Not in __all__, where it would hide PyTorch itself.
 from ._captures import Capture, Columns, load
 from ._library import Error, library_path, losses, set_option, version
 from ._native import mark

@@ -45,7 +45,8 @@ template <typename Event>
 void DeviceOutput::Count(Event& event, Steps::Work::Kind kind) {
   using enum Steps::Work::Kind;
   event.launch.clock_offset_ns = clock_offset_.At(event.start_ns);
-  // A graph's tasks were launched, for this run, by the call that ran the graph.
+  event.trigger = event.launch.in_graph ? graph_launch_.value_or(Launch()) : event.launch;
+  event.trigger.clock_offset_ns = event.launch.clock_offset_ns;
   const bool eager = event.launch.thread != 0 && !event.launch.in_graph;
   const Launch launch =
       eager ? event.launch : graph_launch_.value_or(Launch{.host_ns = event.start_ns});

@@ -9,10 +9,29 @@ bool DeclaresStep(const Label& label) {
   return label.payload_type == static_cast<int32_t>(Declaration::kStep);
 }
 
+UserRange::Role RoleOf(RangeKind kind, const Label& label) {
+  using enum UserRange::Role;
+  if (kind != RangeKind::kPushPop) return kRange;
+  const auto declared = static_cast<Declaration>(label.payload_type);
+  return declared == Declaration::kModule     ? kModule
+         : declared == Declaration::kOperator ? kOperator
+                                              : kRange;
+}
+
 // Depths count modulo 65536.
 int DepthAbove(uint32_t depth, uint32_t other) { return static_cast<int16_t>(depth - other); }
 
 }  // namespace
+
+const UserRange& UserRanges::Kept::View() {
+  range.label.message = message;
+  range.inputs = {};
+  if (range.role != UserRange::Role::kOperator) return range;
+  const size_t name_bytes = std::min(message.find('\0'), message.size());
+  range.inputs = range.label.message.substr(std::min(name_bytes + 1, message.size()));
+  range.label.message = range.label.message.substr(0, name_bytes);
+  return range;
+}
 
 void UserRanges::OnStamp(uint32_t thread, const Stamp& stamp, const Label& label) {
   const int64_t ns = context_.HostNs(kStampClock, stamp.ticks);
@@ -40,6 +59,11 @@ void UserRanges::OnStamp(uint32_t thread, const Stamp& stamp, const Label& label
 
 void UserRanges::OnMark(uint32_t thread, const Label& label, int64_t ns) {
   const auto kind = static_cast<Declaration>(label.payload_type);
+  if (kind == Declaration::kExternalId || kind == Declaration::kNoExternalId) {
+    return context_.sink.OnExternalId(
+        {thread, ns, label.category,
+         kind == Declaration::kExternalId ? std::optional(label.payload) : std::nullopt});
+  }
   if (kind < Declaration::kRequestBegin || kind > Declaration::kRequestEnd) {
     if (!context_.options.user_ranges) return;
     return context_.sink.OnUserRange(
@@ -57,10 +81,7 @@ void UserRanges::OnMark(uint32_t thread, const Label& label, int64_t ns) {
 }
 
 void UserRanges::ForEachOpen(absl::FunctionRef<void(const UserRange&)> visit) {
-  const auto give = [&](Kept& kept) {
-    kept.range.label.message = kept.message;
-    visit(kept.range);
-  };
+  const auto give = [&](Kept& kept) { visit(kept.View()); };
   for (auto& [thread, stack] : stacks_) {
     std::ranges::for_each(std::span(stack.entries).first(stack.size), give);
   }
@@ -95,33 +116,49 @@ Steps::Key UserRanges::StepKey(const UserRange& range) const {
           .index = uint64_t{range.depth} << 32 | range.id};
 }
 
+// Of nested ranges that match, the outermost is the step. Unless the user names any, each call of
+// an outermost module is one.
+bool UserRanges::IsStep(const UserRange& range, bool in_step) const {
+  if (DeclaresStep(range.label) && context_.options.step_range.empty()) return true;
+  if (in_step || range.kind == RangeKind::kStreamMark) return false;
+  return context_.step_range.empty() ? range.role == UserRange::Role::kModule
+                                     : context_.step_range.Match(range.label.message);
+}
+
 void UserRanges::Open(Kept& kept, RangeKind kind, uint32_t thread, const Label& label, int64_t ns,
                       bool in_step) {
   kept.range.kind = kind;
+  kept.range.role = RoleOf(kind, label);
   kept.range.label = label;
   kept.range.thread = thread;
   kept.range.start_ns = ns;
-  if (context_.options.user_ranges) kept.message = label.message;
-  // Of nested ranges that match, the outermost is the step.
-  kept.range.is_step =
-      (DeclaresStep(label) && context_.options.step_range.empty()) ||
-      (kind != RangeKind::kStreamMark && !in_step && context_.step_range.Match(label.message));
-  kept.in_step = in_step || kept.range.is_step;
-  if (kept.range.is_step) steps_.Begin(StepKey(kept.range), ns, label.message);
+  kept.message = label.message;
+  const UserRange& range = kept.View();
+  kept.range.is_step = IsStep(range, in_step);
+  kept.in_step = in_step || range.is_step;
+  if (range.is_step) steps_.Begin(StepKey(range), ns, range.label.message);
+  if (range.role == UserRange::Role::kOperator) cpu_tasks_.Begin(range);
+  if (context_.options.user_ranges && kind != RangeKind::kStreamMark) {
+    context_.sink.OnScopeBegin(range);
+  }
 }
 
 void UserRanges::Close(Kept& kept, uint32_t thread, int64_t ns, bool open) {
   kept.range.end_thread = thread;
   kept.range.end_ns = std::max(ns, kept.range.start_ns);
   kept.range.open = open;
-  if (kept.range.is_step && !open) steps_.End(StepKey(kept.range), ns);
+  const UserRange& range = kept.View();
+  if (range.role == UserRange::Role::kOperator) cpu_tasks_.End(range);
+  if (range.is_step && !open) steps_.End(StepKey(range), ns);
+  if (context_.options.user_ranges && range.kind != RangeKind::kStreamMark) {
+    context_.sink.OnScopeEnd(range);
+  }
 }
 
 void UserRanges::Give(Kept& kept) {
-  if (!context_.options.user_ranges) return;
-  kept.range.label.message = kept.message;
+  if (!context_.options.user_ranges || kept.range.role != UserRange::Role::kRange) return;
   kept.range.domain = context_.names.Name(kept.range.label.domain);
-  context_.sink.OnUserRange(kept.range);
+  context_.sink.OnUserRange(kept.View());
 }
 
 void UserRanges::Push(uint32_t thread, uint32_t depth, const Label& label, int64_t ns) {
@@ -213,7 +250,8 @@ void UserRanges::AbandonFirst(Queue<Arrival>& queue) {
   if (IsCurrent(queue.front())) {
     auto node = partials_.extract(queue.front().key);
     Partial& partial = node.mapped();
-    if (!partial.stopped) Close(partial.kept, partial.kept.range.thread, latest_ns_, true);
+    if (partial.started && !partial.stopped)
+      Close(partial.kept, partial.kept.range.thread, latest_ns_, true);
     if (partial.started) Give(partial.kept);
   }
   queue.Pop();

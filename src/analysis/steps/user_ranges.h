@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/steps/cpu_tasks.h"
 #include "analysis/steps/steps.h"
 #include "base/memory.h"
 
@@ -16,7 +17,8 @@ class UserRanges {
   static constexpr size_t kMaxStarted = 1 << 14;
   static constexpr size_t kMaxThreads = 1 << 14;  // With a pushed range open.
 
-  UserRanges(Context& context, Steps& steps) : context_(context), steps_(steps) {}
+  UserRanges(Context& context, Steps& steps, CpuTasks& cpu_tasks)
+      : context_(context), steps_(steps), cpu_tasks_(cpu_tasks) {}
 
   void OnStamp(uint32_t thread, const Stamp& stamp, const Label& label);
   void OnDeviceMark(uint64_t index, bool range_edge, uint32_t device, uint32_t stream,
@@ -32,6 +34,9 @@ class UserRanges {
  private:
   // A range that owns its message.
   struct Kept {
+    // Its views point into `message`, until this is moved.
+    const UserRange& View();
+
     UserRange range;
     std::basic_string<char, std::char_traits<char>, CountingAllocator<char, MemoryUse::kAnalysis>>
         message;
@@ -58,6 +63,7 @@ class UserRanges {
   };
 
   void OnMark(uint32_t thread, const Label& label, int64_t ns);
+  bool IsStep(const UserRange& range, bool in_step) const;
   void Open(Kept& kept, UserRange::Kind kind, uint32_t thread, const Label& label, int64_t ns,
             bool in_step = false);
   void Close(Kept& kept, uint32_t thread, int64_t ns, bool open);
@@ -78,6 +84,7 @@ class UserRanges {
 
   Context& context_;
   Steps& steps_;
+  CpuTasks& cpu_tasks_;
   int64_t latest_ns_ = -Context::kEndOfTime;
   bool marks_expected_ = false;
   CountedMap<uint32_t, Stack> stacks_;  // By thread.

@@ -10,7 +10,7 @@ constexpr std::array kCsvGroups = {MakeOperatorTables, MakeEventTables, MakeStat
 void AddCsvTables(const ExportTarget& target, Exporters& exporters) {
   for (const auto make : kCsvGroups) exporters.push_back(make(target));
   if (!target.tables.empty()) return;
-  exporters.push_back(MakeCommunicationJson(target, target.root / "analyze"));
+  exporters.push_back(MakeCommunicationJson(target));
 }
 
 std::vector<std::string> CsvTableNames() {

@@ -34,7 +34,7 @@ absl::Status CsvGroup::Close() {
 CsvFile::CsvFile(CsvGroup& group, std::string name, Naming naming)
     : target_(group.target_),
       name_(std::move(name)),
-      naming_(naming),
+      naming_(target_.stamp.empty() ? Naming::kPlain : naming),
       wanted_(target_.tables.empty() ||
               std::count(target_.tables.begin(), target_.tables.end(), name_) != 0),
       sorter_(target_.directory / absl::StrCat(".", name_, ".sorting")) {

@@ -47,6 +47,11 @@ struct CsvCells {
     value ? Write(*value) : void(out << "N/A,");
   }
 
+  template <typename T>
+  void Write(const schema::OrEmpty<T>& cell) {
+    cell.value || !cell.empty ? Write(cell.value) : void(out << ',');
+  }
+
   void WriteOne(auto number) {
     out.Append(kNumberBytes + 1, [&](char* at) { return &(*WriteNumber(at, number) = ',') + 1; });
   }

@@ -27,8 +27,8 @@ class EventTables final : public CsvGroup {
   void OnFusion(const Fusion& fusion) override { fusions_.Add(fusion, model_names_[fusion.model]); }
 
   void OnAllocation(const Allocation& block) override {
-    blocks_.AddSorted({block.device, block.allocated ? block.allocated->host_ns : INT64_MIN},
-                      block);
+    blocks_.AddSorted({block.device, block.allocated ? block.allocated->host_ns : INT64_MIN}, block,
+                      target_.for_torch_npu);
     for (const auto& moment : {block.allocated, block.released}) {
       if (moment) totals_.AddSorted({block.device, moment->host_ns}, block.device, *moment);
     }

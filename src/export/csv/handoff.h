@@ -27,6 +27,9 @@ class Handoff {
     Consume(gathering_);
   }
 
+  // Waits only for the batch that is being consumed.
+  void Abandon() noexcept { done_ = {}; }
+
  private:
   static constexpr size_t kBatch = 2048;
 

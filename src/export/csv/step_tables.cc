@@ -22,10 +22,7 @@ class StepTables final : public CsvGroup {
   }
 
   void OnOverlap(const OverlapInterval& interval) override {
-    // By OverlapInterval::Lane.
-    constexpr int64_t StepTime::*kLanes[] = {&StepTime::computing_ns, &StepTime::communication_ns,
-                                             &StepTime::exposed_ns, &StepTime::free_ns};
-    whole_runs_[interval.device].*kLanes[static_cast<size_t>(interval.lane)] +=
+    whole_runs_[interval.device].*schema::TimeOfLane(interval.lane) +=
         interval.end_ns - interval.start_ns;
   }
 

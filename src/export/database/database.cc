@@ -2,11 +2,13 @@
 #include <map>
 #include <set>
 
+#include "export/database/communication_db.h"
 #include "export/database/sqlite_file.h"
 #include "export/formats.h"
 #include "export/frequency_curve.h"
 #include "export/schema/cores.h"
 #include "export/schema/description.h"
+#include "export/schema/memory.h"
 #include "export/schema/operators.h"
 #include "export/schema/ranges.h"
 #include "export/schema/samples.h"
@@ -76,6 +78,13 @@ class Database final : public Exporter {
     file_.Add(schema::kDbOverlap, interval, overlaps_++);
   }
   void OnFrequency(const FrequencyChange& change) override { frequencies_.Add(change); }
+
+  void OnAllocation(const Allocation& block) override {
+    for (const auto& [moment, type] :
+         {std::pair(block.allocated, "allocate"), std::pair(block.released, "release")}) {
+      if (moment) file_.Add(schema::kDbOperatorMemory, block, *moment, schema::Name{type}, pid_);
+    }
+  }
 
   void OnCoreSample(const CoreSample& sample) override {
     file_.Add(schema::kDbCoreSamples, sample);
@@ -230,6 +239,7 @@ class Database final : public Exporter {
 
 void AddDatabase(const ExportTarget& target, Exporters& exporters) {
   exporters.push_back(std::make_unique<Database>(target));
+  exporters.push_back(MakeCommunicationDb(target));
 }
 
 }  // namespace aclprof

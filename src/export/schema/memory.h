@@ -28,8 +28,11 @@ inline constexpr Table kFusionOp("fusion_op",
   column("Memory Total(KB)", Kilobytes(fusion.total_bytes));
 });
 
-inline constexpr Table kOperatorMemory("operator_memory",
-                                       [](auto& column, const Allocation& block) {
+inline constexpr Table kOperatorMemory("operator_memory", [](auto& column, const Allocation& block,
+                                                             bool for_torch_npu) {
+  const auto cell = [&](bool known, auto value) {
+    return OrEmpty{If(known, value), for_torch_npu};
+  };
   const bool allocated = block.allocated.has_value();
   const bool released = block.released.has_value();
   const auto from = block.allocated.value_or(Allocation::Moment{});
@@ -37,12 +40,12 @@ inline constexpr Table kOperatorMemory("operator_memory",
   column("Device_id", block.device);
   column("Name", OrNa(block.op));
   column("Size(KB)", Kilobytes(block.bytes));
-  column("Allocation Time(us)", If(allocated, Time{from.host_ns}));
-  column("Duration(us)", If(allocated && released, Between(from.host_ns, to.host_ns)));
-  column("Allocation Total Allocated(KB)", If(allocated, Kilobytes(from.total_allocated)));
-  column("Allocation Total Reserved(KB)", If(allocated, Kilobytes(from.total_reserved)));
-  column("Release Total Allocated(KB)", If(released, Kilobytes(to.total_allocated)));
-  column("Release Total Reserved(KB)", If(released, Kilobytes(to.total_reserved)));
+  column("Allocation Time(us)", cell(allocated, Time{from.host_ns}));
+  column("Duration(us)", cell(allocated && released, Between(from.host_ns, to.host_ns)));
+  column("Allocation Total Allocated(KB)", cell(allocated, Kilobytes(from.total_allocated)));
+  column("Allocation Total Reserved(KB)", cell(allocated, Kilobytes(from.total_reserved)));
+  column("Release Total Allocated(KB)", cell(released, Kilobytes(to.total_allocated)));
+  column("Release Total Reserved(KB)", cell(released, Kilobytes(to.total_reserved)));
   column("Device", NpuName(block.device));
 });
 
@@ -54,6 +57,21 @@ inline constexpr Table kMemoryRecord("memory_record", [](auto& column, uint32_t 
   column("Total Allocated(KB)", Kilobytes(moment.total_allocated));
   column("Total Reserved(KB)", Kilobytes(moment.total_reserved));
   column("Device", NpuName(device));
+});
+
+inline constexpr Table kDbOperatorMemory("NPU_OP_MEM", [](auto& column, const Allocation& block,
+                                                          const Allocation::Moment& moment,
+                                                          Name type, uint32_t pid) {
+  column("operatorName", Name{block.op});
+  column("addr", block.address);
+  column("type", type);
+  column("size", block.bytes);
+  column("timestampNs", Time{moment.host_ns});
+  column("globalTid", uint64_t{pid} << 32);  // The thread is not known.
+  column("totalAllocate", moment.total_allocated);
+  column("totalReserve", moment.total_reserved);
+  column("component", Name{"GE"});
+  column("deviceId", block.device);
 });
 
 }  // namespace aclprof::schema

@@ -5,9 +5,16 @@
 
 namespace aclprof::schema {
 
+inline int64_t StepTime::*TimeOfLane(OverlapInterval::Lane lane) {
+  constexpr int64_t StepTime::*kTimes[] = {&StepTime::computing_ns, &StepTime::communication_ns,
+                                           &StepTime::exposed_ns, &StepTime::free_ns};
+  return kTimes[static_cast<size_t>(lane)];
+}
+
 // `whole_run` stands in for the steps of a capture that has none.
 inline constexpr Table kStepTraceTime("step_trace_time",
-                                      [](auto& column, const Step& step, bool whole_run) {
+                                      [](auto& column, const Step& step, bool whole_run,
+                                         std::optional<int64_t> stage_ns = std::nullopt) {
   const StepTime& time = step.time;
   column("Device_id", step.device);
   column("Step", whole_run ? "" : std::to_string(step.index));
@@ -16,10 +23,10 @@ inline constexpr Table kStepTraceTime("step_trace_time",
   column("Overlapped", Duration{time.overlapped_ns()});
   column("Communication", Duration{time.communication_ns});
   column("Free", Duration{time.free_ns});
-  column("Stage", Duration{time.stage_ns()});
+  column("Stage", Duration{stage_ns.value_or(time.stage_ns())});
   column("Bubble", Duration{time.bubble_ns});
   column("Communication(Not Overlapped and Exclude Receive)",
-         Duration{time.exposed_ns - time.bubble_ns});
+         Duration{std::max<int64_t>(time.exposed_ns - time.bubble_ns, 0)});
   column("Preparing", If(!step.from_rows, Duration{time.preparing_ns}));
 });
 

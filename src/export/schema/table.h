@@ -60,6 +60,15 @@ struct Metrics {
   std::span<const double> values;
 };
 
+// For a table that torch_npu reads or writes, whose CSV has an empty cell for a missing value.
+template <typename T>
+struct OrEmpty {
+  std::optional<T> value;
+  bool empty = true;  // If not, the cell is N/A after all.
+};
+template <typename T>
+OrEmpty(std::optional<T>, bool = true) -> OrEmpty<T>;
+
 template <typename T>
 std::optional<T> If(bool known, T value) {
   return known ? std::optional(value) : std::nullopt;

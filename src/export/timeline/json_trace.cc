@@ -1,10 +1,10 @@
-// The vendor's dialect of Chrome's trace events. Times are strings, to keep every digit.
+#include "export/timeline/json_trace.h"
+
 #include <cmath>
 
 #include "absl/container/inlined_vector.h"
 #include "export/escape.h"
 #include "export/formats.h"
-#include "export/text_file.h"
 
 namespace aclprof {
 namespace {
@@ -22,98 +22,87 @@ void WriteArg(TextBuffer& out, const TraceArg& arg) {
   }
 }
 
-class JsonTrace final : public TraceWriter {
- public:
-  explicit JsonTrace(const std::filesystem::path& path) : file_(path) { file_.text() << '['; }
+}  // namespace
 
-  // It reads microseconds into a double, which resolves a quarter of one, and scales that.
-  std::optional<int64_t> ViewedStart(int64_t start_ns) const override {
-    const int64_t whole_us = start_ns / 1000;
-    const double us = static_cast<double>(whole_us) + static_cast<double>(start_ns % 1000) / 1000;
-    if (std::abs(us) > 9e15) return start_ns;
-    return us == std::trunc(us) ? static_cast<int64_t>(us) * 1000 : std::llround(us * 1000);
-  }
+// It reads microseconds into a double, which resolves a quarter of one, and scales that.
+std::optional<int64_t> JsonTrace::ViewedStart(int64_t start_ns) const {
+  const int64_t whole_us = start_ns / 1000;
+  const double us = static_cast<double>(whole_us) + static_cast<double>(start_ns % 1000) / 1000;
+  if (std::abs(us) > 9e15) return start_ns;
+  return us == std::trunc(us) ? static_cast<int64_t>(us) * 1000 : std::llround(us * 1000);
+}
 
-  void AddProcess(const TraceProcess& process) override {
-    const TraceLane lane{process.pid, 0, 0};
-    AddMetadata(lane, "process_name", {"name", process.name});
-    AddMetadata(lane, "process_labels", {"labels", process.label});
-    AddMetadata(lane, "process_sort_index", {"sort_index", uint64_t{process.sort_index}});
-  }
+void JsonTrace::AddProcess(const TraceProcess& process) {
+  const TraceLane lane{process.pid, 0, 0};
+  AddMetadata(lane, "process_name", {"name", process.name});
+  AddMetadata(lane, "process_labels", {"labels", process.label});
+  AddMetadata(lane, "process_sort_index", {"sort_index", uint64_t{process.sort_index}});
+}
 
-  void AddLane(const TraceLane& lane, std::string_view name) override {
-    AddMetadata(lane, "thread_name", {"name", name});
-    AddMetadata(lane, "thread_sort_index", {"sort_index", uint64_t{lane.sort_index}});
-  }
+void JsonTrace::AddLane(const TraceLane& lane, std::string_view name) {
+  AddMetadata(lane, "thread_name", {"name", name});
+  AddMetadata(lane, "thread_sort_index", {"sort_index", uint64_t{lane.sort_index}});
+}
 
-  void AddSlice(const TraceLane& lane, const TraceSlice& slice) override {
-    // A flow's event shares all this with its slice.
-    place_.clear();
-    WritePlace(place_, lane, slice.start_ns);
-    TextBuffer& out = Begin() << JsonText{slice.name} << place_.view() << R"(,"ph":"X","dur":)"
-                              << Thousandths{ElapsedNs(slice.start_ns, slice.end_ns)};
-    Finish(out, slice.args);
-    if (slice.flow.kind != TraceFlow::Kind::kNone) AddFlow(slice.flow);
-  }
+void JsonTrace::AddSlice(const TraceLane& lane, const TraceSlice& slice) {
+  TextBuffer& out = WritePlace(Begin(slice.name), lane, slice.start_ns);
+  Finish(out << R"(,"ph":"X","dur":)" << Thousandths{ElapsedNs(slice.start_ns, slice.end_ns)},
+         slice.args);
+  AddFlow(slice.flow, lane, slice.start_ns);
+}
 
-  void AddCount(const TraceCount& count) override {
-    TextBuffer& out = Begin() << JsonText{count.name};
-    WritePlace(out, {count.pid, 0, 0}, count.time_ns);
-    absl::InlinedVector<TraceArg, 4> args;
-    for (const auto& [unit, value] : count.values) args.push_back({unit, value});
-    Finish(out << R"(,"ph":"C")", args);
-  }
+void JsonTrace::AddCount(const TraceCount& count) {
+  TextBuffer& out = WritePlace(Begin(count.name), {count.pid, 0, 0}, count.time_ns);
+  absl::InlinedVector<TraceArg, 4> args;
+  for (const auto& [unit, value] : count.values) args.push_back({unit, value});
+  Finish(out << R"(,"ph":"C")", args);
+}
 
-  absl::Status Close() override {
-    file_.text() << "\n]\n";
-    return file_.Close();
-  }
+absl::Status JsonTrace::Close() {
+  file_.text() << "\n]\n";
+  return file_.Close();
+}
 
- private:
-  TextBuffer& Begin() {
-    file_.Spill();
-    if (std::exchange(any_, true)) file_.text() << ',';
-    return file_.text() << "\n{\"name\":";
-  }
+TextBuffer& JsonTrace::BeginUnnamed() {
+  file_.Spill();
+  if (std::exchange(any_, true)) file_.text() << ',';
+  return file_.text() << "\n{\"name\":";
+}
 
-  static void WritePlace(TextBuffer& out, const TraceLane& lane, int64_t time_ns) {
-    out << R"(,"pid":)" << lane.pid << R"(,"tid":)" << lane.tid << R"(,"ts":")"
-        << Thousandths{time_ns} << '"';
-  }
+TextBuffer& JsonTrace::Begin(std::string_view name) { return BeginUnnamed() << JsonText{name}; }
 
-  static void Finish(TextBuffer& out, std::span<const TraceArg> args) {
-    if (!args.empty()) {
-      out << R"(,"args":)";
-      char before = '{';
-      for (const TraceArg& arg : args) WriteArg(out << std::exchange(before, ','), arg);
-      out << '}';
-    }
+TextBuffer& JsonTrace::WritePlace(TextBuffer& out, const TraceLane& lane, int64_t time_ns) {
+  return out << R"(,"pid":)" << lane.pid << R"(,"tid":)" << lane.tid << R"(,"ts":")"
+             << Thousandths{time_ns} << '"';
+}
+
+void JsonTrace::Finish(TextBuffer& out, std::span<const TraceArg> args) {
+  if (!args.empty()) {
+    out << R"(,"args":)";
+    char before = '{';
+    for (const TraceArg& arg : args) WriteArg(out << std::exchange(before, ','), arg);
     out << '}';
   }
+  out << '}';
+}
 
-  void AddMetadata(const TraceLane& lane, std::string_view name, const TraceArg& arg) {
-    Finish(Begin() << JsonText{name} << R"(,"pid":)" << lane.pid << R"(,"tid":)" << lane.tid
-                   << R"(,"ph":"M")",
-           {&arg, 1});
+void JsonTrace::AddMetadata(const TraceLane& lane, std::string_view name, const TraceArg& arg) {
+  Finish(Begin(name) << R"(,"pid":)" << lane.pid << R"(,"tid":)" << lane.tid << R"(,"ph":"M")",
+         {&arg, 1});
+}
+
+void JsonTrace::AddFlow(const TraceFlow& flow, const TraceLane& lane, int64_t time_ns) {
+  if (flow.kind == TraceFlow::Kind::kNone) return;
+  if (flow.origin) AddFlow({flow.kind, true, flow.id}, flow.origin->lane, flow.origin->time_ns);
+  TextBuffer& out = BeginUnnamed();
+  if (flow.kind == TraceFlow::Kind::kLaunch) {
+    out << "\"HostToDevice" << flow.id << R"(","cat":"HostToDevice)";
+  } else {
+    out << "\"MsTx_" << flow.id << R"(","cat":"MsTx)";
   }
-
-  void AddFlow(const TraceFlow& flow) {
-    TextBuffer& out = Begin();
-    if (flow.kind == TraceFlow::Kind::kLaunch) {
-      out << "\"HostToDevice" << flow.id << R"(","cat":"HostToDevice)";
-    } else {
-      out << "\"MsTx_" << flow.id << R"(","cat":"MsTx)";
-    }
-    out << R"(","id":")" << flow.id << '"' << place_.view();
-    flow.starts ? out << R"(,"ph":"s"})" : out << R"(,"ph":"f","bp":"e"})";
-  }
-
-  TextFile file_;
-  TextBuffer place_;
-  bool any_ = false;
-};
-
-}  // namespace
+  WritePlace(out << R"(","id":")" << flow.id << '"', lane, time_ns);
+  flow.starts ? out << R"(,"ph":"s"})" : out << R"(,"ph":"f","bp":"e"})";
+}
 
 std::unique_ptr<TraceWriter> MakeJsonTrace(const std::string& stem) {
   return std::make_unique<JsonTrace>(stem + ".json");

@@ -57,7 +57,7 @@ class PerfettoTrace final : public TraceWriter {
       event.set_name(ValidUtf8(slice.name));
     }
     for (const TraceArg& arg : slice.args) Annotate(arg, *event.add_debug_annotations());
-    if (slice.flow.kind != TraceFlow::Kind::kNone) {
+    if (slice.flow.kind != TraceFlow::Kind::kNone && !slice.flow.origin) {
       event.add_flow_ids(slice.flow.id << 1 | (slice.flow.kind == TraceFlow::Kind::kMark ? 1 : 0));
     }
     // At one time: what ends, then what begins, the longest first.

@@ -12,6 +12,7 @@
 #include "export/timeline/timeline_file.h"
 #include "export/wording.h"
 #include "records/names.h"
+#include "records/packed_tensors.h"
 
 namespace aclprof {
 namespace {
@@ -79,6 +80,8 @@ class TimelineEvents final : public Exporter {
                         {{"MHz", static_cast<double>(point.mhz)}});
         }) {}
 
+  void OnDevice(const DeviceInfo& device) override { on_cpu_ = device.chip == kCpuChip; }
+
   void OnCallStack(const CallStack& stack) override {
     stacks_[stack.id] = canvas_.symbolizer().Describe(stack);
   }
@@ -96,6 +99,7 @@ class TimelineEvents final : public Exporter {
   }
 
   void OnTask(const Task& task) override {
+    if (task.op != nullptr && task.op->kind == OperatorKind::kHostCpu) return;  // Drawn as a scope.
     // A copy's name says what it is, so the vendor gives the engine that made it as its type.
     const bool by_engine = IsCopy(task) && task.device_type.ends_with("_SQE");
     const std::string_view kind = by_engine ? task.device_type : TaskKindName(task);
@@ -118,7 +122,7 @@ class TimelineEvents final : public Exporter {
       args.push_back({"operation", direction.empty() ? kOtherDirection : direction});
     }
     AddStack(task.launch.stack, args);
-    const TraceFlow flow = WasLaunched(task) ? FlowFrom(task.launch) : TraceFlow{};
+    const TraceFlow flow = WasLaunched(task) ? FlowTo(task) : TraceFlow{};
     canvas_.Draw(
         {LaneGroup::kHardware, task.device,
          task.stream == kUnset ? kUnknownStreamLane : task.stream},
@@ -140,7 +144,7 @@ class TimelineEvents final : public Exporter {
                           " Communication");
     };
     canvas_.Draw({LaneGroup::kCommunication, op.device, base}, lane_name,
-                 {op.DisplayName(), op.start_ns, op.end_ns, args, FlowFrom(op.launch)});
+                 {op.DisplayName(), op.start_ns, op.end_ns, args, FlowTo(op)});
     for (const CollectiveTask& task : op.tasks) {
       if (task.plane != kUnset) DrawOnPlane(op, task, base);
     }
@@ -167,15 +171,24 @@ class TimelineEvents final : public Exporter {
     AddStack(range.label.stack, args);
     TraceFlow flow;
     if (range.device != kNoDevice) flow = {TraceFlow::Kind::kMark, true, canvas_.FlowId(++marks_)};
-    const bool nested = range.kind != UserRange::Kind::kStartStop && !range.open;
-    canvas_.Draw({LaneGroup::kApplication, kNoDevice, range.thread, nested},
-                 [&] { return absl::StrCat("Thread ", range.thread, nested ? "" : " ranges"); },
-                 {range.label.message, range.start_ns, range.end_ns, args, flow});
+    DrawOnThread(range, args, flow);
     if (range.device == kNoDevice) return;
     flow.starts = false;
     canvas_.Draw({LaneGroup::kHardware, range.device, kMarkLanes + range.stream},
                  [&] { return absl::StrCat("Stream ", range.stream, " marks"); },
                  {range.label.message, range.device_start_ns, range.device_end_ns, args, flow});
+  }
+
+  void OnScopeEnd(const UserRange& range) override {
+    if (range.role == UserRange::Role::kRange || !range.selected) return;
+    Args args = {{"event_type", range.role == UserRange::Role::kModule ? "module" : "operator"}};
+    Operator op;
+    UnpackTensors(range.inputs, op.tensors);
+    const TensorTexts inputs = DescribeTensors(op, /*outputs=*/false);
+    if (inputs.any) {
+      args.insert(args.end(), {{"Input Dims", inputs.shapes}, {"Input type", inputs.data_types}});
+    }
+    DrawOnThread(range, args, {});
   }
 
   void OnStep(const Step& step) override {
@@ -184,9 +197,9 @@ class TimelineEvents final : public Exporter {
                              {"Computing(us)", Us(step.time.computing_ns)},
                              {"Communication(Not Overlapped)(us)", Us(step.time.exposed_ns)},
                              {"Free(us)", Us(step.time.free_ns)}};
-    const LaneGroup group =
-        step.device == kNoDevice ? LaneGroup::kApplication : LaneGroup::kHardware;
-    canvas_.Draw({group, step.device, kStepLanes + source},
+    const uint32_t device = on_cpu_ ? kNoDevice : step.device;
+    const LaneGroup group = device == kNoDevice ? LaneGroup::kApplication : LaneGroup::kHardware;
+    canvas_.Draw({group, device, kStepLanes + source},
                  [&] { return std::string(kStepLaneNames[source]); },
                  {absl::StrCat("Step ", step.index), step.start_ns, step.end_ns, args});
   }
@@ -214,6 +227,7 @@ class TimelineEvents final : public Exporter {
   }
 
   void OnOverlap(const OverlapInterval& interval) override {
+    if (on_cpu_) return;
     const auto lane = static_cast<uint32_t>(interval.lane);
     canvas_.Draw({LaneGroup::kOverlap, interval.device, lane, /*nested=*/true},
                  [&] { return std::string(kOverlapNames[lane]); },
@@ -278,10 +292,27 @@ class TimelineEvents final : public Exporter {
                  {text_, range.start_ns, range.end_ns, args, flow});
   }
 
-  // The call that built a graph did not launch its runs.
-  TraceFlow FlowFrom(const Launch& launch) const {
-    if (launch.connection == 0 || launch.in_graph) return {};
-    return {TraceFlow::Kind::kLaunch, false, canvas_.FlowId(launch.connection)};
+  void DrawOnThread(const UserRange& range, const Args& args, const TraceFlow& flow) {
+    const bool nested = range.kind != UserRange::Kind::kStartStop && !range.open;
+    canvas_.Draw({LaneGroup::kApplication, kNoDevice, range.thread, nested},
+                 [&] { return absl::StrCat("Thread ", range.thread, nested ? "" : " ranges"); },
+                 {range.label.message, range.start_ns, range.end_ns, args, flow});
+  }
+
+  // torch_npu follows an arrow only to its first end. So the tasks of a graph, and any further ones
+  // of a launch, each get an arrow of their own.
+  TraceFlow FlowTo(const auto& work) {
+    constexpr uint64_t kFirstOwnFlow = 1 << 30;  // Above every connection.
+    const uint64_t connection = work.launch.connection;
+    if (!work.launch.in_graph) {
+      if (connection == 0) return {};
+      if (std::exchange(ended_flows_[connection % ended_flows_.size()], connection) != connection) {
+        return {TraceFlow::Kind::kLaunch, false, canvas_.FlowId(connection)};
+      }
+    }
+    if (work.trigger.thread == 0) return {};
+    return {TraceFlow::Kind::kLaunch, false, canvas_.FlowId(kFirstOwnFlow + own_flows_++),
+            canvas_.OriginAt(work.trigger.thread, work.trigger.host_ns)};
   }
 
   void AddStack(uint64_t id, Args& args) const {
@@ -326,6 +357,9 @@ class TimelineEvents final : public Exporter {
   std::map<uint32_t, std::map<std::pair<uint64_t, bool>, uint32_t>> group_lanes_;  // By device.
   std::map<uint32_t, uint32_t> models_;  // Numbered from 0.
   uint64_t marks_ = 0;
+  std::array<uint64_t, 4096> ended_flows_{};  // Recent connections, direct-mapped.
+  uint64_t own_flows_ = 0;
+  bool on_cpu_ = false;
   HostUsage host_usage_;
 };
 

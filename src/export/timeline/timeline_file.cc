@@ -81,6 +81,10 @@ void Canvas::Count(LaneGroup group, uint32_t device, std::string_view name, int6
   writer_.AddCount({Pid(group, device), name, SteadyUnixNs(capture_, host_ns), values});
 }
 
+TraceFlow::Origin Canvas::OriginAt(uint32_t thread, int64_t host_ns) {
+  return {{Pid(LaneGroup::kCann, kNoDevice), thread, thread}, SteadyUnixNs(capture_, host_ns)};
+}
+
 uint32_t Canvas::Pid(LaneGroup group, uint32_t device) {
   const auto [entry, is_new] = pids_.try_emplace({group, device});
   if (!is_new) return entry->second;

@@ -77,6 +77,8 @@ class Canvas {
 
   // Unique in the timeline for each `number` below 2^31.
   uint64_t FlowId(uint64_t number) const { return number << 32 | index_; }
+  // A moment on a thread's lane of calls.
+  TraceFlow::Origin OriginAt(uint32_t thread, int64_t host_ns);
   Symbolizer& symbolizer() { return timeline_.symbolizer_; }
 
  private:

@@ -38,6 +38,12 @@ struct TraceFlow {
   Kind kind = Kind::kNone;
   bool starts = false;
   uint64_t id = 0;
+  // Set if no slice starts it, so that it must bring its own start. Not every format can draw that.
+  struct Origin {
+    TraceLane lane;
+    int64_t time_ns;
+  };
+  std::optional<Origin> origin;
 };
 
 struct TraceSlice {

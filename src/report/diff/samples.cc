@@ -121,7 +121,7 @@ Samples SampleCalls(const Profile& profile, double scale, bool causes) {
   for (const Amount& amount : profile.Ranked(WorkKind(profile))) {
     const Tally& tally = profile.tallies[amount.cost];
     Samples::Series& series = samples.costs[profile.costs[amount.cost]];
-    series = {amount.ns * scale, tally.batches.Means(), tally.ns.count()};
+    series = {tally.self_ns * scale, tally.batches.Means(), tally.ns.count()};
     for (double& value : series.values) value *= static_cast<double>(series.calls) * scale;
   }
   for (const Amount& amount : profile.Ranked(CostKind::kExposed, CostKind::kIdle)) {

@@ -160,6 +160,7 @@ showAnswer();
 showTime();
 const charts = showSteps();
 const redrawRequest = showRequests();
+const redrawFlame = showFlame();
 showStepTables();
 showRequestTable();
 showDurations(charts.timeline);
@@ -167,6 +168,7 @@ showRest();
 function redraw() {
   charts.redraw();
   redrawRequest();
+  redrawFlame();
 }
 new ResizeObserver(redraw).observe(document.querySelector("header"));
 byId("theme").onclick = () => {

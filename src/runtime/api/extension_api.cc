@@ -26,7 +26,7 @@ aclError aclprofxGetDeviceCount(uint32_t* count) {
   return AbiCall(__func__, [&]() -> absl::Status {
     if (count == nullptr) return absl::InvalidArgumentError("count is null");
     const absl::StatusOr<Backend*> backend = Runtime::Get().engine().Attach();
-    *count = 0;
+    *count = Engine::CpuIsDevice() ? 1 : 0;
     while (backend.ok() && (*backend)->ToDriverId(*count).ok()) ++*count;  // Only the visible ones.
     return absl::IsNotFound(backend.status()) ? absl::OkStatus() : backend.status();
   });

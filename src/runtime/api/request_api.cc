@@ -11,11 +11,6 @@ namespace {
 
 constexpr size_t kMaxIdBytes = 256;
 
-void Declare(StampLabel& label, Declaration what, std::string_view message, uint64_t payload) {
-  label.SetMessage(message);
-  label.SetFields({.payload = payload, .payload_type = static_cast<int32_t>(what)});
-}
-
 aclError MarkRequest(Declaration what, const char* id, uint64_t payload,
                      const char* attributes = nullptr) {
   if (StampSession::IsOffAndReported()) return kStampFailure;
@@ -31,9 +26,7 @@ aclError MarkRequest(Declaration what, const char* id, uint64_t payload,
     std::copy_n(attributes, kept, message + size);
     size += kept;
   }
-  StampLabel label;
-  Declare(label, what, {message, size}, payload);
-  return MarkLabel(label);
+  return MarkLabel(Declaring(what, {message, size}, payload));
 }
 
 }  // namespace
@@ -44,9 +37,8 @@ using namespace aclprof;
 aclError aclprofxStepBegin(const char* name) {
   if (StampSession::IsOffAndReported()) return kStampFailure;
   if (name == nullptr) name = "step";
-  StampLabel label;
-  Declare(label, Declaration::kStep, {name, strnlen(name, rings::kMaxMessageBytes)}, 0);
-  return PushLabel(label);
+  return PushLabel(
+      Declaring(Declaration::kStep, {name, strnlen(name, rings::kMaxMessageBytes)}, 0));
 }
 
 aclError aclprofxStepEnd() { return PopLabel(); }

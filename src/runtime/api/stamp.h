@@ -31,6 +31,15 @@ struct SpareStamps {
   std::array<StampObject*, 32> stamps;
 };
 
+inline StampLabel Declaring(Declaration what, std::string_view message, uint64_t payload,
+                            uint32_t category = 0) {
+  StampLabel label;
+  label.SetMessage(message);
+  label.SetFields(
+      {.payload = payload, .payload_type = static_cast<int32_t>(what), .category = category});
+  return label;
+}
+
 // Each gives -1 while stamps are off. With a stream, each also puts a mark on it.
 aclError PushLabel(const StampLabel& label);
 aclError PopLabel();

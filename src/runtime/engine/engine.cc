@@ -27,8 +27,17 @@ absl::StatusOr<Backend*> Engine::Attach() {
 }
 
 absl::StatusOr<uint32_t> Engine::ToDriverId(uint32_t user_id) {
-  RETURN_IF_ERROR(Attach().status());
+  const absl::Status attached = Attach().status();
+  if (user_id == kCpuDevice && CpuIsDevice()) return kCpuDevice;
+  RETURN_IF_ERROR(attached);
   return backend_.ToDriverId(user_id);
+}
+
+absl::Status Engine::UseCpuAsDevice() {
+  const std::lock_guard lock(mutex_);
+  if (!absl::IsNotFound(AttachLocked())) return absl::OkStatus();
+  wants_cpu_.store(true, std::memory_order_relaxed);
+  return clients_.empty() ? absl::OkStatus() : Reconfigure();
 }
 
 absl::Status Engine::Prepare(const DeviceRequest& request) {
@@ -129,6 +138,7 @@ absl::Status Engine::Admit(Client& client, bool first, int64_t asked_ns) {
   if (first) {
     RETURN_IF_ERROR(collector_.Start(client.pool ? client.pool : common_pool_,
                                      AttachLocked().ok() ? backend_.Reports() : ReportSource()));
+    cpu_described_ = false;
     ArmExitHandler();
   } else if (client.pool) {
     SwitchPool(client.pool);
@@ -291,8 +301,10 @@ absl::StatusOr<DeviceRequest> Engine::Union() const {
 
 absl::Status Engine::Reconfigure() {
   // Stamps first, since that cannot fail.
-  if (absl::c_none_of(clients_, [](const auto& c) {
-        return (c.second.request.flags & ACL_PROF_MSPROFTX) != 0;
+  const DeviceSet cpu = CpuIsDevice() ? DeviceBit(kCpuDevice) : 0;
+  if (absl::c_none_of(clients_, [cpu](const auto& c) {
+        const DeviceRequest& request = c.second.request;
+        return (request.flags & ACL_PROF_MSPROFTX) != 0 || (request.devices & cpu) != 0;
       })) {
     stamps_.reset();
   } else if (!stamps_) {
@@ -301,6 +313,15 @@ absl::Status Engine::Reconfigure() {
   collector_.SetStampsOpen(stamps_ && !stamps_paused_);
 
   ASSIGN_OR_RETURN(const DeviceRequest all, Union());
+  if (cpu != 0) {
+    if (stamps_ && !cpu_described_) {
+      collector_.Publish([](RecordSink& sink) {
+        sink.OnDevice({.id = kCpuDevice, .chip = kCpuChip, .name = "CPU", .counter_hz = 1e9});
+      });
+      cpu_described_ = true;
+    }
+    return absl::OkStatus();
+  }
   if (devices_ == nullptr) {
     if (all.devices == 0) return absl::OkStatus();
     const absl::Status attached = AttachLocked();

@@ -66,6 +66,13 @@ class Engine {
   absl::StatusOr<Backend*> Attach();
   absl::StatusOr<uint32_t> ToDriverId(uint32_t user_id);
 
+  // If there is no backend, makes the CPU a device from now on, in forked children too. Its
+  // operators are stamps, so a request for it turns those on.
+  absl::Status UseCpuAsDevice();
+  static bool CpuIsDevice() {
+    return wants_cpu_.load(std::memory_order_relaxed) && GetBackend().kind() == BackendKind::kNone;
+  }
+
   Options options();
   absl::Status SetOption(absl::string_view name, absl::string_view value);
   // For these ACL_PROF_* flags, with the devices, metrics and samples of the options.
@@ -127,6 +134,8 @@ class Engine {
   absl::Status RemoveListener(Listener& listener) noexcept;
   void SwitchPool(PoolRef pool, Consumer* leaving = nullptr) noexcept;
 
+  static inline constinit std::atomic<bool> wants_cpu_ = false;  // Relaxed: it publishes nothing.
+
   std::mutex mutex_;
   Options options_ = Options::FromEnvironment();
   Backend& backend_ = GetBackend();
@@ -144,6 +153,7 @@ class Engine {
   std::unique_ptr<DeviceCollection> devices_;
   std::optional<StampSession> stamps_;
   bool stamps_paused_ = false;
+  bool cpu_described_ = false;  // To the collector, since it last started.
 };
 
 }  // namespace aclprof

@@ -36,6 +36,7 @@ class Listener : public EventSink {
     bool only_ranges = false;  // or whatever else there is.
     bool open_steps = false;
     bool ranges = false;
+    bool calls = false;
     bool urgent = false;         // Device records wake the collector.
     bool counts_losses = false;  // What the analysis finds missing is a loss of the process.
   };

@@ -31,9 +31,15 @@ LiveAnalysis::LiveAnalysis(const Backend& backend) : backend_(backend) { LiveAna
 // Which steps count depends on when a listener joined, and on its step range. So the analysis gives
 // those of every source, and the ranges become steps here.
 void LiveAnalysis::Resume() {
-  Add(analysis_.emplace(
-      events_, backend_.decoder(),
-      AnalysisOptions{.api_ranges = false, .every_step_source = true, .forgets = true}));
+  Add(analysis_.emplace(events_, backend_.decoder(),
+                        AnalysisOptions{.every_step_source = true, .forgets = true}));
+  FollowNeeds();
+}
+
+void LiveAnalysis::FollowNeeds() noexcept {
+  if (!analysis_) return;
+  analysis_->GiveApiRanges(absl::c_any_of(
+      members_, [](const Member& member) { return member.listener->needs().calls; }));
 }
 
 void LiveAnalysis::Suspend() noexcept {
@@ -69,11 +75,13 @@ void LiveAnalysis::Join(Listener& listener, int64_t asked_ns) {
   for (const auto& [id, change] : frequencies_) listener.OnFrequency(change);
   for (const auto& [model, graph] : graph_of_model_.all()) listener.OnGraphOfModel(model, graph);
   members_.push_back(member);
+  FollowNeeds();
   if (listener.needs().counts_losses && !counted_) counted_ = member.losses_before;
 }
 
 void LiveAnalysis::Leave(Listener& listener) noexcept {
   std::erase_if(members_, [&](const Member& member) { return member.listener == &listener; });
+  FollowNeeds();
 }
 
 bool LiveAnalysis::HasOthersThan(const Listener& listener) const {
@@ -111,7 +119,7 @@ void LiveAnalysis::OnStamps(uint32_t thread, std::span<const Stamp> stamps,
   const bool wanted = absl::c_any_of(members_, [](const Member& member) {
     return member.listener->needs().ranges || member.listener->needs().steps;
   });
-  if (wanted) analysis_->OnStamps(thread, stamps, labels);
+  if (wanted || has_cpu_) analysis_->OnStamps(thread, stamps, labels);
 }
 
 // A collector that was short of CPU finds the rings full, and must not copy all of them at once.
@@ -163,6 +171,10 @@ Step::Source LiveAnalysis::StepSourceFor(const Member& member) const {
 }
 
 bool LiveAnalysis::IsStepFor(const Member& member, const Step& step) const {
+  // The analysis knows no step range, so it takes outermost modules for steps.
+  if (step.source == Step::Source::kUserRange && !member.listener->needs().step_range.empty()) {
+    return false;
+  }
   return step.id > member.last_step_before && step.source == StepSourceFor(member);
 }
 
@@ -211,6 +223,7 @@ void LiveAnalysis::EndBatch(int64_t now_ns) {
 
 void LiveAnalysis::Events::OnDevice(const DeviceInfo& device) {
   live.devices_[device.id] = device;
+  live.has_cpu_ = device.chip == kCpuChip;
   for (const Member& member : live.members_) member.listener->OnDevice(device);
 }
 
@@ -257,9 +270,24 @@ void LiveAnalysis::Events::OnStep(const Step& step) {
   }
 }
 
-void LiveAnalysis::Events::OnUserRange(const UserRange& range) {
+void LiveAnalysis::Events::OnApiRange(const ApiRange& call) {
+  for (const Member& member : live.members_) {
+    if (member.listener->needs().calls) member.listener->OnApiRange(call);
+  }
+}
+
+void LiveAnalysis::Events::OnExternalId(const ExternalId& change) {
+  for (const Member& member : live.members_) member.listener->OnExternalId(change);
+}
+
+void LiveAnalysis::Events::OnScopeEnd(const UserRange& range) {
   for (const Member& member : live.members_) {
     if (!range.open && live.IsStepFor(member, range)) member.listener->OnStep(StepOf(range));
+  }
+}
+
+void LiveAnalysis::Events::OnUserRange(const UserRange& range) {
+  for (const Member& member : live.members_) {
     if (member.listener->needs().ranges && range.start_ns >= member.first_stamp_ns) {
       member.listener->OnUserRange(range);
     }

@@ -73,6 +73,9 @@ class LiveAnalysis : public Consumer {
     void OnIteration(const Iteration& iteration) override;
     void OnCoreSample(const CoreSample& sample) override;
     void OnStep(const Step& step) override;
+    void OnApiRange(const ApiRange& call) override;
+    void OnExternalId(const ExternalId& change) override;
+    void OnScopeEnd(const UserRange& range) override;
     void OnUserRange(const UserRange& range) override;
     void OnRequest(const RequestEvent& event) override;
     void OnThreadSpan(const ThreadSpan& span) override;
@@ -83,6 +86,7 @@ class LiveAnalysis : public Consumer {
   Step::Source StepSourceFor(const Member& member) const;
   bool IsStepFor(const Member& member, const Step& step) const;
   bool IsStepFor(const Member& member, const UserRange& range) const;
+  void FollowNeeds() noexcept;
   void GiveOpenSteps();
   LossCounts LossesSince(const LossCounts& before) const;
   void CheckMemory(int64_t now_ns);
@@ -99,6 +103,7 @@ class LiveAnalysis : public Consumer {
   // Set by the first listener that counts losses, and kept, since those of its work can show late.
   std::optional<LossCounts> counted_;
   uint64_t task_logs_ = 0;
+  bool has_cpu_ = false;  // Then the tasks are stamps.
   bool channel_in_pass_ = false;
   int64_t last_channel_ns_ = 0;
   int64_t open_steps_given_ns_ = 0;

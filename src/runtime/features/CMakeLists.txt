@@ -1,5 +1,5 @@
 aclprof_module(features NEUTRAL aclprof_engine aclprof_control_socket
-               FOLDERS call_stacks capture control counters flight statistics subscriptions)
+               FOLDERS call_stacks capture control counters flight mspti statistics subscriptions)
 target_include_directories(aclprof_features SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 
 # Apart, because the command links it without the rest.

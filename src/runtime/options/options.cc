@@ -241,6 +241,7 @@ constexpr OptionRule kOptionRules[] = {
     {"FLIGHT_KEEP", Count<&Options::flight_keep, 100'000>, "from 1 to 100000"},
     {"CONTROL", Plain<&Options::control>, kSwitchValues},
     {"PAPI", Plain<&Options::papi>, kSwitchValues},
+    {"TORCH", Plain<&Options::torch>, kSwitchValues},
     {"STACK_RANGES", Plain<&Options::stack_ranges>, kPatternValues},
     {"STACK_LAUNCHES", Plain<&Options::stack_launches>, kPatternValues},
 };

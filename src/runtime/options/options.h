@@ -68,6 +68,7 @@ struct Options {
 
   bool control = false;
   bool papi = false;  // Read only when the library loads.
+  bool torch = true;  // Read only by `aclprof run`.
 
   std::string stack_ranges;
   std::string stack_launches;

@@ -68,6 +68,7 @@ void Extensions::Shutdown() {
   WarnIfFails("at exit", [&] { return capture_.Stop().status(); });
   WarnIfFails("at exit", [&] { return flight_.Stop(); });
   WarnIfFails("at exit", [&] { return statistics_.Stop(); });
+  activities_.Shutdown();
 }
 
 }  // namespace aclprof

@@ -6,6 +6,7 @@
 
 #include "runtime/engine/engine.h"
 #include "runtime/features/control/control.h"
+#include "runtime/features/mspti/activities.h"
 
 namespace aclprof {
 
@@ -27,6 +28,7 @@ class Extensions {
   Statistics& statistics() { return statistics_; }
   FlightRecorder& flight() { return flight_; }
   Control& control() { return control_; }
+  mspti::Activities& activities() { return activities_; }
 
  private:
   absl::Status StartCaptureWhenDue(const Options& options);
@@ -45,6 +47,7 @@ class Extensions {
   Statistics statistics_;
   FlightRecorder flight_;
   Control control_;
+  mspti::Activities activities_{engine_};
 };
 
 }  // namespace aclprof

@@ -38,8 +38,10 @@ absl::Status Runtime::CheckMayCapture() {
 }
 
 absl::Status Runtime::CheckMaySubscribe() {
+  const bool opted_in = engine_.options().subscribe_during_capture;
+  if (opted_in && extensions_.commands_capture()) return absl::OkStatus();
   RETURN_IF_ERROR(CheckNotCommanded());
-  if (!initialised_ || engine_.options().subscribe_during_capture) return absl::OkStatus();
+  if (!initialised_ || opted_in) return absl::OkStatus();
   return AclError(ACL_ERROR_PROF_API_CONFLICT,
                   "call aclprofFinalize first, or set the option SUBSCRIBE_DURING_CAPTURE");
 }

@@ -118,7 +118,7 @@ uint64_t ReportReader::Connect(Bytes record, bool persistent, bool& repeated) {
 }
 
 void ReportReader::GiveApiRange(const reporter::Head& head, const Range& range, bool persistent) {
-  if (!context_.options.api_ranges) return;
+  if (!context_.gives_api_ranges) return;
   // The vendor's files also hold the calls of a warm-up, which its own tables leave out.
   const auto& collected = context_.capture.collected;
   if (!persistent && collected && context_.ReportNs(range.end) < collected->start_ns) return;

@@ -9,7 +9,9 @@
 #include "base/warn.h"
 #include "collector/capture_directory.h"
 #include "collector/loss_totals.h"
+#include "collector/stamp_clock.h"
 #include "runtime/engine/errors.h"
+#include "runtime/features/capture/clock_files.h"
 
 namespace aclprof {
 namespace {
@@ -92,6 +94,7 @@ absl::Status Capture::Begin(const Options& options) {
   engine_.Attach().IgnoreError();  // The capture names its backend, if there is one.
   info_ = DescribeProcess(GetBackend().kind(), spec_.mask);
   info_.step_range = options.step_range;
+  if (IsTorchFolder(spec_.parent)) first_ticks_ = AnchorCpuCounter(kStampClock);
   losses_before_ = g_loss_totals.Read();
   PoolRef pool;
   RETURN_IF_ERROR(StartRecorder(options, pool));
@@ -168,6 +171,10 @@ absl::Status Capture::End() noexcept {
   }));
   recorder_.reset();
   engine_.UnmapUnusedPools();
+  if (first_ticks_ && status.ok()) {
+    const DeviceSet devices = spec_.request.devices & GetBackend().open_devices();
+    status = Guarded([&] { return WriteClockFiles(directory_, info_, *first_ticks_, devices); });
+  }
 
   return Guarded([&] {
     const std::string lost = DescribeLosses(losses_before_, g_loss_totals.Read());

@@ -63,6 +63,7 @@ class Capture {
   std::optional<CaptureRecorder> recorder_;  // From its start to its end.
   Registration registration_;
   std::optional<HostSampler> host_sampler_;
+  std::optional<ClockAnchor> first_ticks_;  // If torch_npu needs the clock files.
   LossCounts losses_before_;
   std::mutex mutex_;  // Between the owner and `bounds_`.
   std::optional<absl::Status> ended_;

@@ -44,7 +44,7 @@ absl::Status Subscriptions::Add(const Topic& topic, const SubscribeConfig& confi
 
 absl::Status Subscriptions::Connect() {
   if (feed_ != nullptr) return registration_.Change(Request());
-  RETURN_IF_ERROR(engine_.Attach().status());
+  if (!Engine::CpuIsDevice()) RETURN_IF_ERROR(engine_.Attach().status());
   auto feed = std::make_unique<SubscriptionFeed>();
   ASSIGN_OR_RETURN(registration_, engine_.Add({.listener = feed.get()}, Request()));
   feed_ = std::move(feed);

@@ -7,7 +7,8 @@ import shutil
 import threading
 from pathlib import Path
 
-import pytest
+import viztracer
+from playwright import sync_api as playwright
 
 QUERY = """async sql => {
   const result = await app.trace.engine.query(sql), rows = [];
@@ -42,16 +43,14 @@ class PerfettoUi:
 
 @contextlib.contextmanager
 def perfetto_ui():
-    files = Path(pytest.importorskip("viztracer").__file__).parent / "web_dist"
-    playwright = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or pytest.skip("needs Chromium")
+    files = Path(viztracer.__file__).parent / "web_dist"
     handler = functools.partial(QuietFiles, directory=files)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         origin = f"http://127.0.0.1:{server.server_port}/"
         with playwright.sync_playwright() as driver:
             browser = driver.chromium.launch(
-                executable_path=chromium,
+                executable_path=shutil.which("chromium"),
                 args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
             )
             page = browser.new_page(viewport={"width": 1500, "height": 1000})

@@ -1,0 +1,36 @@
+// The vendor's dialect of Chrome's trace events. Times are strings, to keep every digit.
+#pragma once
+
+#include "export/text_file.h"
+#include "export/timeline/trace_writer.h"
+
+namespace aclprof {
+
+class JsonTrace : public TraceWriter {
+ public:
+  explicit JsonTrace(const std::filesystem::path& path) : file_(path) { file_.text() << '['; }
+
+  std::optional<int64_t> ViewedStart(int64_t start_ns) const override;
+  void AddProcess(const TraceProcess& process) override;
+  void AddLane(const TraceLane& lane, std::string_view name) override;
+  void AddSlice(const TraceLane& lane, const TraceSlice& slice) override;
+  void AddCount(const TraceCount& count) override;
+  absl::Status Close() override;
+
+ protected:
+  // An event is Begin, with its name; any further members; and Finish.
+  TextBuffer& Begin(std::string_view name);
+  TextBuffer& BeginUnnamed();  // The name must follow.
+  static TextBuffer& WritePlace(TextBuffer& out, const TraceLane& lane, int64_t time_ns);
+  static void Finish(TextBuffer& out, std::span<const TraceArg> args);
+
+  void AddFlow(const TraceFlow& flow, const TraceLane& lane, int64_t time_ns);
+
+ private:
+  void AddMetadata(const TraceLane& lane, std::string_view name, const TraceArg& arg);
+
+  TextFile file_;
+  bool any_ = false;
+};
+
+}  // namespace aclprof
