@@ -26,6 +26,7 @@ from transformers import AutoModelForCausalLM
 
 TESTS = Path(__file__).resolve().parent.parent / "tests"
 TOKENS = 16
+MEASURES = ("Until the trace is on disk", "The same, as CPU of all threads", "Generating alone")
 LAYERS = 5556  # Each of three steps has six operators in a layer, which makes 100,008.
 
 Profiler = Callable[[], contextlib.AbstractContextManager[Any]]
@@ -41,24 +42,28 @@ def ours() -> Iterator[None]:
         raise RuntimeError(f"records were dropped: {aclprof.losses()}")
 
 
-def theirs() -> contextlib.AbstractContextManager[Any]:
-    profiler: contextlib.AbstractContextManager[Any] = torch.profiler.profile(record_shapes=True)
-    return profiler
+@contextlib.contextmanager
+def theirs() -> Iterator[None]:
+    with tempfile.TemporaryDirectory() as scratch:
+        with torch.profiler.profile(record_shapes=True) as profiler:
+            yield
+        profiler.export_chrome_trace(f"{scratch}/trace.json")
 
 
 def take_turns(model: Any, profiler: Profiler, turns: Connection) -> None:
-    """Answers each turn with the time of generating, and the CPU time of all threads in all."""
+    """Answers each turn with its MEASURES."""
     prompt = torch.arange(100, 110).unsqueeze(0)
     while turns.recv():
-        cpu = time.process_time()
+        wall, cpu = time.perf_counter(), time.process_time()
         with profiler():
             start = time.perf_counter()
             model.generate(prompt, max_new_tokens=TOKENS, min_new_tokens=TOKENS, pad_token_id=0)
             elapsed = time.perf_counter() - start
-        turns.send((elapsed, time.process_time() - cpu))
+        turns.send((time.perf_counter() - wall, time.process_time() - cpu, elapsed))
 
 
 def slowdown_rows(rounds: int) -> Iterator[Row]:
+    os.environ["KINETO_LOG_LEVEL"] = "6"  # Silent.
     torch.set_num_threads(1)  # Threads that spin would hide what the profilers spend.
     model = AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2")
     # Forks share the weights' pages, whose placement alone moves the time by more than we do.
@@ -70,7 +75,7 @@ def slowdown_rows(rounds: int) -> Iterator[Row]:
         ).start()
         pipes.append(near)
 
-    times: list[list[tuple[float, float]]] = [[], [], []]
+    times: list[list[tuple[float, ...]]] = [[], [], []]
     for turn in range(rounds + 1):
         for which in ((turn + offset) % 3 for offset in range(3)):
             pipes[which].send(True)
@@ -81,7 +86,7 @@ def slowdown_rows(rounds: int) -> Iterator[Row]:
         return 100 * statistics.median(a[clock] / b[clock] - 1 for a, b in pairs)
 
     yield Row(f"distilgpt2, {TOKENS} tokens", statistics.median(t[0] for t in times[0]), "s")
-    for clock, measure in enumerate(("Generating", "CPU of all threads, with start and stop")):
+    for clock, measure in enumerate(MEASURES):
         yield Row(f"{measure}: aclprof", slower(1, clock), "% more")
         yield Row(f"{measure}: `torch.profiler`", slower(2, clock), "% more")
         yield Row(f"{measure}: ours over theirs", slower(1, clock) / slower(2, clock), "×", 0.2)
@@ -95,8 +100,8 @@ def analysis_rows(build: Path) -> Iterator[Row]:
         variables = os.environ | {"PYTHONPATH": str(build / "python"), "ACLPROF_LOSSLESS": "on"}
         subprocess.run([*workload, first, "eager", str(LAYERS)], env=variables, check=True)
         shutil.copytree(first, second)
-        export = [aclprof, "export", first, "--format", "torch"]
-        native = statistics.median(seconds(export) for _ in range(5))
+        export = [aclprof, "export", first, "--format", "torch", "--out"]
+        native = statistics.median(seconds([*export, f"{scratch}/{run}"]) for run in range(5))
         analyse = [sys.executable, str(TESTS / "integrations/analyse.py"), second]
         python = seconds([aclprof, "stand-in", "--", *analyse])
     yield Row("100,000 operators: `export --format torch`", native, "s")

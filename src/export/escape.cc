@@ -25,7 +25,11 @@ bool LooksLikeFormula(std::string_view text) {
 
 }  // namespace
 
-std::string ValidUtf8(std::string_view text) { return utf8::replace_invalid(std::string(text)); }
+std::string ValidUtf8(std::string_view text) {
+  std::string copy(text);
+  const bool ascii = std::ranges::all_of(text, [](char c) { return static_cast<int8_t>(c) >= 0; });
+  return ascii ? copy : utf8::replace_invalid(copy);
+}
 
 std::string Printable(std::string_view text) {
   std::u32string characters = utf8::utf8to32(ValidUtf8(text));
@@ -48,7 +52,8 @@ TextBuffer& operator<<(TextBuffer& out, CsvText cell) {
 TextBuffer& operator<<(TextBuffer& out, JsonText string) {
   if (IsPlain(string.text, '\\')) return out << '"' << string.text << '"';
   const std::string text = ValidUtf8(string.text);
-  rapidjson::StringBuffer quoted;
+  thread_local rapidjson::StringBuffer quoted;
+  quoted.Clear();
   rapidjson::Writer<rapidjson::StringBuffer>(quoted).String(text.data(), text.size());
   return out << std::string_view(quoted.GetString(), quoted.GetSize());
 }

@@ -8,8 +8,13 @@ absl::Status TextFile::Close() {
   AwaitWrite();
   if (status_.ok()) status_ = Write(text_.view());
   text_.clear();
-  file_.reset();
+  output_ = std::make_shared<Output>();
   return status_;
+}
+
+TextFile::TextFile(TextFile* trunk) : path_(trunk->path_), output_(trunk->output_) {
+  trunk->StartWrite();
+  trunk->AwaitWrite();
 }
 
 void TextFile::StartWrite() {
@@ -24,11 +29,13 @@ void TextFile::AwaitWrite() {
 }
 
 absl::Status TextFile::Write(std::string_view text) {
-  if (!file_) {
+  const std::lock_guard lock(output_->mutex);
+  std::optional<OutputFile>& file = output_->file;
+  if (!file) {
     RETURN_IF_ERROR(CreateDirectories(path_.parent_path()));
-    ASSIGN_OR_RETURN(file_, OutputFile::Create(path_));
+    ASSIGN_OR_RETURN(file, OutputFile::Create(path_));
   }
-  return file_->Write(AsBytes(text));
+  return file->Write(AsBytes(text));
 }
 
 }  // namespace aclprof

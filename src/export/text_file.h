@@ -2,6 +2,8 @@
 
 #include <filesystem>
 #include <future>
+#include <memory>
+#include <mutex>
 #include <optional>
 
 #include "absl/status/status.h"
@@ -15,6 +17,9 @@ class TextFile {
  public:
   // The file, and any folder above it, is made at the first write.
   explicit TextFile(std::filesystem::path path) : path_(std::move(path)) {}
+
+  // For another thread. Its parts come between the trunk's, after all that the trunk has so far.
+  explicit TextFile(TextFile* trunk);
 
   TextBuffer& text() { return text_; }
 
@@ -31,6 +36,11 @@ class TextFile {
  private:
   static constexpr size_t kSpillBytes = 512 << 10;
 
+  struct Output {
+    std::mutex mutex;
+    std::optional<OutputFile> file;
+  };
+
   void StartWrite();
   void AwaitWrite();
   absl::Status Write(std::string_view text);
@@ -38,8 +48,8 @@ class TextFile {
   std::filesystem::path path_;
   TextBuffer text_;
   absl::Status status_;
-  // While `write_` is valid, its thread owns these two. It is last, so it is destroyed first.
-  std::optional<OutputFile> file_;
+  std::shared_ptr<Output> output_ = std::make_shared<Output>();
+  // While `write_` is valid, its thread owns `writing_`. It is last, so it is destroyed first.
   TextBuffer writing_;
   std::future<absl::Status> write_;
 };

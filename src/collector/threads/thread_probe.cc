@@ -106,6 +106,11 @@ bool ThreadProbe::Sample(ThrottleCounter& throttle,
   constexpr int64_t kRestingNs = 50 * kMillisecond;
   Counters now{.host_ns = HostNs(), .cpu_ns = ClockNs(CpuClockOf(thread_))};
   const bool has_run = !last_ || now.cpu_ns != last_->cpu_ns;
+  if (has_run) ran_at_ns_ = now.host_ns;
+  if (!has_run ||
+      (last_ && 4 * (now.cpu_ns - last_->cpu_ns) < 3 * (now.host_ns - last_->host_ns))) {
+    paused_at_ns_ = now.host_ns;
+  }
   if (!has_run && now.host_ns - last_->host_ns < kRestingNs) return true;
   if (now.cpu_ns == 0 || !ReadFiles(now)) return false;
   if (!has_run && now.runnable) return true;  // How long it has been so shows when it runs.
@@ -114,6 +119,10 @@ bool ThreadProbe::Sample(ThrottleCounter& throttle,
   if (last_) Divide(now, has_run && throttle.grew_at_ns() > now.host_ns - kJustNs, give);
   last_ = now;
   return true;
+}
+
+bool ThreadProbe::IsSteady(int64_t now_ns) const {
+  return now_ns - paused_at_ns_ > 10 * kMillisecond || now_ns - ran_at_ns_ > 100 * kMillisecond;
 }
 
 // The counters say how long each state lasted. Their order follows from the states at both ends.

@@ -35,6 +35,8 @@ class ThreadProbe {
   // Gives the spans since the last that it gave, as far as they are certain. Returns false once the
   // thread has ended.
   bool Sample(ThrottleCounter& throttle, absl::FunctionRef<void(const ThreadSpan&)> give);
+  // Whether it has lately done little but run, or has not run for long.
+  bool IsSteady(int64_t now_ns) const;
 
  private:
   struct Counters {
@@ -56,6 +58,8 @@ class ThreadProbe {
   UniqueFd schedstat_;
   UniqueFd stat_;
   std::optional<Counters> last_;
+  int64_t ran_at_ns_ = 0;
+  int64_t paused_at_ns_ = 0;
 };
 
 }  // namespace aclprof

@@ -17,6 +17,9 @@ constexpr int64_t kForgottenNs = 60 * kSecond;
 // A stall that has gone on for long needs no fine sampling, and nor does an idle program.
 constexpr int64_t kTicksPerSilence = 64;
 constexpr int64_t kLongestPeriodNs = 100 * kMillisecond;
+// Waking up is most of what a sample costs, so the period doubles while every thread is steady. A
+// stall that is longer than this still has a sample in it, which places it exactly.
+constexpr int64_t kSteadyPeriodNs = 8 * kMillisecond;
 
 uint64_t IdOf(const std::vector<CallStack::Frame>& frames) {
   uint64_t id = 0;
@@ -159,14 +162,18 @@ int64_t ThreadSampler::Tick() {
   }
   std::erase_if(probes_, [&](const auto& p) { return std::ranges::count(threads, p.first) == 0; });
 
+  steady_ns_ = std::min(2 * steady_ns_, kSteadyPeriodNs);
   for (const uint32_t thread : threads) {
     ThreadProbe& probe = probes_.try_emplace(thread, thread).first->second;
-    if (probe.Sample(*throttle_, [&](const ThreadSpan& span) { Keep(span); })) continue;
+    const bool lives = probe.Sample(*throttle_, [&](const ThreadSpan& span) { Keep(span); });
+    if (!probe.IsSteady(now_ns)) steady_ns_ = period_ns_;
+    if (lives) continue;
     const std::lock_guard lock(mutex_);
     watched_.erase(thread);
   }
   if (threads.empty()) return Ticker::kUntilWoken;
-  return std::max(period_ns_, std::min(silence_ns / kTicksPerSilence, kLongestPeriodNs));
+  return std::max(
+      {period_ns_, steady_ns_, std::min(silence_ns / kTicksPerSilence, kLongestPeriodNs)});
 }
 
 }  // namespace aclprof

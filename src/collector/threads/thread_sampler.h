@@ -51,6 +51,7 @@ class ThreadSampler : public Consumer {
 
   // These belong to the ticker's thread.
   std::map<uint32_t, ThreadProbe> probes_;
+  int64_t steady_ns_ = period_ns_;
   std::optional<ThrottleCounter> throttle_;
 
   // These need the collector's lock.

@@ -18,6 +18,11 @@ class JsonTrace : public TraceWriter {
   absl::Status Close() override;
 
  protected:
+  // Adds events to `trunk`'s file, on another thread. It must be closed first, by CloseBranch, and
+  // may have events only if the trunk has one already.
+  explicit JsonTrace(JsonTrace* trunk) : file_(&trunk->file_), any_(true) {}
+  absl::Status CloseBranch() { return file_.Close(); }
+
   // An event is Begin, with its name; any further members; and Finish.
   TextBuffer& Begin(std::string_view name);
   TextBuffer& BeginUnnamed();  // The name must follow.

@@ -54,8 +54,10 @@ void LaneLayout::Outline::Add(Span span) {
 auto LaneLayout::Outline::Overlapping(Span span) const
     -> std::pair<Spans::const_iterator, Spans::const_iterator> {
   if (spans_.empty() || spans_.back().end_ns <= span.start_ns) return {spans_.end(), spans_.end()};
-  const auto first = std::partition_point(
-      spans_.begin(), spans_.end(), [&](const Span& old) { return old.end_ns <= span.start_ns; });
+  const auto is_before = [&](const Span& old) { return old.end_ns <= span.start_ns; };
+  auto from = spans_.end() - std::min<ptrdiff_t>(std::ssize(spans_), 4);  // It is mostly recent.
+  if (!is_before(*from)) from = spans_.begin();
+  const auto first = std::partition_point(from, spans_.end(), is_before);
   return {first, std::partition_point(first, spans_.end(),
                                       [&](const Span& old) { return old.start_ns < span.end_ns; })};
 }

@@ -2,9 +2,9 @@
 #include "export/csv/csv_tables.h"
 #include "export/formats.h"
 #include "export/timeline/timeline_file.h"
+#include "export/torch/framework_trace.h"
 #include "export/torch/kernel_tables.h"
 #include "export/torch/memory_tables.h"
-#include "export/torch/trace_view.h"
 #include "input/event_router.h"
 
 namespace aclprof::torch_npu {
@@ -34,6 +34,8 @@ class TorchOutput final : public CsvGroup {
       : CsvGroup(*target), own_target_(std::move(target)), framework_(std::move(framework)) {
     auto view = std::make_unique<TraceView>(target_, framework_.settings);
     view_ = view.get();
+    view_->AddThreads(framework_);
+    framework_trace_.emplace(*view_, target_);
     parts_.push_back(timeline_.emplace(std::move(view), /*several=*/false).Add(target_));
     for (CsvGroupMaker* make : {MakeEventTables, MakeStatisticTables, MakeSampleTables}) {
       parts_.push_back(make(copied_));
@@ -41,6 +43,8 @@ class TorchOutput final : public CsvGroup {
     for (const auto& part : parts_) router_.Add(*part);
     router_.Add(kernels_);
     router_.Add(memory_);
+    drawing_ =
+        std::async(std::launch::async, [this] { framework_trace_->AddFramework(framework_); });
   }
 
   EventSink& sink() override { return router_; }
@@ -50,9 +54,10 @@ class TorchOutput final : public CsvGroup {
     const OperatorTree tree(framework_, kernels);
     std::future<absl::Status> tables =
         std::async(std::launch::async, [&] { return AddTables(tree); });
-    view_->AddFramework(framework_);
-    view_->AddArrows(framework_, kernels);
-    absl::Status status = timeline_->Close();
+    drawing_.get();
+    framework_trace_->AddArrows(framework_, kernels);
+    absl::Status status = framework_trace_->Close();
+    status.Update(timeline_->Close());
     status.Update(tables.get());
     return status;
   }
@@ -82,11 +87,13 @@ class TorchOutput final : public CsvGroup {
   const ExportTarget copied_ = WithPlainNames(target_, CopiedTables(framework_.settings));
   std::optional<TimelineFile> timeline_;
   TraceView* view_;
+  std::optional<FrameworkTrace> framework_trace_;
   Exporters parts_;
   KernelTables kernels_{target_, framework_.settings};
   MemoryTables memory_{target_};
   CsvTable<schema::kTorchOperators> operators_{*this};
   EventRouter router_;
+  std::future<void> drawing_;  // Last, so that it ends first.
 };
 
 }  // namespace

@@ -1,7 +1,9 @@
 #include "input/torch/framework.h"
 
 #include <algorithm>
+#include <future>
 #include <map>
+#include <mutex>
 
 #include "absl/container/flat_hash_map.h"
 #include "ascend/directory/fields.h"
@@ -86,8 +88,10 @@ class FrameworkReader {
   }
 
   Framework Read() && {
+    // The two largest files are read side by side.
+    std::future<void> queue = std::async(std::launch::async, [this] { ReadQueue(); });
     ReadOps();
-    ReadQueue();
+    queue.get();
     ReadPythonCalls();
     ReadMemory();
     ForEachPlain<CollectionRecord>("torch.gc_record", [&](const CollectionRecord& record) {
@@ -106,6 +110,7 @@ class FrameworkReader {
 
   std::string_view Map(const fs::path& path) {
     absl::StatusOr<MappedFile> file = MappedFile::Open(path);
+    const std::lock_guard lock(mutex_);
     if (file.ok()) return out_.files.emplace_back(*std::move(file)).text();
     if (!absl::IsNotFound(file.status())) out_.notes.emplace_back(file.status().message());
     return {};
@@ -153,6 +158,7 @@ class FrameworkReader {
 
   void NoteDamage(const char* name, size_t bytes) {
     if (bytes == 0) return;
+    const std::lock_guard lock(mutex_);
     out_.damaged_bytes += bytes;
     out_.notes.push_back(absl::StrCat("FRAMEWORK/", name, " is cut off or damaged"));
   }
@@ -271,6 +277,7 @@ class FrameworkReader {
 
   const fs::path folder_;
   std::optional<Counter> counter_;  // If times are its ticks.
+  std::mutex mutex_;                // For the files, notes and damage in `out_`.
   Framework out_;
 };
 
