@@ -49,6 +49,7 @@ install(TARGETS aclprof_dlsym aclprof_mstx LIBRARY DESTINATION ${CMAKE_INSTALL_L
 install(FILES ${PROJECT_BINARY_DIR}/lib/libaclprof_mstx.so DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
 aclprof_install_opt_in(${CMAKE_INSTALL_LIBDIR})
+install(DIRECTORY monitoring DESTINATION ${CMAKE_INSTALL_DATADIR}/aclprof)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/aclprof)
 install(EXPORT aclprof NAMESPACE aclprof:: FILE aclprofConfig.cmake DESTINATION ${package_dir})

@@ -21,6 +21,7 @@ file(GLOB sources CONFIGURE_DEPENDS src/*.cc)
 list(APPEND sources ${PROJECT_SOURCE_DIR}/src/export/wording.cc)
 nanobind_add_module(aclprof_python NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
 target_link_libraries(aclprof_python PRIVATE aclprof aclprof_input)
+target_include_directories(aclprof_python SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 target_link_options(aclprof_python PRIVATE LINKER:--as-needed LINKER:--exclude-libs,ALL)
 
 set(package ${PROJECT_BINARY_DIR}/python/aclprof)
@@ -31,7 +32,7 @@ set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_
 
 file(MAKE_DIRECTORY ${package})
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/aclprof_hooks ${package}_hooks SYMBOLIC)
-file(GLOB files CONFIGURE_DEPENDS aclprof/*.py aclprof/*.pyi aclprof/py.typed)
+file(GLOB files CONFIGURE_DEPENDS aclprof/*.py aclprof/*.pyi aclprof/py.typed aclprof/_fleet)
 foreach(target ${files} ${PROJECT_BINARY_DIR}/lib ${PROJECT_BINARY_DIR}/bin
         ${PROJECT_SOURCE_DIR}/examples/models)
   cmake_path(GET target FILENAME name)

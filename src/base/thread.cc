@@ -3,6 +3,8 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
@@ -12,6 +14,7 @@
 #include "base/clock.h"
 #include "base/descriptor.h"
 #include "base/exit_watch.h"
+#include "base/fork.h"
 #include "base/guarded.h"
 #include "base/native_thread.h"
 #include "base/status_macros.h"
@@ -28,7 +31,37 @@ std::chrono::nanoseconds Timeout(int64_t ns) {
   return std::chrono::nanoseconds(std::min(ns, std::numeric_limits<int64_t>::max() / 2));
 }
 
+// The CPU clocks of running Threads, or 0, and the time of those that have ended. Relaxed: they
+// publish nothing.
+constinit std::array<std::atomic<clockid_t>, 128> g_own_clocks{};
+constinit std::atomic<int64_t> g_ended_cpu_ns = 0;
+const ResetInChild kNoOwnThreadsInChild([] {
+  for (std::atomic<clockid_t>& clock : g_own_clocks) clock = 0;
+  g_ended_cpu_ns = 0;
+});
+
+absl::Status RunWithCpuCounted(const std::function<void()>& body) {
+  clockid_t own = 0;
+  pthread_getcpuclockid(pthread_self(), &own);
+  const auto slot = std::ranges::find_if(g_own_clocks, [&](std::atomic<clockid_t>& clock) {
+    clockid_t unused = 0;
+    return clock.compare_exchange_strong(unused, own, std::memory_order_relaxed);
+  });
+  absl::Status status = Guarded(body);
+  if (slot != g_own_clocks.end()) slot->store(0, std::memory_order_relaxed);
+  g_ended_cpu_ns.fetch_add(ClockNs(own), std::memory_order_relaxed);
+  return status;
+}
+
 }  // namespace
+
+int64_t OwnCpuNs() {
+  int64_t ns = g_ended_cpu_ns.load(std::memory_order_relaxed);
+  for (const std::atomic<clockid_t>& slot : g_own_clocks) {
+    if (const clockid_t clock = slot.load(std::memory_order_relaxed)) ns += ClockNs(clock);
+  }
+  return ns;
+}
 
 struct Thread::State {
   std::mutex mutex;
@@ -45,7 +78,7 @@ absl::Status Thread::Start(const char* name, std::function<void()> body) {
   auto state = std::make_shared<State>();
   auto run = [state, name, watch = std::move(watch), body = std::move(body)]() mutable {
     ExitWatch::RunCounted(std::move(watch), [&] {
-      const absl::Status status = Guarded(body);
+      const absl::Status status = RunWithCpuCounted(body);
       if (!status.ok()) Warn({name, " stopped: ", Std(status.message())});
       const std::lock_guard lock(state->mutex);
       state->ended = true;

@@ -60,6 +60,9 @@ class Ticker {
 // thread and a timeout, so the job must own what it uses.
 absl::Status RunFileJob(const char* name, std::function<absl::Status()> job);
 
+// The CPU time of all Threads of this process so far. One that is just ending can be missed.
+int64_t OwnCpuNs();
+
 void SleepNs(int64_t ns);
 
 }  // namespace aclprof

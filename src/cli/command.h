@@ -37,6 +37,8 @@ struct Usage {
   const char* examples;
   std::vector<Flag> flags;
   bool ends_in_program = false;  // Flags after the first positional argument are that program's.
+  // If set, it gets all arguments as they are, even --help.
+  std::vector<std::string>* unparsed = nullptr;
 };
 
 class Command {

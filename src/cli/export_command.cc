@@ -156,13 +156,20 @@ class ExportCommand final : public Command {
   absl::Status ExportWithFramework(const Input& input, TorchFormat* make) const {
     const FoundRun& run = input.run;
     if (run.torch_folder.empty() || input.source->form() != Source::Form::kRaw) {
-      return absl::DataLossError(absl::StrCat(
-          input.name(), ": --format torch needs an *_ascend_pt directory that has its raw data"));
+      return absl::DataLossError(
+          absl::StrCat(input.name(),
+                       ": --format torch takes a whole *_ascend_pt directory, and of that only the "
+                       "first PROF_* with raw data"));
     }
     const fs::path directory = out_.empty() ? run.torch_folder / kTorchOutputFolder
                                : inputs_.size() > 1
                                    ? out_ / run.torch_folder.filename() / kTorchOutputFolder
                                    : fs::path(out_);
+    if (std::error_code ignored; fs::exists(directory / "analyse.done", ignored)) {
+      return absl::DataLossError(
+          absl::StrCat(directory.native(),
+                       " has the results of torch_npu's own analysis; remove it, or give --out"));
+    }
     torch_npu::Framework framework = torch_npu::ReadFramework(run.torch_folder, run.path);
     Findings findings;
     for (const std::string& note : framework.notes) findings.OnNote(note);

@@ -61,6 +61,10 @@ Exit Main(int argc, char** argv) {
   for (const auto make : kCommandMakers) {
     std::unique_ptr<Command> command = make();
     const Usage usage = command->Describe();
+    if (usage.unparsed != nullptr && argc > 1 && std::string_view(argv[1]) == usage.name) {
+      usage.unparsed->assign(argv + 2, argv + argc);
+      return RunCommand(*command);
+    }
     CLI::App* parser = app.add_subcommand(usage.name, usage.summary);
     parser->footer(std::string("Examples:\n") + usage.examples);
     parser->positionals_at_end(usage.ends_in_program);

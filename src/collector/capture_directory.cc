@@ -56,6 +56,8 @@ std::string DirectoryName() {
                 now % kSecond / kMillisecond, getpid(), tag);
 }
 
+}  // namespace
+
 // Launchers for distributed jobs set one of these.
 int32_t RankFromEnvironment() {
   for (const char* name : {"RANK_ID", "RANK"}) {
@@ -64,8 +66,6 @@ int32_t RankFromEnvironment() {
   }
   return -1;
 }
-
-}  // namespace
 
 std::filesystem::path NameCaptureDirectory(const std::filesystem::path& parent) {
   return parent / DirectoryName();

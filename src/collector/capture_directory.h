@@ -24,6 +24,8 @@ class DiskReserve {
   std::optional<uint64_t> reserve_;
 };
 
+int32_t RankFromEnvironment();  // Or -1.
+
 // Describes this process, as of now.
 CaptureInfo DescribeProcess(BackendKind backend, uint64_t flags);
 

@@ -42,6 +42,8 @@ class Collector {
   // It first gets every record so far. It need not have been added.
   void Remove(Consumer& consumer) noexcept;
 
+  size_t ring_bytes() const { return pool_ ? pool_->resident_bytes() : 0; }  // Needs the lock.
+
   // Drains the current pool, and turns producers to `pool`. In between, it removes the consumer
   // `leaving`, if any.
   void SwitchPool(PoolRef pool, Consumer* leaving) noexcept;

@@ -63,6 +63,9 @@ class PagePool {
   bool lossless() const { return lossless_; }
   // How many pages may be in use now.
   uint32_t allowed() const { return allowed_.load(std::memory_order_relaxed); }
+  size_t resident_bytes() const {
+    return resident_.load(std::memory_order_relaxed) * rings::kPageBytes;
+  }
   // Whether more than this share of those waits to be read or written.
   bool FullerThan(double share) const;
 

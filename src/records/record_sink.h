@@ -199,6 +199,15 @@ enum class ThreadState : uint8_t {
   kOverdue = 6,  // No state, but a sample of the stack of a thread that has long been silent.
 };
 
+inline constexpr size_t kThreadStates = static_cast<size_t>(ThreadState::kOverdue);
+
+// In JSON and in labels.
+constexpr std::string_view StateKey(ThreadState state) {
+  constexpr std::string_view kKeys[kThreadStates] = {
+      "busy", "blocked", "cpu_wait", "cgroup_throttling", "page_faults", "garbage_collection"};
+  return kKeys[static_cast<size_t>(state)];
+}
+
 // What one of the host's threads was doing. These come up to a tenth of a second late.
 struct ThreadSpan {
   uint32_t thread = 0;

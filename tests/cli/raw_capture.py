@@ -12,7 +12,8 @@ MARK, PUSH_POP, START_END = 0, 1, 2
 class RawCapture:
     """A 910B whose counter runs at 50 MHz, and a host whose counter runs at 1 GHz."""
 
-    def __init__(self, pid=4242, unix_us=1_700_000_000_000_000):
+    def __init__(self, pid=4242, unix_us=1_700_000_000_000_000, host="box"):
+        self.host = host
         self.pid = pid
         self.unix_us = unix_us
         self.files = defaultdict(bytearray)
@@ -66,7 +67,7 @@ class RawCapture:
             "platform_version": "5",
             "pid": str(self.pid),
             "pid_name": "app",
-            "hostname": "box",
+            "hostname": self.host,
             "CPU": [{"Frequency": "1000"}],
             "DeviceInfo": [] if device is None else [chip],
         }

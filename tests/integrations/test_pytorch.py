@@ -206,6 +206,30 @@ def test_without_a_compiler_it_says_so_and_the_program_runs(python, tmp_path, co
     assert "PyTorch's operators will not be recorded" in result.stderr and cause in result.stderr
 
 
+def test_signals_and_workers_leave_whole_captures(aclprof, build, tmp_path):
+    program = """if True:
+        import signal, torch
+        def interrupt(*_):
+            raise KeyError
+        signal.signal(signal.SIGALRM, interrupt)
+        same = torch.nn.Identity()
+        same(0)
+        for _ in range(300):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, 1e-4)
+                while True:
+                    same(0)
+            except KeyError:
+                pass
+        for batch in torch.utils.data.DataLoader(range(3), num_workers=1):
+            torch.nn.Sequential(same)(batch)
+        raise KeyboardInterrupt
+    """
+    aclprof("run", "-o", tmp_path, "--", sys.executable, "-c", program, status=130)
+    assert scopes_of(aclprof, tmp_path)["Sequential > 0 (Identity)"]["count"] == 3
+    assert "abruptly" not in aclprof("report", tmp_path).stdout
+
+
 def test_torch_is_never_imported_for_a_program_that_does_not(python):
     program = "import importlib.util as u, sys; u.find_spec('torch'); print('torch' in sys.modules)"
     assert python("-c", program).stdout == "False\n"

@@ -1,7 +1,10 @@
 """What `aclprof diff` finds, and what it lets pass."""
 
 import csv
+import os
 import random
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -155,3 +158,27 @@ def test_many_small_operators_add_up(aclprof, as_json, tmp_path, steps):
     assert change["name"] == "(all the rest)"
     assert change["after_ns"] - change["before_ns"] == pytest.approx(1600 * US, rel=0.03)
     aclprof("diff", base, worse, "--fail-above", "5%", status=3)
+
+
+def test_a_wider_model_is_not_taken_for_another_mix_of_work(as_json, build, tmp_path):
+    program = """if True:
+        import sys, aclprof
+        from aclprof import sim
+        sim.set_device(0)
+        width = int(sys.argv[2])
+        kernels = {
+            name: sim.Kernel("matmul", rows * width**2 / 4096, inputs=[(rows, width), [width] * 2])
+            for name, rows in (("prefill", 64), ("decode", 8))
+        }
+        with aclprof.profile(sys.argv[1]):
+            for name in ["prefill", "decode", "decode"] * 30:
+                with aclprof.step(name):
+                    kernels[name].launch()
+                    sim.synchronize()
+    """
+    variables = os.environ | {"PYTHONPATH": str(build / "python")}
+    for width in ("128", "512"):
+        command = [sys.executable, "-c", program, tmp_path / width, width]
+        subprocess.run(command, env=variables, check=True)
+    diff = as_json("diff", tmp_path / "128", tmp_path / "512")
+    assert diff["changes"][0]["name"] == "matmul" and not diff["like_for_like"]

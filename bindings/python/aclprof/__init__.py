@@ -2,7 +2,7 @@
 
 from . import flight, prof, stats
 from . import torch as torch  # Not in __all__, where it would hide PyTorch itself.
-from ._captures import Capture, Columns, load
+from ._captures import Capture, Columns, load, tables
 from ._library import Error, library_path, losses, set_option, version
 from ._native import mark
 from ._profile import Flags, Metrics, Profile, profile
@@ -37,4 +37,5 @@ __all__ = [
     "stats",
     "step",
     "subscribe",
+    "tables",
 ]

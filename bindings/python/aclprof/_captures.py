@@ -1,5 +1,6 @@
 """Reading a capture."""
 
+import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -33,3 +34,15 @@ class Capture:
 def load(path: StrPath) -> Capture:
     """Reads a capture, a database or a CSV, or a folder that has exactly one run."""
     return Capture(**_native.load(Path(path).resolve(strict=True)))
+
+
+def tables(path: StrPath) -> dict[str, _native.Table]:
+    """The tables of every run under the path, for any library that reads Arrow streams.
+
+    Nothing is held in memory: each use of a table reads the runs again, a batch at a time.
+    """
+    names = ["operators", "ranges", "steps", "api_calls", "samples", "rollup", "captures"]
+    found, failures = _native.open_tables(Path(path).resolve(strict=True), names)
+    for failure in failures:
+        warnings.warn(f"left out: {failure}", stacklevel=2)
+    return found

@@ -59,6 +59,14 @@ def _compile(torch: Any, arguments: list[str], bridge: Path) -> None:
     compiler = shlex.split(os.environ.get("CXX", "")) or ["c++"]
     if shutil.which(compiler[0]) is None:
         raise Error(f"there is no C++ compiler named {compiler[0]}; install g++, or set CXX")
+    # So that each rank and worker does not try again in turn.
+    failure = bridge.with_suffix(f".{hashlib.sha256(repr(compiler).encode()).hexdigest()[:8]}.log")
+    failed = Error(
+        f"{compiler[0]} could not compile the bridge; its messages are in {failure}, "
+        "which you must delete to have it tried again"
+    )
+    if failure.exists():
+        raise failed
     warn(f"compiling the bridge to PyTorch {torch.__version__}, which is needed only once")
     partial, log = bridge.with_suffix(".partial"), bridge.with_suffix(".log")
     environment = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
@@ -68,6 +76,7 @@ def _compile(torch: Any, arguments: list[str], bridge: Path) -> None:
             command, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output
         )
     if status != 0:
-        raise Error(f"{compiler[0]} could not compile the bridge; its messages are in {log}")
+        log.replace(failure)
+        raise failed
     partial.replace(bridge)
     log.unlink()

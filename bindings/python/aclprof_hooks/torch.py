@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import functools
 import weakref
+from multiprocessing import util
 from typing import Any
 
 from . import _library, bridge
@@ -24,7 +25,7 @@ _BRIDGE_CALLS = (
     "aclprofRangeStop",
 )
 
-_attached = False
+_attached: ctypes.PyDLL | None = None
 
 
 def attach(torch: Any) -> None:
@@ -40,11 +41,15 @@ def attach(torch: Any) -> None:
         attach_bridge = ctypes.PyDLL(str(path)).AttachToTorch
     except OSError as error:
         raise Error(f"{error}; delete {path} to have it compiled again") from None
-    _attached = True
+    _attached = library
     library.aclprofxUseCpuAsDevice()
     addresses = [ctypes.cast(library[name], ctypes.c_void_p) for name in _BRIDGE_CALLS]
     attach_bridge((ctypes.c_void_p * len(addresses))(*addresses))
     _record_modules(torch, library)
+    # A DataLoader's workers end by os._exit, which would leave their captures open.
+    util.register_after_fork(
+        library, lambda own: util.Finalize(None, own.aclprofxStopCapture, exitpriority=-100)
+    )
 
 
 def attach_or_warn(torch: Any) -> None:
@@ -72,9 +77,10 @@ class _ModuleNames(dict[int, bytes]):
 
     def _add_children(self, module: Any, prefix: str) -> None:
         for attribute, child in list(getattr(module, "_modules", {}).items()):
-            if child is None or id(child) in self:
-                continue
             kind = type(child).__name__
+            # One that was called before its parent has only the name of its class so far.
+            if child is None or self.get(id(child), b"").endswith(b")"):
+                continue
             self._add(child, f"{prefix}{attribute} ({kind})")
             # These two are never called, so their members carry their name.
             is_container = kind in ("ModuleList", "ModuleDict")
@@ -90,9 +96,11 @@ def _record_modules(torch: Any, library: ctypes.PyDLL) -> None:
 
     @functools.wraps(call)
     def recorded(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if is_compiling() or push(names.get(id(self)) or names.learn(self)) != 0:
+        if is_compiling():
             return call(self, *args, **kwargs)
+        name = names.get(id(self)) or names.learn(self)
         try:
+            push(name)  # In here, since a signal's handler can raise as soon as it returns.
             return call(self, *args, **kwargs)
         finally:
             pop()

@@ -1,16 +1,11 @@
 // aclprof._native: what has to be fast, or needs C++. _native.pyi has the signatures.
 #include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/vector.h>
 
-#include "absl/strings/str_cat.h"
 #include "acl/acl_prof.hpp"
-#include "base/status_macros.h"
-#include "base/text.h"
-#include "capture_tables.h"
-#include "input/open.h"
+#include "reading.h"
 #include "records/names.h"
 #include "text.h"
 
@@ -18,11 +13,6 @@ namespace aclprof::python {
 namespace {
 
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
-
-void SetError(std::string_view message, aclError code) {
-  const nb::object type = nb::module_::import_("aclprof._library").attr("Error");
-  PyErr_SetObject(type.ptr(), type(ToStr(message), code).ptr());
-}
 
 void TranslateError(const std::exception_ptr& thrown, void*) {
   try {
@@ -156,82 +146,6 @@ void BindSubscription(nb::module_& module) {
       .def("close", &Subscription::Close, WithoutGil());
 }
 
-// The array takes the values over, without a copy.
-template <typename T>
-nb::object ToArray(std::vector<T>&& values) {
-  values.reserve(1);  // NumPy wants an address even for no values.
-  auto* kept = new std::vector<T>(std::move(values));
-  const nb::capsule owner(kept, [](void* p) noexcept { delete static_cast<std::vector<T>*>(p); });
-  return nb::cast(nb::ndarray<nb::numpy, T, nb::ndim<1>>(kept->data(), {kept->size()}, owner));
-}
-
-// `texts` is an array of strings, which a text column's numbers index.
-nb::dict ToColumns(Table& table, nb::handle texts) {
-  const size_t rows = table.rows();
-  nb::dict columns;
-  for (Table::Column& column : table.columns()) {
-    const bool is_real = column.type == schema::Type::kReal;
-    if (is_real) column.reals.resize(rows, NAN);
-    const nb::object array =
-        is_real ? ToArray(std::move(column.reals)) : ToArray(std::move(column.wholes));
-    columns[ToStr(column.name)] =
-        column.type == schema::Type::kName ? texts.attr("take")(array) : array;
-  }
-  return columns;
-}
-
-template <typename Strings>
-nb::list ToList(const Strings& strings) {
-  nb::list list;
-  for (const std::string& text : strings) list.append(ToStr(text));
-  return list;
-}
-
-// The fields of aclprof.Capture.
-OpenedRun OpenOneRun(const std::filesystem::path& path) {
-  auto runs = [&]() -> absl::StatusOr<std::vector<OpenedRun>> {
-    const nb::gil_scoped_release unlocked;
-    ASSIGN_OR_RETURN(const std::vector<FoundRun> found, FindRuns(path));
-    return OpenRuns(found);
-  }();
-  if (runs.ok() && runs->size() == 1) return std::move(runs->front());
-  const std::string message =
-      runs.ok() ? absl::StrCat(path.native(), " has ", runs->size(),
-                               " captures; name one, such as ", runs->back().run.path.native())
-                : std::string(runs.status().message());
-  const nb::object error = runs.ok() ? nb::handle(PyExc_ValueError)(ToStr(message))
-                                     : nb::handle(PyExc_FileNotFoundError)(ENOENT, ToStr(message));
-  PyErr_SetObject(error.type().ptr(), error.ptr());
-  throw nb::python_error();
-}
-
-nb::dict LoadCapture(const std::filesystem::path& path) {
-  const auto opened = OpenOneRun(path);
-  CaptureTables tables;
-  const absl::Status status = [&] {
-    const nb::gil_scoped_release unlocked;
-    return opened.source.ok() ? ReadTables(**opened.source, tables) : opened.source.status();
-  }();
-  if (!status.ok()) {
-    SetError(Std(status.message()), ACL_ERROR_INVALID_FILE);
-    throw nb::python_error();
-  }
-  const nb::object texts =
-      nb::module_::import_("numpy").attr("array")(ToList(tables.texts.all()), "object");
-  nb::dict losses;
-  for (size_t i = 0; i < kLossCount; ++i) {
-    if (tables.losses.counts[i] != 0) losses[ToStr(kLossCauses[i].key)] = tables.losses.counts[i];
-  }
-  nb::dict fields;
-  fields["path"] = opened.run.path;
-  fields["simulated"] = tables.info.backend == BackendKind::kSimulator;
-  fields["epoch_ns"] = tables.info.epoch_ns;
-  for (Table& table : tables.tables) fields[table.name()] = ToColumns(table, texts);
-  fields["losses"] = losses;
-  fields["notes"] = ToList(tables.notes);
-  return fields;
-}
-
 }  // namespace
 }  // namespace aclprof::python
 
@@ -244,5 +158,5 @@ NB_MODULE(_native, module) {
   BindRequests(module);
   BindCapture(module);
   BindSubscription(module);
-  module.def("load", LoadCapture);
+  BindReading(module);
 }

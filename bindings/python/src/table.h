@@ -13,7 +13,7 @@
 
 namespace aclprof::python {
 
-// The distinct strings of a capture. Text columns hold their numbers.
+// The distinct strings of a table. Text columns hold their numbers.
 class Texts {
  public:
   int64_t NumberOf(std::string_view text) {
@@ -34,12 +34,13 @@ class Texts {
 class Table {
  public:
   struct Column : schema::Column {
+    bool optional = false;  // Then -1 stands for no value.
     std::vector<int64_t> wholes;
     std::vector<double> reals;  // Can be shorter than the table: the rest are NaN.
   };
 
   // `row` is any row, for the names and types.
-  Table(Texts& texts, const auto& table, const auto&... row) : name_(table.name), texts_(texts) {
+  explicit Table(const auto& table, const auto&... row) : name_(table.name) {
     for (const schema::Column& column : schema::Describe(table, row...))
       columns_.push_back({column});
   }
@@ -55,6 +56,7 @@ class Table {
     if constexpr (schema::kTypeOf<T> == schema::Type::kReal) {
       column.reals.push_back(Convert(value));
     } else {
+      column.optional = requires { value.has_value(); };
       column.wholes.push_back(Convert(value));
     }
   }
@@ -67,22 +69,43 @@ class Table {
     }
   }
 
-  // Adds the columns that are new. `metrics` must stay in place.
+  // Adds the columns that are new.
+  void AddMetrics(std::span<const MetricColumn> metrics) {
+    for (const MetricColumn& metric : metrics) PlaceOf(metric);
+  }
+  // Between sources, since it knows their lists of metrics by address.
+  void ForgetPlaces() { places_.clear(); }
+
+  void Clear() {
+    for (Column& column : columns_) {
+      column.wholes.clear();
+      column.reals.clear();
+    }
+    texts_ = {};
+  }
+
+  std::string_view name() const { return name_; }
+  size_t rows() const { return columns_.front().wholes.size(); }
+  bool is_full() const { return rows() >= kBatchRows; }
+  std::vector<Column>& columns() { return columns_; }
+  const Texts& texts() const { return texts_; }
+
+ private:
+  static constexpr size_t kBatchRows = 1 << 15;
+
+  size_t PlaceOf(const MetricColumn& metric) {
+    const size_t place = std::ranges::find(columns_, metric.name, &Column::name) - columns_.begin();
+    if (place == columns_.size()) columns_.push_back({{metric.name, schema::Type::kReal}});
+    return place;
+  }
+
   const std::vector<size_t>& PlacesOf(std::span<const MetricColumn> metrics) {
     std::vector<size_t>& places = places_[metrics.data()];
-    for (const MetricColumn& metric : metrics.subspan(places.size())) {
-      size_t& place = places.emplace_back(0);
-      while (place < columns_.size() && columns_[place].name != metric.name) ++place;
-      if (place == columns_.size()) columns_.push_back({{metric.name, schema::Type::kReal}});
-    }
+    for (const MetricColumn& metric : metrics.subspan(places.size()))
+      places.push_back(PlaceOf(metric));
     return places;
   }
 
-  const char* name() const { return name_; }
-  size_t rows() const { return columns_.front().wholes.size(); }
-  std::vector<Column>& columns() { return columns_; }
-
- private:
   static int64_t Convert(std::integral auto whole) { return static_cast<int64_t>(whole); }
   static double Convert(double real) { return real; }
   static double Convert(const schema::Number& number) {
@@ -102,7 +125,7 @@ class Table {
   }
 
   const char* name_;
-  Texts& texts_;
+  Texts texts_;
   std::vector<Column> columns_;
   size_t next_ = 0;
   absl::flat_hash_map<const MetricColumn*, std::vector<size_t>> places_;

@@ -16,4 +16,10 @@ inline nb::object ToStr(std::string_view text) {
   return nb::steal(decoded);
 }
 
+// Of the type aclprof.Error.
+inline void SetError(std::string_view message, int code) {
+  const nb::object type = nb::module_::import_("aclprof._library").attr("Error");
+  PyErr_SetObject(type.ptr(), type(ToStr(message), code).ptr());
+}
+
 }  // namespace aclprof::python

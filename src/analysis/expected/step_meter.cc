@@ -60,6 +60,15 @@ std::string LabelOf(const Step& step) {
   return label;
 }
 
+std::string KindOf(const StepWork& work) {
+  if (work.is_empty) return "without work";
+  if (work.phase != Phase::kUnknown) return work.phase == Phase::kPrefill ? "prefill" : "decode";
+  std::string label = LabelOf(work.step);
+  return label.empty() ? "step" : label;
+}
+
+uint64_t NameKey(std::string_view name) { return HashOf(name); }
+
 uint64_t RequestKey(std::string_view id) { return HashOf(id) | 1; }
 
 StepMeter::Item StepMeter::ItemOf(const Task& task) {

@@ -11,6 +11,11 @@ namespace aclprof {
 // The name of a step without its digits, which often number it.
 std::string LabelOf(const Step& step);
 
+// What can be told from one step alone: its phase, or else its label, or else "step".
+std::string KindOf(const StepWork& work);
+
+uint64_t NameKey(std::string_view name);  // As in OperatorWork::name.
+
 // Stands for a request's id. It is never 0.
 uint64_t RequestKey(std::string_view id);
 

@@ -30,7 +30,7 @@ inline constexpr Table kStepTraceTime("step_trace_time",
   column("Preparing", If(!step.from_rows, Duration{time.preparing_ns}));
 });
 
-inline constexpr Table kPySteps("steps", [](auto& column, const Step& step) {
+inline constexpr Table kPySteps("steps", [](auto& column, const Step& step, Name kind) {
   column("step", step.index);
   column("device", IfSet(step.device));
   column("model", IfSet(step.model));
@@ -40,6 +40,7 @@ inline constexpr Table kPySteps("steps", [](auto& column, const Step& step) {
   column("communication_ns", Duration{step.time.communication_ns});
   column("exposed_ns", Duration{step.time.exposed_ns});
   column("free_ns", Duration{step.time.free_ns});
+  column("kind", kind);
 });
 
 // Its rows differ in width.

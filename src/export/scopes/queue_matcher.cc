@@ -6,7 +6,7 @@ namespace aclprof {
 namespace {
 
 // torch_npu writes HcclAllreduce for HcclAllReduce, and an ATB operation's call ends in ::Execute.
-uint64_t NameKey(std::string_view name) {
+uint64_t CallKey(std::string_view name) {
   if (name.ends_with("::Execute")) name = name.substr(0, name.find("::"));
   uint64_t key = 0;
   for (const char c : name) key = key * 131 + static_cast<uint8_t>(absl::ascii_tolower(c));
@@ -19,7 +19,7 @@ void QueueMatcher::OnScope(const UserRange& range) {
   const std::string_view name = range.label.message;
   // PyTorch's own operators have a namespace.
   if (range.role != UserRange::Role::kOperator || name.find("::") != std::string_view::npos) return;
-  const uint64_t key = NameKey(name);
+  const uint64_t key = CallKey(name);
   if (enqueues_.size() == kMaxNames && !enqueues_.contains(key)) return;
   std::deque<Enqueue>& waiting = enqueues_[key];
   if (waiting.size() == kMaxWaiting) waiting.pop_front();
@@ -44,7 +44,7 @@ void QueueMatcher::Match(const Launch& launch, absl::FunctionRef<void(const Dequ
     const Call& call = calls.front();
     // The enqueue of a call that is this new may not have come yet.
     if (call.start_ns > launch.host_ns + kLongestCallNs) return;
-    const auto named = enqueues_.empty() ? enqueues_.end() : enqueues_.find(NameKey(call.name));
+    const auto named = enqueues_.empty() ? enqueues_.end() : enqueues_.find(CallKey(call.name));
     if (named == enqueues_.end()) continue;
     std::deque<Enqueue>& waiting = named->second;
     // Those that the queue has passed made no call of their name.

@@ -16,10 +16,13 @@ uint64_t ScopeKey(ScopeId parent, UserRange::Role role, std::string_view name) {
 // "layers.12 (Block)" becomes "layers.* (Block)". The members of a sequence, such as "0 (Conv2d)",
 // are not alike and stay apart.
 std::string WithoutLayerNumber(std::string_view name) {
-  const size_t end = std::min(name.find(' '), name.size());
-  const size_t dot = name.substr(0, end).find_last_not_of("0123456789");
-  if (dot == std::string_view::npos || name[dot] != '.' || dot + 1 == end) return std::string(name);
-  return absl::StrCat(Absl(name.substr(0, dot)), ".*", Absl(name.substr(end)));
+  for (size_t dot = name.find('.'); dot < name.find(' '); dot = name.find('.', dot + 1)) {
+    const size_t end = std::min(name.find_first_not_of("0123456789", dot + 1), name.size());
+    if (end > dot + 1 && (end == name.size() || name[end] == '.' || name[end] == ' ')) {
+      return absl::StrCat(Absl(name.substr(0, dot)), ".*", Absl(name.substr(end)));
+    }
+  }
+  return std::string(name);
 }
 
 }  // namespace

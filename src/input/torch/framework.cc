@@ -80,8 +80,9 @@ class FrameworkReader {
     vendor::JsonFields info;
     const fs::path path = FindInfo(folder_);
     if (const absl::Status status = info.Parse(Map(path)); !status.ok()) {
-      out_.notes.push_back(absl::StrCat(path.filename().native(), " is missing or damaged, so ",
-                                        "the times of PyTorch's operators may be off"));
+      out_.notes.push_back(absl::StrCat(
+          path.filename().native(), " is missing or damaged, so ",
+          "PyTorch's operators may have wrong times and no kernels, and some tables are left out"));
     }
     ReadSettings(info);
     if (info.IsTrue("/start_info/syscnt_enable")) ReadCounter(info, capture / "host");
@@ -92,6 +93,7 @@ class FrameworkReader {
     std::future<void> queue = std::async(std::launch::async, [this] { ReadQueue(); });
     ReadOps();
     queue.get();
+    if (out_.ops.empty()) out_.notes.emplace_back("FRAMEWORK has no operators of PyTorch's");
     ReadPythonCalls();
     ReadMemory();
     ForEachPlain<CollectionRecord>("torch.gc_record", [&](const CollectionRecord& record) {

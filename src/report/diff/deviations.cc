@@ -54,7 +54,11 @@ double AddOperators(const StepWork& work, size_t kind, const Expectation& expect
   for (size_t i = 0; i < work.operators.size(); ++i) {
     const OperatorWork& op = work.operators[i];
     const auto& [estimate, repeats] = expected.operators[i];
-    if (!estimate || estimate->ns <= 0 || estimate->tolerance_ns > estimate->ns) continue;
+    to.operators_ns += op.ns;
+    if (!estimate || estimate->ns <= 0 || estimate->tolerance_ns > estimate->ns) {
+      to.unlike_ns += op.ns;
+      continue;
+    }
     own_ns += op.ns;
     expected_ns += estimate->ns;
     const bool by_shape =

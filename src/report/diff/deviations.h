@@ -47,6 +47,8 @@ struct Deviations {
 
   uint64_t steps = 0;
   double ns = 0;
+  double operators_ns = 0;
+  double unlike_ns = 0;  // Of those operators for which the model has nothing comparable.
   std::map<std::pair<uint64_t, uint64_t>, Shape> shapes;  // By the hashes of name and shapes.
   std::map<std::pair<size_t, uint64_t>, Calls> calls;     // By kind, and the hash of the name.
   Series computing;                                       // Of time over expected time.

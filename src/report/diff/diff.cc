@@ -190,7 +190,8 @@ absl::StatusOr<Diff> MakeDiff(std::span<const Source> before, std::span<const So
         "one has neither operators nor ranges: nothing to compare");
   }
   diff.like_for_like = MixMatters(diff.before, diff.after);
-  RETURN_IF_ERROR((diff.like_for_like ? CompareLikeForLike : CompareTotals)(before, after, diff));
+  if (diff.like_for_like) RETURN_IF_ERROR(CompareLikeForLike(before, after, diff));
+  if (!diff.like_for_like) RETURN_IF_ERROR(CompareTotals(before, after, diff));
   Rank(diff.changes);
   return diff;
 }

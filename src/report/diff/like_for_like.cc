@@ -271,6 +271,13 @@ absl::Status CompareLikeForLike(std::span<const Source> before, std::span<const 
                    MeasureRun(before, diff.before, diff.per_step, model, diff.before.kinds));
   ASSIGN_OR_RETURN(const Deviations b,
                    MeasureRun(after, diff.after, diff.per_step, model, diff.before.kinds));
+  double unlike_ns = b.unlike_ns;
+  for (const auto& [key, shape] : b.shapes) unlike_ns += a.shapes.contains(key) ? 0 : shape.ns;
+  // Then it is another model, and what little the two share would mislead.
+  if (unlike_ns > b.operators_ns / 2) {
+    diff.like_for_like = false;
+    return absl::OkStatus();
+  }
   const Comparison comparison(a, b, diff.per_step);
   std::vector<Candidate> candidates;
   comparison.AddWaits(candidates);

@@ -9,7 +9,7 @@ namespace aclprof::report {
 // Whether totals would mislead.
 bool MixMatters(const Profile& before, const Profile& after);
 
-// `diff` has both profiles.
+// `diff` has both profiles. If the runs have too little in common, it only clears `like_for_like`.
 absl::Status CompareLikeForLike(std::span<const Source> before, std::span<const Source> after,
                                 Diff& diff);
 

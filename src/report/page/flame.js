@@ -55,7 +55,8 @@ function showFlame() {
       pen.save();
       pen.clip(new Path2D(`M${x} ${y}h${width - 4}v${ROW}H${x}z`));
       pen.fillStyle = "#fff";
-      pen.fillText(`${scope.name}  ${time(total(scope))}`, x + 4, y + ROW / 2);
+      const label = `${scope.name}  ${time(total(scope))}`;
+      pen.fillText(pen.measureText(label).width < width - 8 ? label : scope.name, x + 4, y + ROW / 2);
       pen.restore();
     }
   }

@@ -6,20 +6,10 @@
 namespace aclprof::report {
 namespace {
 
-struct StateWords {
-  std::string_view key;
-  std::string_view phrase;
-};
-
 // By ThreadState.
-constexpr StateWords kStateWords[] = {
-    {"busy", "busy code"},
-    {"blocked", "blocked"},
-    {"cpu_wait", "waiting for a CPU"},
-    {"cgroup_throttling", "cgroup throttling"},
-    {"page_faults", "page faults"},
-    {"garbage_collection", "garbage collection"},
-};
+constexpr std::string_view kStatePhrases[kThreadStates] = {
+    "busy code",         "blocked",     "waiting for a CPU",
+    "cgroup throttling", "page faults", "garbage collection"};
 
 struct Spent {
   double ns = 0;
@@ -162,17 +152,14 @@ void JoinHeldUp(std::vector<Cause>& causes) {
 
 }  // namespace
 
-std::string_view StateKey(ThreadState state) { return kStateWords[static_cast<size_t>(state)].key; }
-
 std::string Cause::Phrase(const Costs& costs) const {
   if (!state) return costs[cost].Phrase();
-  return std::string(kStateWords[static_cast<size_t>(*state)].phrase) +
-         (is_held_up() ? ", " : " ") + costs[cost].Place();
+  return std::string(kStatePhrases[static_cast<size_t>(*state)]) + (is_held_up() ? ", " : " ") +
+         costs[cost].Place();
 }
 
 std::string Cause::Summary(const Costs& costs) const {
-  return is_held_up() ? std::string(kStateWords[static_cast<size_t>(*state)].phrase)
-                      : Phrase(costs);
+  return is_held_up() ? std::string(kStatePhrases[static_cast<size_t>(*state)]) : Phrase(costs);
 }
 
 std::vector<Cause> CausesOf(const Suspect& suspect, const Inspection& step,

@@ -23,8 +23,6 @@ struct Cause {
   std::string Summary(const Costs& costs) const;  // Without a place that does not matter.
 };
 
-std::string_view StateKey(ThreadState state);  // In JSON.
-
 // Largest first. They add up to the excess. Frames are left to the caller.
 std::vector<Cause> CausesOf(const Suspect& suspect, const Inspection& step,
                             std::span<const Inspection* const> likes, Costs& costs);

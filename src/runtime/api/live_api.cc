@@ -54,7 +54,7 @@ aclError aclprofxStopStats() {
 aclError aclprofxWriteStats(const char* path) {
   return AbiCall(__func__, [&]() -> absl::Status {
     if (path == nullptr) return absl::InvalidArgumentError("the path is null");
-    ASSIGN_OR_RETURN(const std::vector<LiveStat> stats, GetExtensions().statistics().Read());
+    ASSIGN_OR_RETURN(const LiveSnapshot stats, GetExtensions().statistics().Read());
     const absl::Status status = WritePrometheusFile(path, stats);
     return status.ok() ? status : AclError(ACL_ERROR_INVALID_FILE, status.message());
   });
@@ -62,8 +62,8 @@ aclError aclprofxWriteStats(const char* path) {
 
 aclprofxStatsSnapshot* aclprofxCreateStatsSnapshot() {
   return AbiCreate<aclprofxStatsSnapshot>(__func__, []() -> absl::StatusOr<aclprofxStatsSnapshot> {
-    ASSIGN_OR_RETURN(std::vector<LiveStat> stats, GetExtensions().statistics().Read());
-    return aclprofxStatsSnapshot{std::move(stats)};
+    ASSIGN_OR_RETURN(LiveSnapshot snapshot, GetExtensions().statistics().Read());
+    return aclprofxStatsSnapshot{std::move(snapshot.stats)};
   });
 }
 

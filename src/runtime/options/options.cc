@@ -1,5 +1,6 @@
 #include "runtime/options/options.h"
 
+#include <arpa/inet.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -89,6 +90,24 @@ bool FlightThreshold(absl::string_view text, Options& options) {
   options.flight_threshold_ns = 0;
   options.flight_auto = absl::EqualsIgnoreCase(text, "auto");
   return options.flight_auto || TimeSpan<&Options::flight_threshold_ns>(text, options);
+}
+
+// "9464", "9464-9471", "0.0.0.0:9464", "[::1]:9464"
+bool Listen(absl::string_view text, Options& options) {
+  ListenAddress& address = options.stats_listen.emplace();
+  if (const size_t colon = text.rfind(':'); colon != absl::string_view::npos) {
+    const absl::string_view host =
+        absl::StripSuffix(absl::StripPrefix(text.substr(0, colon), "["), "]");
+    if (!host.empty() && host != "localhost") address.host = std::string(host);
+    text.remove_prefix(colon + 1);
+  }
+  const size_t dash = text.find('-');
+  in6_addr parsed{};
+  return absl::SimpleAtoi(text.substr(0, dash), &address.first_port) &&
+         absl::SimpleAtoi(text.substr(dash + 1), &address.last_port) && address.first_port != 0 &&
+         address.first_port <= address.last_port && address.last_port <= UINT16_MAX &&
+         (inet_pton(AF_INET, address.host.c_str(), &parsed) == 1 ||
+          inet_pton(AF_INET6, address.host.c_str(), &parsed) == 1);
 }
 
 using NamedBit = std::pair<const char*, uint64_t>;
@@ -231,6 +250,8 @@ constexpr OptionRule kOptionRules[] = {
     {"RECORD_STEPS", Plain<&Options::record_steps>, "a number"},
     {"STATS", Plain<&Options::stats>, kSwitchValues},
     {"STATS_FILE", Plain<&Options::stats_file>, "a file"},
+    {"STATS_DIR", Plain<&Options::stats_dir>, "a directory"},
+    {"STATS_LISTEN", Listen, "a port or a range of ports, as in 9464 or 0.0.0.0:9464-9471"},
     {"STATS_INTERVAL", TimeSpan<&Options::stats_interval_ns, kMinPeriodNs>, kPeriodValues},
     {"FLIGHT_OUTPUT", Plain<&Options::flight_output>, "a directory"},
     {"FLIGHT_WINDOW", TimeSpan<&Options::flight_window_ns, kMinPeriodNs>, kPeriodValues},

@@ -17,6 +17,12 @@
 
 namespace aclprof {
 
+struct ListenAddress {
+  std::string host = "127.0.0.1";  // In numbers.
+  uint32_t first_port = 0;
+  uint32_t last_port = 0;
+};
+
 struct Options {
   bool op_times_in_us = false;
   uint64_t memory_limit = 0;  // 0 is the default.
@@ -55,6 +61,8 @@ struct Options {
 
   bool stats = false;
   std::filesystem::path stats_file;
+  std::filesystem::path stats_dir;
+  std::optional<ListenAddress> stats_listen;
   int64_t stats_interval_ns = 10 * kSecond;
 
   std::filesystem::path flight_output;

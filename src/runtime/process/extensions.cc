@@ -14,7 +14,10 @@ void WarnIfFails(const char* what, absl::FunctionRef<absl::Status()> action) {
   if (!status.ok()) Warn({what, ": ", Std(status.message())});
 }
 
-bool WantsStats(const Options& options) { return options.stats || !options.stats_file.empty(); }
+bool WantsStats(const Options& options) {
+  return options.stats || !options.stats_file.empty() || !options.stats_dir.empty() ||
+         options.stats_listen;
+}
 
 }  // namespace
 

@@ -3,6 +3,7 @@
 #include "acl/acl_prof.h"
 #include "base/status_macros.h"
 #include "runtime/engine/errors.h"
+#include "runtime/features/control/socket/snapshot_text.h"
 #include "runtime/features/statistics/prometheus.h"
 
 namespace aclprof {
@@ -23,7 +24,7 @@ absl::Status Control::Start() {
     RETURN_IF_ERROR(Guarded([&] { reply = Handle(words); }));
     return reply;
   };
-  ASSIGN_OR_RETURN(server_, ControlServer::Start(handle));
+  ASSIGN_OR_RETURN(server_, StartControlServer(handle));
   stamps_.emplace();
   return absl::OkStatus();
 }
@@ -39,9 +40,9 @@ absl::StatusOr<std::string> Control::Handle(const std::vector<std::string>& word
   if (verb == "start") return AsLine(StartCapture(std::span(words).subspan(1)));
   if (verb == "stop") return AsLine(StopCapture());
   if (verb == "save") return AsLine(flight_.Save());
-  if (verb != "stats") return absl::InvalidArgumentError("the request is unknown");
-  ASSIGN_OR_RETURN(const std::vector<LiveStat> stats, statistics_.Read());
-  return PrometheusText(stats);
+  if (verb != "stats" && verb != "top") return absl::InvalidArgumentError("the request is unknown");
+  ASSIGN_OR_RETURN(const LiveSnapshot snapshot, statistics_.Read());
+  return verb == "top" ? EncodeSnapshot(snapshot) : PrometheusText(snapshot);
 }
 
 absl::StatusOr<std::filesystem::path> Control::StartCapture(std::span<const std::string> settings) {

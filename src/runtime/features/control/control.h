@@ -32,7 +32,7 @@ class Control {
   Statistics& statistics_;
   std::mutex mutex_;
   std::optional<StampSession> stamps_;  // So that the program has its stamps when a capture comes.
-  std::unique_ptr<ControlServer> server_;
+  std::unique_ptr<SocketServer> server_;
 };
 
 }  // namespace aclprof

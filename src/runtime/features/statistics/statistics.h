@@ -3,14 +3,14 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <vector>
 
+#include "base/socket_server.h"
 #include "runtime/engine/engine.h"
 #include "runtime/features/statistics/stats_feed.h"
 
 namespace aclprof {
 
-// Live statistics, and the file that they are written to. Any thread.
+// Live statistics, with the files and the endpoint that give them out. Any thread.
 class Statistics {
  public:
   explicit Statistics(Engine& engine) : engine_(engine) {}
@@ -18,20 +18,25 @@ class Statistics {
   absl::Status Start(const Options& options);
   absl::Status Stop();
   // After Stop, gives what they were then.
-  absl::StatusOr<std::vector<LiveStat>> Read();
+  absl::StatusOr<LiveSnapshot> Read();
 
  private:
-  std::vector<LiveStat> ReadFeed(const StatsFeed& feed);
-  void WriteFile(const std::vector<LiveStat>& stats);
+  LiveSnapshot ReadFeed(const StatsFeed& feed);
+  void AddOwnFigures(LiveSnapshot& snapshot, size_t ring_bytes);
+  void WriteFiles(const LiveSnapshot& snapshot, bool is_last);
 
   Engine& engine_;
   std::mutex mutex_;
-  std::optional<std::vector<LiveStat>> final_;
+  std::optional<LiveSnapshot> final_;
   std::unique_ptr<StatsFeed> feed_;
-  // The writer uses these two without the lock: they change only while it is stopped.
+  // Our threads use these without the lock: they change only while those are stopped.
   std::filesystem::path file_;
+  std::filesystem::path folder_;
   bool file_fails_ = false;
+  int32_t rank_ = -1;
+  int64_t cpu_ns_ = 0;  // It needs the collector's lock, while there is a feed.
   Registration registration_;
+  std::unique_ptr<SocketServer> endpoint_;
   Ticker writer_;
 };
 

@@ -1,42 +1,20 @@
 #include "runtime/features/control/socket/control_socket.h"
 
-#include <poll.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
-#include <array>
-#include <atomic>
 #include <cerrno>
 #include <optional>
 
-#include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "base/clock.h"
-#include "base/fork.h"
-#include "base/guarded.h"
-#include "base/status_macros.h"
+#include "base/file.h"
 
 namespace aclprof {
 namespace {
-
-constexpr size_t kMaxClients = 16;
-constexpr size_t kMaxRequestBytes = 64 << 10;
-constexpr int64_t kClientTimeoutNs = 5 * kSecond;
-constexpr timeval kReplyTimeout{.tv_sec = 60};
-
-constexpr int kLookAgainMs = 1000;
-
-// The running server's. Relaxed: only a forked child reads it.
-std::atomic<UniqueFd*> g_listener = nullptr;
-// A child would otherwise keep its parent's socket alive.
-const ResetInChild kCloseSocketInChild([] {
-  if (UniqueFd* inherited = g_listener.exchange(nullptr, std::memory_order_relaxed))
-    *inherited = {};
-});
 
 // Containers can share a network namespace and a pid, so the name has the pid's namespace too.
 class SocketName {
@@ -70,83 +48,11 @@ std::string EncodeReply(const absl::StatusOr<std::string>& reply) {
          (reply.ok() ? *reply : std::string(reply.status().message())) + '\0';
 }
 
-// Appends what one read gives, and returns its result.
-ssize_t ReceiveMore(const UniqueFd& socket, std::string& text) {
-  char buffer[4096];
-  const ssize_t count = recv(socket.get(), buffer, sizeof(buffer), 0);
-  if (count > 0) text.append(buffer, count);
-  return count;
-}
-
-struct ControlClient {
-  UniqueFd socket;  // Never blocks.
-  int64_t deadline_ns = HostNs() + kClientTimeoutNs;
-  std::string request;
-  std::string unsent;
-
-  // Reads or writes what it can. Returns whether there is more to do.
-  bool Advance(const ControlHandler& handler) {
-    if (!socket.is_unchanged()) return false;
-    if (unsent.empty()) {
-      const ssize_t count = ReceiveMore(socket, request);
-      if (count != 0) return count > 0 ? request.size() <= kMaxRequestBytes : errno == EAGAIN;
-      unsent = EncodeReply(handler(absl::StrSplit(request, '\0')));
-      deadline_ns = HostNs() + kClientTimeoutNs;
-      if (!socket.is_unchanged()) return false;
-    }
-    const ssize_t count = send(socket.get(), unsent.data(), unsent.size(), MSG_NOSIGNAL);
-    if (count < 0) return errno == EAGAIN;
-    return !unsent.erase(0, count).empty();
-  }
-
-  // Unlike a close alone, this also ends it for a child that was forked meanwhile.
-  void Disconnect() {
-    if (socket.is_unchanged()) shutdown(socket.get(), SHUT_RDWR);
-    socket = {};
-  }
-};
-
-// It never allocates, so that even without memory each client is answered or dropped.
-using ControlClients = absl::InlinedVector<ControlClient, kMaxClients>;
-
-void AcceptClient(int listener, ControlClients& clients) {
-  ControlClient client{UniqueFd(accept4(listener, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC))};
-  if (!client.socket) return SleepNs(50 * kMillisecond);  // Out of descriptors: do not spin.
-  if (PeerOf(client.socket).uid != geteuid()) {
-    client.unsent = EncodeReply(absl::PermissionDeniedError("only its own user may control it"));
-    client.Advance(nullptr);
-    return client.Disconnect();
-  }
-  if (clients.size() == kMaxClients) {
-    clients.front().Disconnect();
-    clients.erase(clients.begin());
-  }
-  clients.push_back(std::move(client));
-}
-
-void ServeOnce(const UniqueFd& listener, ControlClients& clients, const ControlHandler& handler) {
-  std::array<pollfd, kMaxClients + 1> waits{{{listener.get(), POLLIN}}};
-  for (size_t i = 0; i < clients.size(); ++i) {
-    waits[i + 1] = {clients[i].socket.get(),
-                    clients[i].unsent.empty() ? short{POLLIN} : short{POLLOUT}};
-  }
-  poll(waits.data(), clients.size() + 1, kLookAgainMs);
-  const int64_t now = HostNs();
-  for (size_t i = 0; i < clients.size(); ++i) {
-    ControlClient& client = clients[i];
-    bool stays = waits[i + 1].revents == 0 && now < client.deadline_ns;
-    if (waits[i + 1].revents != 0) Guarded([&] { stays = client.Advance(handler); }).IgnoreError();
-    if (!stays) client.Disconnect();
-  }
-  const auto is_gone = [](const ControlClient& client) { return !client.socket; };
-  clients.erase(std::remove_if(clients.begin(), clients.end(), is_gone), clients.end());
-  if (waits[0].revents == POLLIN && listener.is_unchanged()) AcceptClient(listener.get(), clients);
-}
-
-absl::StatusOr<UniqueFd> ConnectTo(pid_t pid) {
+absl::StatusOr<UniqueFd> ConnectTo(pid_t pid, int64_t timeout_ns) {
+  const timeval timeout{.tv_sec = timeout_ns / kSecond};
   UniqueFd connection(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
   for (const int option : {SO_SNDTIMEO, SO_RCVTIMEO}) {
-    setsockopt(connection.get(), SOL_SOCKET, option, &kReplyTimeout, sizeof(kReplyTimeout));
+    setsockopt(connection.get(), SOL_SOCKET, option, &timeout, sizeof(timeout));
   }
   if (const SocketName name(pid); connect(connection.get(), name.address(), name.size()) != 0) {
     if (errno != ECONNREFUSED) return FileError("connect to", absl::StrCat("process ", pid));
@@ -170,59 +76,30 @@ absl::StatusOr<UniqueFd> ConnectTo(pid_t pid) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<ControlServer>> ControlServer::Start(ControlHandler handler) {
-  std::unique_ptr<ControlServer> server(new ControlServer);
-  RETURN_IF_ERROR(server->Listen());
-  g_listener.store(&server->listener_, std::memory_order_relaxed);
-  RETURN_IF_ERROR(server->thread_.Start(
-      "aclprof-control", [&it = *server, handler = std::move(handler)] { it.Serve(handler); }));
-  return server;
-}
-
-absl::Status ControlServer::Listen() {
-  const SocketName name(getpid());
-  UniqueFd listener(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  if (!listener || bind(listener.get(), name.address(), name.size()) != 0 ||
-      listen(listener.get(), kMaxClients) != 0) {
+absl::StatusOr<std::unique_ptr<SocketServer>> StartControlServer(ControlHandler handler) {
+  const auto open = []() -> absl::StatusOr<UniqueFd> {
+    const SocketName name(getpid());
+    UniqueFd own(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+    if (own && bind(own.get(), name.address(), name.size()) == 0) return own;
     return FileError("open", "the control socket");
-  }
-  const std::lock_guard lock(mutex_);
-  listener_ = std::move(listener);
-  return absl::OkStatus();
+  };
+  auto answer = [handler = std::move(handler)](const UniqueFd& client, const std::string& request,
+                                               bool ended) -> std::optional<std::string> {
+    if (PeerOf(client).uid != geteuid()) {
+      return EncodeReply(absl::PermissionDeniedError("only its own user may control it"));
+    }
+    if (!ended) return std::nullopt;
+    return EncodeReply(handler(absl::StrSplit(request, '\0')));
+  };
+  return SocketServer::Start("aclprof-control", {open, std::move(answer)});
 }
 
-void ControlServer::Serve(const ControlHandler& handler) {
-  ControlClients clients;
-  while (!IsStopping()) {
-    const absl::Status status = Guarded([&] {
-      if (!listener_.is_unchanged()) return Listen();
-      ServeOnce(listener_, clients, handler);
-      return absl::OkStatus();
-    });
-    if (!status.ok()) SleepNs(50 * kMillisecond);
-  }
-}
-
-bool ControlServer::IsStopping() {
-  const std::lock_guard lock(mutex_);
-  return stopping_;
-}
-
-ControlServer::~ControlServer() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-    if (listener_.is_unchanged()) shutdown(listener_.get(), SHUT_RDWR);  // This ends its poll.
-  }
-  thread_.Join(Ticker::kUntilWoken);
-  g_listener.store(nullptr, std::memory_order_relaxed);
-}
-
-absl::StatusOr<std::string> AskProcess(pid_t pid, const std::vector<std::string>& words) {
-  const absl::StatusOr<UniqueFd> connection = ConnectTo(pid);
+absl::StatusOr<std::string> AskProcess(pid_t pid, const std::vector<std::string>& words,
+                                       int64_t timeout_ns) {
+  const absl::StatusOr<UniqueFd> connection = ConnectTo(pid, timeout_ns);
   if (!connection.ok()) return connection.status();
   const std::string request = absl::StrJoin(words, absl::string_view("\0", 1));
-  if (request.size() > kMaxRequestBytes)
+  if (request.size() > SocketServer::kMaxRequestBytes)
     return absl::InvalidArgumentError("the request is too long");
   std::string reply;
   if (send(connection->get(), request.data(), request.size(), MSG_NOSIGNAL) ==

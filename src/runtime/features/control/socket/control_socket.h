@@ -9,39 +9,20 @@
 
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "base/file.h"
-#include "base/thread.h"
+#include "base/clock.h"
+#include "base/socket_server.h"
 
 namespace aclprof {
 
 using ControlHandler = std::function<absl::StatusOr<std::string>(const std::vector<std::string>&)>;
 
-// Serves requests, one at a time, on a thread of its own. If the host closes its socket, it opens
-// another. One per process.
-class ControlServer {
- public:
-  static absl::StatusOr<std::unique_ptr<ControlServer>> Start(ControlHandler handler);
-  // Waits for a request that is being handled.
-  ~ControlServer();
+absl::StatusOr<std::unique_ptr<SocketServer>> StartControlServer(ControlHandler handler);
 
- private:
-  ControlServer() = default;
-
-  absl::Status Listen();
-  void Serve(const ControlHandler& handler);
-  bool IsStopping();
-
-  std::mutex mutex_;  // For changing these two, and for reading them on any other thread.
-  UniqueFd listener_;
-  bool stopping_ = false;
-  Thread thread_;
-};
-
-absl::StatusOr<std::string> AskProcess(pid_t pid, const std::vector<std::string>& words);
+absl::StatusOr<std::string> AskProcess(pid_t pid, const std::vector<std::string>& words,
+                                       int64_t timeout_ns = 60 * kSecond);
 
 }  // namespace aclprof

@@ -1,0 +1,1 @@
+"""The commands `sql` and `fleet`. Only `commands` can be imported without the extras."""
