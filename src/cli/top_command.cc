@@ -68,7 +68,8 @@ std::vector<RunningProcess> FindProcesses() {
   std::ranges::sort(pids);
   std::vector<RunningProcess> processes;
   std::ranges::transform(pids, std::back_inserter(processes), AskForSnapshot);
-  std::ranges::stable_partition(processes, [](const auto& one) { return one.snapshot.ok(); });
+  std::stable_partition(processes.begin(), processes.end(),
+                        [](const auto& one) { return one.snapshot.ok(); });
   return processes;
 }
 
@@ -92,13 +93,11 @@ class TopCommand final : public Command {
 
   absl::StatusOr<Exit> Run() override {
     if (asked_ < 0 || asked_ > INT32_MAX) return absl::InvalidArgumentError("PID is no process id");
-    if (seconds_ < 0 || seconds_ > 600)
+    if (seconds_ < 1 || seconds_ > 600)
       return absl::InvalidArgumentError("--seconds is from 1 to 600");
-    const bool on_terminal = isatty(STDOUT_FILENO) != 0;
-    if (seconds_ == 0) seconds_ = on_terminal ? 5 : 2;
     Refresh();
     if (asked_ != 0) RETURN_IF_ERROR(processes_[0].snapshot.status());
-    on_terminal ? Watch() : PrintOnce();
+    isatty(STDOUT_FILENO) != 0 ? Watch() : PrintOnce();
     if (asked_ != 0) RETURN_IF_ERROR(processes_[0].snapshot.status());
     return Exit::kSuccess;
   }
@@ -173,7 +172,7 @@ class TopCommand final : public Command {
   }
 
   int64_t asked_ = 0;
-  int64_t seconds_ = 0;
+  int64_t seconds_ = isatty(STDOUT_FILENO) != 0 ? 5 : 2;
   std::vector<RunningProcess> processes_;  // Those that answer come first.
   pid_t shown_ = 0;
   std::deque<LiveSnapshot> history_;  // Of the one that is shown.

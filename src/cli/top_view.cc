@@ -89,7 +89,10 @@ class TopPrinter {
         {&metrics::kQueueing, "in the queue"},
         {&metrics::kFirstTokens, "to the first token"},
         {&metrics::kTokens, "for each further token"}};
-    const std::vector<LiveSeries> grown = Growth(shown);
+    std::vector<LiveSeries> grown = Growth(shown);
+    std::ranges::stable_sort(grown, {}, [&](const LiveSeries& series) {
+      return std::ranges::find(shown, series.metric);
+    });
     TextTable table(title, {"device", "a second", "mean", "p50", "p99", last});
     for (const LiveSeries& series : report::First(grown, std::max(rows_, shown.size()))) {
       const uint64_t count = std::max<uint64_t>(CountOf(series.value), 1);

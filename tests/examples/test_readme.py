@@ -25,6 +25,8 @@ def test_every_sample_runs(root, build, tmp_path):
         if language == "c":
             (tmp_path / "serve.c").write_text(text)
             continue
+        if text.startswith("pip install torch"):  # Too large: tests/integrations runs its program.
+            continue
         command = [*interpreters[language], text]
         outputs.append(subprocess.check_output(command, cwd=tmp_path, env=environment, text=True))
 

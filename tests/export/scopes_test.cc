@@ -77,6 +77,7 @@ TEST_F(ScopesTest, ATaskBelongsToTheInnermostScopeAtItsLaunch) {
 TEST_F(ScopesTest, RequestsThatOverlapAreNoScopes) {
   std::vector<std::string> names;
   std::vector<UserRange> ranges;
+  names.reserve(100);
   for (int i = 0; i < 100; ++i) names.push_back(std::string("request ").append(std::to_string(i)));
   for (int64_t i = 0; i < 100; ++i) {
     ranges.push_back(Started(names[i], 100 * i, 100 * i + 150));

@@ -73,6 +73,7 @@ def test_sql_joins_and_keeps_names_as_text(aclprof, captures):
     ]
     rows = csv.reader(io.StringIO(aclprof("sql", captures, sql, "--format", "csv").stdout))
     assert list(rows)[1] == ["'=it's \"quoted\"\ufffd\x1b", "2000"]
+    assert len(aclprof("sql", captures, "SELECT pid FROM captures").stdout.split()) == 3
     assert "nothing" in aclprof("sql", captures, "SELECT nothing FROM steps", status=1).stderr
 
 

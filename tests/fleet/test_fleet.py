@@ -77,7 +77,7 @@ def test_names_with_quotes_stay_text(aclprof, report, query, tmp_path):
     assert "&lt;img src=x&gt;机" in page and "<img" not in page
 
 
-def test_it_is_incremental_and_lists_damage(ingest, query, tmp_path):
+def test_it_is_incremental_and_lists_damage(aclprof, ingest, query, tmp_path):
     tree, lake = write_fleet(tmp_path / "tree", 5, hosts=2, days=2), f"file://{tmp_path}/lake"
     (tree / "table").mkdir()
     (tree / "table/kernel_details.csv").write_text("nonsense")
@@ -88,15 +88,17 @@ def test_it_is_incremental_and_lists_damage(ingest, query, tmp_path):
     damaged = {d["path"]: d["added"] for d in first["damaged"]}
     assert damaged == {f"{tree}/0/PROF_0": True, f"{tree}/table": False}
 
+    assert "records are missing" in aclprof("sql", tree, "SELECT count(*) FROM steps").stderr
+
     moved = tree.rename(tmp_path / "moved")
-    for kernels in (3, 5):  # It is still being recorded.
+    for kernels in (3, 5, 4):  # It is still being recorded, and the last is a cut copy.
         growing = ShapedCapture(9, FIRST_DAY_US + 1, "late")
         for i in range(kernels):
             growing.operator(b"add", 4, (i + 1) * 10**6, 2000)
         shutil.rmtree(moved / "PROF_9", ignore_errors=True)
         growing.write(moved / "PROF_9")
         again = ingest(moved, lake, "--model", "qwen")
-        assert (again["added"], again["present"]) == (1, 4)
+        assert (again["added"], again["present"]) == ((0, 5) if kernels == 4 else (1, 4))
     sql = """SELECT count(*) AS n, any_value(model) AS model, epoch_us(min(time)) AS us,
                     (SELECT count(*) FROM captures) AS captures
              FROM operators WHERE host = 'late'"""
@@ -118,7 +120,7 @@ def test_it_is_safe_to_kill(build, ingest, query, tmp_path):
 
 def test_the_lake_has_the_vendors_real_times(ingest, query, shared, tmp_path):
     qwen = shared / "data/real/qwen"
-    ingest(next(qwen.glob("*_ascend_pt")), tmp_path)
+    ingest(qwen, tmp_path)  # It has the raw data, and the database that was made of that.
     (expected,) = query(tmp_path, f"""
         SELECT count(*) AS n, sum("Duration(us)") * 1000 AS ns
         FROM read_csv('{next(qwen.glob("expected/**/kernel_details.csv"))}')""")  # fmt: skip
@@ -133,3 +135,5 @@ def test_what_is_missing_is_named(aclprof, tmp_path):
     assert "is no lake" in aclprof("fleet", "report", tmp_path, status=1).stderr
     assert "no capture in" in aclprof("fleet", "ingest", tmp_path, tmp_path / "l", status=1).stderr
     aclprof("fleet", status=2)
+    trees = write_fleet(tmp_path / "tree", 7, hosts=2, days=1).iterdir()
+    assert "nor a lake" in aclprof("fleet", "ingest", *trees, status=1).stderr

@@ -103,7 +103,7 @@ def test_the_format_says_what_it_needs(aclprof, build, tmp_path):
     folder = record(build, tmp_path, "direct")
     (capture,) = folder.glob("PROF_*")
     moved = shutil.move(capture, tmp_path)
-    assert "needs an *_ascend_pt" in aclprof("export", moved, "-f", "torch", status=1).stderr
+    assert "takes a whole *_ascend_pt" in aclprof("export", moved, "-f", "torch", status=1).stderr
     assert "no other format" in aclprof("export", moved, "-f", "torch,csv", status=2).stderr
 
 

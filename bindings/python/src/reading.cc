@@ -214,6 +214,11 @@ void BindReading(nb::module_& module) {
   module.def("open_tables", OpenTables);
   module.def("find_runs", FindPaths);
   nb::class_<ArrowTable>(module, "Table")
+      .def_prop_ro("lossy_runs",
+                   [](const ArrowTable& self) {
+                     const std::lock_guard lock(self.table->lossy->mutex);
+                     return ToList(self.table->lossy->paths);
+                   })
       .def("__arrow_c_schema__",
            [](const ArrowTable& self) {
              return ToCapsule(ExportSchema(self.table->layout()), "arrow_schema");

@@ -91,6 +91,10 @@ class BatchReader {
     Table& rest = tables.tables.front();
     columns_ = rest.columns().size();
     RETURN_IF_ERROR(ReadTables(*source, request, tables));
+    if (std::ranges::any_of(tables.losses.counts, [](uint64_t count) { return count != 0; })) {
+      const std::lock_guard lock(table_->lossy->mutex);
+      table_->lossy->paths.insert(run.path);
+    }
     if (rest.rows() != 0) request.take(rest);
     return absl::OkStatus();
   }

@@ -1,17 +1,27 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
+#include <set>
 
 #include "arrow.h"
 #include "input/find.h"
 
 namespace aclprof::python {
 
+// Those in which any stream has met losses.
+struct LossyRuns {
+  std::mutex mutex;
+  std::set<std::string> paths;
+};
+
 // One table of some runs, which any number of streams can read.
 struct StreamedTable {
   std::string name;
   std::vector<FoundRun> runs;
   std::vector<DeviceInfo> devices;  // Of all the runs.
+
+  std::shared_ptr<LossyRuns> lossy = std::make_shared<LossyRuns>();
 
   Layout layout() const;
 };

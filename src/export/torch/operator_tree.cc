@@ -109,9 +109,10 @@ void OperatorTree::SumDeviceTime(std::span<const Batch> batches) {
       add(nodes_[batch.op].self, {ns, kernel.on_ai_core ? ns : 0});
     }
   }
-  for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
-    add(node->total, node->self);
-    if (node->parent != kUnset) add(nodes_[node->parent].total, node->total);
+  for (size_t i = nodes_.size(); i-- > 0;) {
+    Node& node = nodes_[i];
+    add(node.total, node.self);
+    if (node.parent != kUnset) add(nodes_[node.parent].total, node.total);
   }
 }
 

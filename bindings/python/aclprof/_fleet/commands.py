@@ -12,6 +12,7 @@ from .._library import Error
 from . import terminal
 
 _SQL_EXAMPLES = """Tables: operators, steps, ranges, api_calls, samples, rollup and captures.
+A lake has operators, steps, rollup and captures, with somewhat other columns.
 
 Examples:
   aclprof sql ./profiles "SELECT name, sum(duration_ns) FROM operators GROUP BY 1 ORDER BY 2 DESC"
@@ -20,7 +21,7 @@ Examples:
 _FLEET_EXAMPLES = """Examples:
   aclprof fleet ingest /mnt/profiles ./lake
   aclprof fleet report ./lake --html fleet.html
-  aclprof fleet report s3://bucket/lake --spark spark://master:7077"""
+  aclprof fleet report /mnt/lake --spark spark://master:7077"""
 _EXTRAS = {"duckdb": "fleet", "pyarrow": "fleet", "pyspark": "spark"}
 
 

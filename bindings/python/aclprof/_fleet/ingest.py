@@ -31,10 +31,11 @@ class Outcome:
         return {"schema": 1, "added": self.added, "present": self.present, "damaged": damaged}
 
     def as_text(self) -> str:
-        lines = [f"Added {self.added} captures. {self.present} were in the lake already."]
+        lines = [f"Captures added: {self.added}. In the lake already: {self.present}."]
         for result in self.damaged:
             verdict = "Added with losses" if result.state == "added" else "Not readable"
-            lines.append(printable(f"{verdict}: {result.path}: {result.damage}"))
+            place = "" if result.path in result.damage else f"{result.path}: "
+            lines.append(printable(f"{verdict}: {place}{result.damage}"))
         return "\n".join(lines)
 
 
@@ -83,6 +84,9 @@ def _remove_abandoned_drafts(lake: Lake) -> None:
 def ingest(trees: list[str], location: str, model: str | None, spark: str | None) -> Outcome:
     paths = _find(trees)
     lake = Lake(location)
+    names = {entry.base_name for entry in lake.list("")}
+    if names and not names & {STAGING, "captures"}:
+        raise Error(f"{location} is neither empty nor a lake; the lake is the last argument")
     lake.files.create_dir(f"{lake.root}/{STAGING}")
     _remove_abandoned_drafts(lake)
     outcome = Outcome()

@@ -4,6 +4,7 @@ import contextlib
 import datetime
 import hashlib
 import os
+import threading
 import uuid
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +15,8 @@ from pyarrow import parquet
 from .. import _native
 from .._library import Error
 from .lake import SCHEMAS, STAGING, TIME, Lake, partition
+
+_publishing = threading.Lock()  # Two threads can have versions of one run.
 
 
 class Result(NamedTuple):
@@ -100,16 +103,22 @@ def ingest_one(path: str, lake: Lake, model: str | None) -> Result:
     except (Error, OSError) as error:
         return Result(path, "unreadable", str(error))
     info = run.describe()
-    # By what it is, so that a capture that is moved or copied counts once. Results say less.
-    identity = [info[key] for key in ("host", "pid", "rank", "start_ns", "epoch_ns")]
-    id = hashlib.sha256(repr([*identity, info["raw"] or size]).encode()).hexdigest()[:20]
-    start = datetime.timedelta(microseconds=(info["start_ns"] + info["epoch_ns"]) // 1000)
+    # By what it is, so that a copy or an export counts once. A CSV names no process.
+    start_us = (info["start_ns"] + info["epoch_ns"]) // 1000
+    identity = (info["host"], start_us, info["pid"] or (info["rank"], size))
+    id = hashlib.sha256(repr(identity).encode()).hexdigest()[:20]
+    start = datetime.timedelta(microseconds=start_us)
     folder = partition(str((datetime.datetime(1970, 1, 1) + start).date()), info["host"])
 
-    # The size in its name shows whether a capture has grown since.
-    names = dict.fromkeys(SCHEMAS, f"{id}.parquet") | {"captures": f"{id}.{size}.parquet"}
-    earlier = [file for file in lake.list(f"captures/{folder}") if file.base_name.startswith(id)]
-    if any(file.base_name == names["captures"] for file in earlier):
+    # Of its versions the lake keeps the richest, whose name sorts last: raw, and then the largest.
+    names = dict.fromkeys(SCHEMAS, f"{id}.parquet")
+    names["captures"] = f"{id}.{info['raw']:d}{size:015}.parquet"
+
+    def versions() -> list[str]:
+        files = lake.list(f"captures/{folder}")
+        return [file.base_name for file in files if file.base_name.startswith(id)]
+
+    if max(versions(), default="") >= names["captures"]:
         return Result(path, "present")
 
     constants = {"capture": id, "model": model or info["program"] or "unknown"}
@@ -121,9 +130,14 @@ def ingest_one(path: str, lake: Lake, model: str | None) -> Result:
             run.read(list(SCHEMAS), tables.write)
     except Error as error:
         return Result(path, "unreadable", str(error))
-    for file in earlier:
-        lake.files.delete_file(file.path)
-    tables.publish(folder, names)
-    if lost := tables.summary["lost"]:
-        return Result(path, "added", f"{lost} losses. {tables.summary['notes']}".strip())
+    with _publishing:
+        earlier = versions()
+        if max(earlier, default="") >= names["captures"]:
+            return Result(path, "present")
+        for name in earlier:
+            lake.files.delete_file(f"{lake.root}/captures/{folder}/{name}")
+        tables.publish(folder, names)
+    if tables.summary["lost"]:
+        notes = tables.summary["notes"].replace("\n", "; ")
+        return Result(path, "added", notes or "`aclprof report` gives their causes")
     return Result(path, "added")

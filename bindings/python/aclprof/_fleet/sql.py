@@ -30,8 +30,14 @@ def _tables_of(location: str) -> dict[str, Any]:
 
 
 def _batches(result: Any) -> Iterator[list[tuple[Any, ...]]]:
+    rows: list[tuple[Any, ...]] = []
     for batch in result.to_arrow_reader(_ALIGNED_ROWS):
-        yield list(zip(*(column.to_pylist() for column in batch.columns), strict=True))
+        rows += zip(*(column.to_pylist() for column in batch.columns), strict=True)
+        if len(rows) >= _ALIGNED_ROWS:
+            yield rows
+            rows = []
+    if rows:
+        yield rows
 
 
 def _print_text(names: list[str], batches: Iterator[list[tuple[Any, ...]]]) -> None:
@@ -62,6 +68,7 @@ def _print_json(names: list[str], batches: Iterator[list[tuple[Any, ...]]]) -> N
             return int(value) if value == int(value) else float(value)
         return None if isinstance(value, float) and not math.isfinite(value) else value
 
+    names = [f"{name}_{i}" if name in names[:i] else name for i, name in enumerate(names)]
     print("[", end="")
     for index, row in enumerate(itertools.chain.from_iterable(batches)):
         fields = dict(zip(names, map(cell, row), strict=True))
@@ -70,8 +77,12 @@ def _print_json(names: list[str], batches: Iterator[list[tuple[Any, ...]]]) -> N
 
 
 def run(location: str, query: str, format: str) -> None:
-    with duck.connect(_tables_of(location)) as database:
+    found = _tables_of(location)
+    with duck.connect(found) as database:
         result = database.sql(query)
         if result is not None:  # Else it was a statement, such as COPY.
             printers = {"text": _print_text, "csv": _print_csv, "json": _print_json}
             printers[format](result.columns, _batches(result))
+    if lossy := getattr(found["operators"], "lossy_runs", None):
+        others = f" and {len(lossy) - 1} more" if len(lossy) > 1 else ""
+        terminal.complain(f"records are missing from {lossy[0]}{others}; see the table captures")

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/clock.h"
 #include "collector/loss_totals.h"
@@ -75,7 +76,7 @@ void ActivityFeed::OnTask(const Task& task) {
   if (!task.collective_type.empty() || (task.op == nullptr && !task.copy)) return;
   AddExternalIds(task.launch);
   const uint64_t start = UnixNs(task.start_ns);
-  const uint64_t end = start + static_cast<uint64_t>(task.duration_ns + 0.5);
+  const uint64_t end = start + static_cast<uint64_t>(std::llround(task.duration_ns));
   if (task.op == nullptr) {
     constexpr uint32_t kNamedDirections = 4;
     const uint32_t direction = task.copy->direction;
