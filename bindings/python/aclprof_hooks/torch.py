@@ -78,8 +78,10 @@ class _ModuleNames(dict[int, bytes]):
     def _add_children(self, module: Any, prefix: str) -> None:
         for attribute, child in list(getattr(module, "_modules", {}).items()):
             kind = type(child).__name__
-            # One that was called before its parent has only the name of its class so far.
-            if child is None or self.get(id(child), b"").endswith(b")"):
+            # One that was called before its parent has only the name of its class so far. That
+            # stays if the parent is a wrapper, such as torch.compile's.
+            known = self.get(id(child))
+            if child is None or (known and (known.endswith(b")") or attribute.startswith("_"))):
                 continue
             self._add(child, f"{prefix}{attribute} ({kind})")
             # These two are never called, so their members carry their name.
