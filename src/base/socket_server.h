@@ -21,7 +21,7 @@ class SocketServer {
   struct Protocol {
     // Gives a socket that is bound, and never blocks.
     std::function<absl::StatusOr<UniqueFd>()> open;
-    // Gives the reply, or nothing while it needs more. It is first called with no bytes at all.
+    // Gives the reply, or nothing while it needs more. `request` can still be empty.
     std::function<std::optional<std::string>(const UniqueFd& client, const std::string& request,
                                              bool ended)>
         answer;

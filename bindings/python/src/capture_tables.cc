@@ -207,7 +207,6 @@ CaptureTables MakeTables(const TableRequest& request, std::span<const DeviceInfo
 
 absl::Status ReadTables(Source& source, const TableRequest& request, CaptureTables& tables) {
   ASSIGN_OR_RETURN(const Selection selection, SelectRecorded(source));
-  for (Table& table : tables.tables) table.ForgetPlaces();
   Tabulator tabulator(source, request, tables);
   return Analyze(source, selection,
                  {.ordered = true, .api_ranges = request.names.contains("api_calls")}, tabulator);

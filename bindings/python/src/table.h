@@ -73,8 +73,6 @@ class Table {
   void AddMetrics(std::span<const MetricColumn> metrics) {
     for (const MetricColumn& metric : metrics) PlaceOf(metric);
   }
-  // Between sources, since it knows their lists of metrics by address.
-  void ForgetPlaces() { places_.clear(); }
 
   void Clear() {
     for (Column& column : columns_) {

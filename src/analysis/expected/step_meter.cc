@@ -10,8 +10,6 @@
 namespace aclprof {
 namespace {
 
-uint64_t HashOf(std::string_view text) { return XXH3_64bits(text.data(), text.size()); }
-
 // By the names that ranges and Ascend's attention kernels have.
 Phase PhaseIn(std::string_view name) {
   const std::string lower = absl::AsciiStrToLower(Absl(name));
@@ -22,7 +20,7 @@ Phase PhaseIn(std::string_view name) {
 }
 
 OperatorWork WorkOf(const Operator& op) {
-  OperatorWork work{.name = HashOf(op.name), .id = op.id};
+  OperatorWork work{.name = NameKey(op.name), .id = op.id};
   work.shapes = XXH3_64bits_withSeed(op.tensors.data(), op.tensors.size() * sizeof(Tensor),
                                      work.name + op.blocks);
   size_t place = 0;
@@ -67,9 +65,9 @@ std::string KindOf(const StepWork& work) {
   return label.empty() ? "step" : label;
 }
 
-uint64_t NameKey(std::string_view name) { return HashOf(name); }
+uint64_t NameKey(std::string_view name) { return XXH3_64bits(name.data(), name.size()); }
 
-uint64_t RequestKey(std::string_view id) { return HashOf(id) | 1; }
+uint64_t RequestKey(std::string_view id) { return NameKey(id) | 1; }
 
 StepMeter::Item StepMeter::ItemOf(const Task& task) {
   constexpr size_t kDescribed = 2048;
@@ -197,7 +195,7 @@ StepWork StepMeter::Finish(const Step& step) {
     unfinished = std::move(node.mapped());
   StepWork& work = unfinished.work;
   work.step = step;
-  work.label = HashOf(LabelOf(step));
+  work.label = NameKey(LabelOf(step));
   work.is_empty = has_work_ && unfinished.either.empty();
   if (work.is_empty) {
     empty_step_ns_ = step.start_ns;

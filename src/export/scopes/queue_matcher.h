@@ -40,7 +40,7 @@ class QueueMatcher {
     int64_t last_enqueue_ns = INT64_MIN;
   };
 
-  absl::flat_hash_map<uint64_t, std::deque<Enqueue>> enqueues_;  // By NameKey.
+  absl::flat_hash_map<uint64_t, std::deque<Enqueue>> enqueues_;  // By CallKey.
   absl::flat_hash_map<uint32_t, Consumer> consumers_;            // By thread.
 };
 

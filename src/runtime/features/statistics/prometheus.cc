@@ -11,6 +11,7 @@
 #include "absl/strings/strip.h"
 #include "base/file.h"
 #include "base/format.h"
+#include "base/pid_namespace.h"
 #include "base/thread.h"
 #include "collector/loss_totals.h"
 
@@ -74,11 +75,7 @@ void AppendSeries(std::string& out, const LiveSeries& series, int32_t rank) {
 }
 
 // Containers can share a folder and a pid, so the name has the pid's namespace too.
-std::string FolderPrefix() {
-  struct stat pids {};
-  stat("/proc/self/ns/pid", &pids);
-  return absl::StrCat("aclprof-", pids.st_ino, "-");
-}
+std::string FolderPrefix() { return absl::StrCat("aclprof-", PidNamespace(), "-"); }
 
 // Of another namespace, only a file's age tells that its process is gone.
 void RemoveFilesOfTheDead(const std::filesystem::path& folder, const std::string& own_prefix) {

@@ -12,6 +12,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "base/file.h"
+#include "base/pid_namespace.h"
 
 namespace aclprof {
 namespace {
@@ -20,9 +21,7 @@ namespace {
 class SocketName {
  public:
   explicit SocketName(pid_t pid) {
-    struct stat pids {};
-    stat("/proc/self/ns/pid", &pids);
-    const std::string name = absl::StrCat("aclprof/", pids.st_ino, "/", pid);
+    const std::string name = absl::StrCat("aclprof/", PidNamespace(), "/", pid);
     name.copy(address_.sun_path + 1, name.size());
     size_ = offsetof(sockaddr_un, sun_path) + 1 + name.size();
   }
