@@ -24,7 +24,7 @@ struct Flag {
   // Its value beforehand is the default. A bool makes a switch. A list takes all the positional
   // arguments that remain, or an option's comma-separated and repeated values. If its value's name
   // ends in "...", an option takes all that follow it instead.
-  std::variant<bool*, int64_t*, std::string*, std::vector<std::string>*> target;
+  std::variant<bool*, int64_t*, double*, std::string*, std::vector<std::string>*> target;
   const char* value_name;
   const char* help;  // Null hides the flag.
   std::vector<std::string> choices = {};

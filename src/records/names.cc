@@ -70,6 +70,18 @@ std::string TensorTypeName(uint32_t data_type) {
   return NameOrNumber(kNames, data_type);
 }
 
+uint32_t TensorTypeBits(uint32_t data_type) {
+  static constexpr uint8_t kBits[] = {
+      32, 16, 8, 32, 8, 0, 16, 16, 32, 64, 64, 64, 8, 0, 8, 8, 64, 128, 8, 16, 32, 8, 16, 0, 0, 0, 0,
+      16, 0, 4, 1, 2, 2, 32, 8, 8, 8, 8, 6, 6, 4, 4};
+  return data_type < std::size(kBits) ? kBits[data_type] : 0;
+}
+
+uint32_t HcclDataTypeBytes(uint32_t data_type) {
+  static constexpr uint8_t kBytes[] = {1, 2, 4, 2, 4, 8, 8, 1, 2, 4, 8, 2, 16, 0, 1, 1, 1, 1};
+  return data_type < std::size(kBytes) ? kBytes[data_type] : 0;
+}
+
 std::string TensorFormatName(uint32_t format) {
   static constexpr std::string_view kNames[] = {
       "NCHW", "NHWC", "ND", "NC1HWC0", "FRACTAL_Z", "NC1C0HWPAD", "NHWC1C0", "FSR_NCHW",

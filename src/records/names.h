@@ -23,6 +23,10 @@ std::string_view CopyDirectionName(uint32_t direction);  // "host to device"
 std::string TensorTypeName(uint32_t data_type);  // "DT_BF16"
 std::string TensorFormatName(uint32_t format);   // "NC1HWC0", or "NC1HWC0:1" with a sub-format.
 
+// The size of one element, or 0 if it has none or is unknown.
+uint32_t TensorTypeBits(uint32_t data_type);
+uint32_t HcclDataTypeBytes(uint32_t data_type);
+
 std::string_view HcclDataTypeName(uint32_t data_type);
 std::string_view HcclLinkName(uint32_t link);
 std::string_view HcclTransportName(uint32_t transport);

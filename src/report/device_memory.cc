@@ -19,6 +19,12 @@ void DeviceMemory::Add(const Sample& sample) {
     Traffic& stack = stacks_[{sample.series, sample.instance}];
     stack.bytes += sample.values[0];
     stack.seconds += static_cast<double>(sample.interval_ns) / 1e9;
+    stack.latest_rate = sample.PerSecond();
+    // A reading ends with the writes of the last stack.
+    if (&stack != &stacks_.rbegin()->second) return;
+    double rate = 0;
+    for (const auto& [key, other] : stacks_) rate += other.latest_rate;
+    highest_hbm_rate_ = std::max(highest_hbm_rate_, rate);
   }
 }
 

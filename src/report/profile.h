@@ -13,9 +13,11 @@
 #include "analysis/communication.h"
 #include "analysis/histogram.h"
 #include "export/scopes/scope_tree.h"
+#include "report/advice/device_log.h"
 #include "report/costs.h"
 #include "report/device_memory.h"
 #include "report/requests/request_log.h"
+#include "report/roofline/shapes.h"
 #include "report/source.h"
 #include "report/statistics.h"
 #include "report/steps/step_log.h"
@@ -111,6 +113,8 @@ struct Profile {
   int64_t origin_ns = INT64_MAX;  // The start of the earliest, as SteadyUnixNs gives it.
   Costs costs;
   std::vector<Tally> tallies;  // By cost.
+  Shapes shapes;
+  std::vector<DeviceLog> device_logs;  // Of the devices that worked.
   uint64_t spans = 0;
   std::optional<MetricEvaluator> metrics;
   StepLog steps;

@@ -8,19 +8,13 @@
 #include "export/scopes/scope_recorder.h"
 #include "input/event_router.h"
 #include "report/accountant.h"
+#include "report/advice/device_recorder.h"
 #include "report/profile.h"
 #include "report/self_time.h"
 #include "report/steps/step_judge.h"
 
 namespace aclprof::report {
 namespace {
-
-double ElementsOf(const Tensor& tensor) {
-  double elements = 1;
-  for (size_t i = 0; i < std::size(tensor.shape) && tensor.shape[i] != 0; ++i)
-    elements *= tensor.shape[i];
-  return elements;
-}
 
 // Adds one capture's totals to a profile.
 class ProfileBuilder final : public Accountant {
@@ -70,7 +64,7 @@ class ProfileBuilder final : public Accountant {
     if (task.op == nullptr) return;
     if (tally.type.empty()) tally.type = task.op->type;
     if (!task.op->tensors.empty()) {
-      const double elements = ElementsOf(task.op->tensors[0]);
+      const double elements = task.op->tensors[0].elements();
       tally.elements += elements;
       tally.sizes_vary |= tally.elements != elements * static_cast<double>(tally.ns.count());
     }
@@ -216,9 +210,10 @@ absl::StatusOr<Profile> MakeProfile(std::span<const Source> sources,
     ProfileBuilder builder(profile, source, counted);
     StepJudge judge(profile, profile.captures.size() - 1);
     ScopeRecorder scopes(profile.scopes);
+    DeviceRecorder devices(profile, profile.captures.size() - 1, source.step_spans != nullptr);
     EventRouter router;
     for (EventSink* sink :
-         std::initializer_list<EventSink*>{&builder, &judge.feed(), &judge, &scopes})
+         std::initializer_list<EventSink*>{&builder, &judge.feed(), &judge, &scopes, &devices})
       router.Add(*sink);
     const absl::Status status = source.replay(router);
     if (status.ok()) {

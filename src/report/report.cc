@@ -219,6 +219,8 @@ absl::StatusOr<Report> MakeReport(std::span<const Source> sources, const ReportO
   }
   if (report.has_steps()) ExplainSteps(report);
   report.stacks = HeaviestStacks(report.profile, options.top);
+  report.roofline = Roofline::Of(report.profile, options.peaks);
+  report.advice = Advise(report.profile, report.roofline);
   report.summary = Summary(report);
   return report;
 }

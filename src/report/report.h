@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "report/advice/advice.h"
 #include "report/inspect.h"
 #include "report/requests/request_trace.h"
 #include "report/steps/outliers.h"
@@ -15,6 +16,7 @@ struct ReportOptions {
   size_t top = 10;
   bool timelines = false;
   std::string request;  // An id. If set, that is the one request to follow.
+  GivenPeaks peaks;
 };
 
 struct Report {
@@ -42,6 +44,8 @@ struct Report {
   bool compares_with_median() const;
 
   Profile profile;
+  Roofline roofline;
+  std::vector<Advice> advice;
   Outliers outliers;
   std::vector<RequestTrace> requests;  // The slowest, or the one that was asked for.
   bool of_one_request = false;

@@ -2,6 +2,7 @@
 #include "report/layout.h"
 #include "report/report.h"
 #include "report/requests/request_output.h"
+#include "report/roofline/roofline_output.h"
 
 namespace aclprof::report {
 namespace {
@@ -17,12 +18,16 @@ constexpr std::string_view kUnitKeys[] = {"computing_ns", "rows", "tokens"};
 class ReportWriter {
  public:
   ReportWriter(const Report& report, size_t top)
-      : report_(report), profile_(report.profile), top_(top) {}
+      : report_(report), profile_(report.profile), top_(top) {
+    for (const Shape* shape : profile_.shapes.Ranked()) shapes_[shape->cost].push_back(shape);
+  }
 
   std::string Write() {
     json_.Object([&] {
       json_.Fields("schema", 1, "summary", report_.summary);
       WriteOrigin(json_, profile_);
+      WriteAdvice(json_, First(report_.advice, top_));
+      WriteRoofline(json_, report_.roofline);
       json_.Fields("steps", [&] {
         report_.has_steps() ? json_.Object([&] { Steps(); }) : json_.Value(std::nullopt);
       });
@@ -75,6 +80,8 @@ class ReportWriter {
       WriteDistribution(json_, kind.ns);
       json_.Fields("least_work", std::round(kind.least_size), "most_work",
                    std::round(kind.most_size));
+      WriteFootprint(json_, report_.roofline,
+                     kind.work.bytes > 0 ? std::optional(kind.work) : std::nullopt, kind.ns.sum());
     });
     const Outliers& outliers = report_.outliers;
     json_.Fields("work_unit", kUnitKeys[static_cast<size_t>(profile_.kinds.unit())]);
@@ -138,6 +145,7 @@ class ReportWriter {
         if (!bound) return json_.Value(std::nullopt);
         json_.Object([&] { json_.Fields("pipe", bound->pipe, "ratio", bound->ratio); });
       });
+      WriteShapes(json_, report_.roofline, shapes_[amount.cost], top_);
     });
   }
 
@@ -186,6 +194,7 @@ class ReportWriter {
   const Report& report_;
   const Profile& profile_;
   size_t top_;
+  absl::flat_hash_map<CostId, std::vector<const Shape*>> shapes_;  // By operator.
   Json json_;
 };
 

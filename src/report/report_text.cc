@@ -5,6 +5,7 @@
 #include "report/layout.h"
 #include "report/report.h"
 #include "report/requests/request_output.h"
+#include "report/roofline/roofline_output.h"
 #include "report/steps/step_text.h"
 
 namespace aclprof::report {
@@ -39,11 +40,13 @@ class ReportPrinter {
   static constexpr size_t kMaxCapturesFirst = 4;
 
   void Tables() {
+    AppendAdvice(out_, profile_, First(report_.advice, top_));
     AppendSteps(out_, report_, top_);
     AppendRequests(out_, report_, top_);
     Devices();
     IdleCauses();
     Durations("Operators", CostKind::kOperator);
+    AppendRoofline(out_, profile_, report_.roofline, top_);
     Scopes();
     Durations("Collectives", CostKind::kCollective);
     Ranks();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -127,6 +128,15 @@ void SayOfSteps(const Report& report, Sentences& out) {
   out.push_back(text);
 }
 
+void SayOfAdvice(const std::vector<Advice>& advice, Sentences& out) {
+  constexpr const char* kPlaces[] = {"Fix first", "Second", "Third"};
+  for (size_t i = 0; i < std::min(advice.size(), std::size(kPlaces)); ++i) {
+    std::string title = advice[i].rule->title;
+    title[0] = absl::ascii_tolower(title[0]);
+    out.push_back(absl::StrFormat("%s: %s, for %s.", kPlaces[i], title, advice[i].Gain()));
+  }
+}
+
 void SayOfRequests(const RequestLog& log, Sentences& out) {
   const RequestLog::Times& times = log.times();
   if (times.first_token.count() == 0) return;
@@ -187,7 +197,8 @@ void SayOfDevices(const Profile& profile, Sentences& out) {
 
 void SayOfHeaviest(const Profile& profile, Sentences& out) {
   const std::vector<Amount> ranked =
-      profile.Ranked(profile.has_devices() ? CostKind::kOperator : CostKind::kRange);
+      profile.has_devices() ? profile.Ranked(CostKind::kOperator, CostKind::kCollective)
+                            : profile.Ranked(CostKind::kRange);
   if (ranked.empty()) return;
   const CostId cost = ranked[0].cost;
   std::string text = absl::StrFormat("The heaviest is %s, with %s", Mention(profile.costs[cost]),
@@ -218,7 +229,11 @@ std::vector<std::string> Summary(const Report& report) {
   Sentences out;
   if (report.of_one_request) return {OfOneRequest(report.requests.front())};
   SayOfHangs(report.profile, out);
-  SayOfSteps(report, out);
+  // Steps that were slow for their work are what moved p99, so they outrank what slows every step.
+  const bool has_outliers = !report.outliers.steps.empty();
+  if (has_outliers) SayOfSteps(report, out);
+  SayOfAdvice(report.advice, out);
+  if (!has_outliers) SayOfSteps(report, out);
   SayOfRequests(report.profile.requests, out);
   SayOfRanks(report.profile, out);
   SayOfDevices(report.profile, out);

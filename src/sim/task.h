@@ -120,6 +120,7 @@ struct Task {
   std::string label;  // For messages.
   Nanos idle = kMicrosecond;
   Nanos duration = kMicrosecond;
+  Nanos compile = 0;  // On the host, at each eager launch.
 
   bool is_operator = false;
   bool generated = false;     // Its launcher reports with flag 0.

@@ -49,7 +49,7 @@ TEST_P(WithKnowledge, NoPrefillOfAHealthyRunStandsOut) {
   for (uint64_t seed = 1; seed <= 5; ++seed) {
     const Report report = ReportOf(Server(seed));
     EXPECT_THAT(Findings(report), IsEmpty()) << seed;
-    EXPECT_THAT(report.summary[0], HasSubstr("No step stands out"));
+    EXPECT_THAT(report.summary, testing::Contains(HasSubstr("No step stands out")));
     const std::vector<StepKinds::Kind>& kinds = report.profile.kinds.kinds();
     ASSERT_EQ(kinds.size(), 2);
     EXPECT_EQ(kinds[0].name, "decode");

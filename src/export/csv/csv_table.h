@@ -151,8 +151,7 @@ class CsvTable : public CsvFile {
     if (wanted() && header_.empty()) SetHeader(schema::Describe(kTable, row...));
     return wanted();
   }
-  // Flattened, since a call for each cell would cost more than most cells do.
-  [[gnu::flatten]] void Render(TextBuffer& out, const auto&... row) {
+  void Render(TextBuffer& out, const auto&... row) {
     CsvCells cells{out, target_.capture, cache_};
     kTable.columns(cells, row...);
     out.back() = '\n';

@@ -79,6 +79,16 @@ function penFor(canvas, height) {
   return pen;
 }
 
+// Of points that have been drawn at an x and a y.
+function nearest(points, x, y, reach) {
+  let best = null;
+  for (const point of points) {
+    const distance = Math.hypot(point.x - x, point.y - y);
+    if (distance < reach) [best, reach] = [point, distance];
+  }
+  return best;
+}
+
 // `describe` gives a heading and a line for what is under the pointer, or nothing.
 function addTip(canvas, describe) {
   const tip = byId("tip");

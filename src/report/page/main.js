@@ -41,6 +41,19 @@ function showAnswer() {
   }
 }
 
+function showAdvice() {
+  byId("advice-section").hidden = report.advice.length === 0;
+  for (const item of report.advice) {
+    const bar = make("i", { className: "idle" });
+    bar.style.width = percent(item.share);
+    const place = report.devices.length > 1 ? `On ${placeOf(item)}: ` : "";
+    byId("advice").append(make("details", { open: item === report.advice[0] },
+      make("summary", { className: "bars" }, make("b", {}, item.title), bar,
+        make("span", { className: "number" }, `${time(item.gain_ns)}${item.steps ? " a step" : ""} (${percent(item.share)})`)),
+      make("p", {}, place + item.evidence), make("p", {}, make("b", {}, "Try: "), item.remedy)));
+  }
+}
+
 const withCost = ({ cost, ns }) => ({ ...details.costs[cost], ns });
 
 function showBars(container, amounts, prefix, otherwise) {
@@ -88,14 +101,14 @@ function showTime() {
 const column = (title, key, show) => ({ title, value: (row) => row[key], show });
 const WAIT_COLUMNS = [column("Wait", "wait_ns", time), column("Transit", "transit_ns", time)];
 
-function addDurations(id, title, { before = [], after = [], onSearch } = {}) {
+function addDurations(id, title, { before = [], after = [], ...options } = {}) {
   const total = sum(report[id], "total_ns") || 1;
   const share = { title: "Share", value: (row) => row.total_ns / total, show: percent };
   const columns = [column("Name", "name"), ...before, column("Count", "count", count),
     column("Total", "total_ns", time), ...(id === "ranges" ? [] : [share]),
     column("p50", "p50_ns", time), column("p99", "p99_ns", time), column("Max", "max_ns", time),
     ...after];
-  addTable({ id, title, rows: report[id], columns, sortBy: "Total", onSearch });
+  addTable({ id, title, rows: report[id], columns, sortBy: "Total", ...options });
 }
 
 function showDurations(timeline) {
@@ -103,9 +116,12 @@ function showDurations(timeline) {
     title: "Bound by",
     value: (row) => (row.bound ? `${row.bound.pipe} ${Math.round(100 * row.bound.ratio)}%` : ""),
   };
+  const hasShapes = report.operators.some((row) => row.shapes.some((shape) => shape.label));
   addDurations("operators", "Operators", {
     before: [column("Type", "type")],
-    after: report.operators.some((row) => row.bound) ? [bound] : [],
+    after: [...(report.operators.some((row) => row.bound) ? [bound] : []),
+      ...(report.roofline.bytes_per_s && hasShapes ? [ROOF_COLUMN] : [])],
+    inside: hasShapes ? shapesOf : null,
     onSearch: (query) => timeline?.highlight(query),
   });
   const hasPlanes = report.collectives.some((row) => row.wait_ns + row.transit_ns > 0);
@@ -157,10 +173,12 @@ const theme = document.documentElement.classList;
 theme.toggle("dark", matchMedia("(prefers-color-scheme: dark)").matches);
 showHeading();
 showAnswer();
+showAdvice();
 showTime();
 const charts = showSteps();
 const redrawRequest = showRequests();
 const redrawFlame = showFlame();
+const redrawRoofline = showRoofline();
 showStepTables();
 showRequestTable();
 showDurations(charts.timeline);
@@ -169,6 +187,7 @@ function redraw() {
   charts.redraw();
   redrawRequest();
   redrawFlame();
+  redrawRoofline();
 }
 new ResizeObserver(redraw).observe(document.querySelector("header"));
 byId("theme").onclick = () => {

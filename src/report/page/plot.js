@@ -39,7 +39,7 @@ class StepPlot {
     this.openable = this.points.filter((point) => point.timeline);
 
     addTip(canvas, (x, y) => {
-      const point = this.near(this.openable, x, y, 8) ?? this.near(this.points, x, y, 12);
+      const point = nearest(this.openable, x, y, 8) ?? nearest(this.points, x, y, 12);
       canvas.style.cursor = point?.timeline ? "pointer" : "";
       if (!point) return null;
       const { step } = point;
@@ -48,7 +48,7 @@ class StepPlot {
         `${time(step.duration_ns)}, expected ${time(step.expected_ns)}${remark}`];
     });
     canvas.addEventListener("click", (event) => {
-      const point = this.near(this.openable, event.offsetX, event.offsetY, 12);
+      const point = nearest(this.openable, event.offsetX, event.offsetY, 12);
       if (point) choose(point.timeline);
     });
     canvas.addEventListener("keydown", (event) => {
@@ -56,15 +56,6 @@ class StepPlot {
       const next = this.openable[at + { ArrowLeft: -1, ArrowRight: 1 }[event.key]];
       if (next) choose(next.timeline);
     });
-  }
-
-  near(points, x, y, reach) {
-    let best = null;
-    for (const point of points) {
-      const distance = Math.hypot(point.x - x, point.y - y);
-      if (distance < reach) [best, reach] = [point, distance];
-    }
-    return best;
   }
 
   choose(step) {

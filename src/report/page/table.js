@@ -1,8 +1,8 @@
 // A table that sorts by any column, and is searched by its text columns.
 
 // A column is { title, value(row), show(value) }. One without `show` holds text.
-// The rows come largest first.
-function addTable({ id, title, rows, columns, sortBy, onSearch }) {
+// The rows come largest first. With `inside(row)`, a click on a row shows what that gives below it.
+function addTable({ id, title, rows, columns, sortBy, onSearch, inside }) {
   if (rows.length === 0) return;
   const FIRST_ROWS = 15;
   const MORE_ROWS = 200;
@@ -26,13 +26,30 @@ function addTable({ id, title, rows, columns, sortBy, onSearch }) {
     return td;
   }
 
+  function line(row) {
+    const tr = make("tr", {}, ...columns.map((c) => cell(c, row)));
+    if (!inside) return tr;
+    let below = null;
+    return Object.assign(tr, {
+      tabIndex: 0,
+      ariaExpanded: "false",
+      onclick() {
+        below ??= make("tr", { className: "inside" }, make("td", { colSpan: columns.length }, inside(row)));
+        tr.ariaExpanded = String(!below.isConnected);
+        if (below.isConnected) below.remove();
+        else tr.after(below);
+      },
+      onkeydown: (event) => void (event.key === "Enter" && tr.click()),
+    });
+  }
+
   function render() {
     const query = search.value.toLowerCase();
     const found = rows.filter((row) => texts.some((c) => c.value(row).toLowerCase().includes(query)));
     const { value } = state.column;
     found.sort((a, b) => state.sign * ((value(a) > value(b)) - (value(a) < value(b))));
     const shown = found.slice(0, state.limit);
-    body.replaceChildren(...shown.map((row) => make("tr", {}, ...columns.map((c) => cell(c, row)))));
+    body.replaceChildren(...shown.map(line));
     status.textContent = shown.length < rows.length
       ? `${count(shown.length)} of ${count(rows.length)}` : "";
     more.hidden = shown.length === found.length;

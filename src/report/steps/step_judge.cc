@@ -53,6 +53,16 @@ std::string StepJudge::NameOf(const Step& step) const {
   return named != model_names_.end() ? named->second : absl::StrCat("model ", step.model);
 }
 
+Footprint StepJudge::FootprintOf(const StepWork& work) {
+  Footprint total;
+  Shapes& shapes = profile_.shapes;
+  for (const OperatorWork& op : work.operators) {
+    const Shape& shape = shapes[shapes.IdOf(feed_.OperatorOf(op.id), profile_.costs)];
+    if (shape.footprint) total.Add(*shape.footprint, op.calls);
+  }
+  return total;
+}
+
 void StepJudge::JudgeFirst() {
   const StepWork& work = waiting_.front();
   const Step& step = work.step;
@@ -60,7 +70,7 @@ void StepJudge::JudgeFirst() {
   Period period{capture_, step.device, step.start_ns, step.end_ns, step.index, 0, step.thread};
   // Where only its time says how much work it had, a slow operator must not look like more.
   period.size = work.size - (work.size == work.computing_ns ? judgement.parts.ComputingNs() : 0);
-  period.cell = profile_.kinds.Add(work, NameOf(step), period.size);
+  period.cell = profile_.kinds.Add(work, NameOf(step), period.size, FootprintOf(work));
   period.usual = judgement.excess_ns == 0 && !step.open;
   period.expected_ns = period.usual ? judgement.expected_ns
                                     : work.ns() - judgement.excess_ns + judgement.parts.gap_ns;

@@ -32,6 +32,7 @@ class StepJudge final : public EventSink {
   void Add(StepWork work);
   void JudgeFirst();
   std::string NameOf(const Step& step) const;
+  Footprint FootprintOf(const StepWork& work);
   Suspect SuspectOf(const StepWork& work, const Period& period, const Judgement& judgement);
   void AddOverdue(Period step);
 

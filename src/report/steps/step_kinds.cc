@@ -61,7 +61,8 @@ std::optional<int16_t> Threshold(std::span<const Level> levels) {
 
 }  // namespace
 
-StepKinds::Cell StepKinds::Add(const StepWork& work, const std::string& name, double size) {
+StepKinds::Cell StepKinds::Add(const StepWork& work, const std::string& name, double size,
+                               const Footprint& footprint) {
   const auto known = label_numbers_.find(LabelKey(work));
   const auto label =
       static_cast<uint16_t>(known != label_numbers_.end() ? known->second : label_numbers_.size());
@@ -75,6 +76,7 @@ StepKinds::Cell StepKinds::Add(const StepWork& work, const std::string& name, do
   const Cell cell{label, work.phase, work.is_empty ? int16_t{-1} : LevelOf(size)};
   Steps& steps = cells_[cell];
   steps.ns.Add(work.ns());
+  steps.work.Add(footprint);
   steps.least_size = std::min(steps.least_size, size);
   steps.most_size = std::max(steps.most_size, size);
   return cell;
@@ -84,6 +86,7 @@ void StepKinds::AddKind(Cell first, Cell last, const char* word) {
   Kind kind{.first = first, .last = last};
   for (auto cell = cells_.lower_bound(first); cell != cells_.upper_bound(last); ++cell) {
     kind.ns.Merge(cell->second.ns);
+    kind.work.Add(cell->second.work);
     kind.least_size = std::min(kind.least_size, cell->second.least_size);
     kind.most_size = std::max(kind.most_size, cell->second.most_size);
   }

@@ -8,6 +8,7 @@
 
 #include "analysis/expected/step_work.h"
 #include "analysis/histogram.h"
+#include "report/roofline/footprint.h"
 
 namespace aclprof::report {
 
@@ -26,6 +27,7 @@ class StepKinds {
     Histogram ns;
     double least_size = INFINITY;
     double most_size = 0;
+    Footprint work;  // Of the operators that have a formula.
   };
   struct Kind : Steps {
     std::string name;
@@ -36,7 +38,7 @@ class StepKinds {
   enum class Unit : uint8_t { kNanoseconds, kRows, kTokens };
 
   // `name` is the step's, or its model's.
-  Cell Add(const StepWork& work, const std::string& name, double size);
+  Cell Add(const StepWork& work, const std::string& name, double size, const Footprint& footprint);
   // After the last Add. A program that `attends` is taken for a language model.
   void Sort(bool attends);
 

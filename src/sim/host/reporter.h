@@ -21,6 +21,7 @@ struct RangeType {
 
 namespace range_type {
 inline constexpr RangeType kLaunchKernel{kLevelAcl, 0x10001, "aclsimLaunchKernel"};
+inline constexpr RangeType kCompile{kLevelAcl, 0x10002, "opCompile"};
 inline constexpr RangeType kLoadModel{kLevelAcl, 0x20001, "aclmdlLoad"};
 inline constexpr RangeType kUnloadModel{kLevelAcl, 0x20002, "aclmdlUnload"};
 inline constexpr RangeType kExecute{kLevelAcl, 0x20003, "aclmdlExecute"};
@@ -44,10 +45,10 @@ inline constexpr RangeType kCollectives[] = {
     {kLevelAcl, 0x70001, "HcclBroadcast"},     {kLevelAcl, 0x70003, "HcclReduce"},
     {kLevelAcl, 0x70004, "HcclSend"},          {kLevelAcl, 0x70005, "HcclRecv"}};
 
-inline constexpr RangeType kOthers[] = {kLaunchKernel, kLoadModel,   kUnloadModel, kExecute,
-                                        kExecuteAsync, kMalloc,      kFree,        kMemcpy,
-                                        kMemcpyAsync,  kSyncStream,  kSyncDevice,  kRtLaunch,
-                                        kRtCopy,       kRtCopyAsync, kRtExecute,   kRtSync};
+inline constexpr RangeType kOthers[] = {
+    kLaunchKernel, kLoadModel,   kUnloadModel, kExecute,    kExecuteAsync, kMalloc,
+    kFree,         kMemcpy,      kMemcpyAsync, kSyncStream, kSyncDevice,   kRtLaunch,
+    kRtCopy,       kRtCopyAsync, kRtExecute,   kRtSync,     kCompile};
 }  // namespace range_type
 
 // Producers do this at every START.

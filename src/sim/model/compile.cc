@@ -164,8 +164,10 @@ absl::StatusOr<Task> CompileKernel(const pb::Task& source, const pb::Kernel& ker
   ASSIGN_OR_RETURN(const Nanos duration,
                    ToNanos(kernel.duration_us() * slowdown,
                            slowed ? "duration_us, slowed by ACLSIM_SLOW_OP," : "duration_us"));
+  ASSIGN_OR_RETURN(const Nanos compile, ToNanos(kernel.compile_us(), "compile_us"));
   Task task{.type = TypeOf(kind, settings.chip),
             .duration = duration,
+            .compile = compile,
             .is_operator = true,
             .generated = kernel.generated(),
             .node = {.name = IdOf(source.name()),

@@ -1,5 +1,7 @@
 // Models, eager kernels and captured graphs.
+#include <chrono>
 #include <new>
+#include <thread>
 
 #include "absl/strings/str_cat.h"
 #include "base/file.h"
@@ -161,6 +163,10 @@ aclError aclsimLaunchKernel(const aclsimKernel* kernel, aclrtStream stream) {
   return AclCall(type, [&](Runtime& runtime) {
     RETURN_IF_ERROR(NotNull(kernel));
     ASSIGN_OR_RETURN(const auto found, runtime.FindStream(stream));
+    if (kernel->task->compile != 0) {
+      const ScopedRange compiling(runtime.reporter(), range_type::kCompile);
+      std::this_thread::sleep_for(std::chrono::nanoseconds(kernel->task->compile));
+    }
     return found->Launch(kernel->task);
   });
 }

@@ -1,0 +1,27 @@
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "report/advice/rules/rules.h"
+
+namespace aclprof::report {
+
+const Rule kHostWorkRule{
+    "host_work", "Host work that the device waits for",
+    "Do that work on another thread, or for the next step while the device runs this one.",
+    [](const Subject& subject) -> Finding {
+      const Profile& profile = subject.profile;
+      const HostWaits::Sum& waits = subject.log.waits.long_gaps;
+      // A stall that few steps have is an outlier, and is explained as one.
+      if (waits.count < 2 || 2 * waits.count < subject.log.steps) return {};
+      std::string evidence = absl::StrFormat(
+          "Within steps, the device waited %d times for more than %s, and %s in all.", waits.count,
+          Time(HostWaits::kLongGapNs), Time(waits.ns));
+      const std::vector<Amount> causes =
+          profile.Ranked(CostKind::kIdleInRange, CostKind::kIdleInCall);
+      if (!causes.empty() && causes[0].ns >= waits.ns / 2) {
+        absl::StrAppend(&evidence, " The host was mostly ",
+                        Fit(profile.costs[causes[0].cost].Place(), kColumns), ".");
+      }
+      return {waits.ns, evidence};
+    }};
+
+}  // namespace aclprof::report
