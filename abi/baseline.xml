@@ -101,6 +101,7 @@
     <elf-symbol name='abi_aclprofxGetLosses' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxGetOp' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxGetOpMetrics' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxGetRings' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxGetStat' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxGetStatCount' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxGetVersion' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -122,11 +123,16 @@
     <elf-symbol name='abi_aclprofxOp_threadId' size='68' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxOp_type' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxOperatorPush' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxPushWithKey' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxReadCounters' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxRequestBegin' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxRequestEnd' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxRequestTokens' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxResetCounters' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxRings_pool' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxRings_session' size='40' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxRings_size' size='16' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_aclprofxRings_slots' size='24' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxSaveFlightRecording' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxSetOption' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_aclprofxStampsAreOn' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -516,6 +522,38 @@
         <var-decl name='value' type-id='80f4b756' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='abi_at_aclprofxRings_pool' size-in-bits='256' is-struct='yes' visibility='default' id='c9e29b57'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='before' type-id='b01d7075' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='value' type-id='60f6e5dd' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='abi_at_aclprofxRings_session' size-in-bits='320' is-struct='yes' visibility='default' id='fd2f2fb3'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='before' type-id='aa5664b6' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='value' type-id='713a56f5' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='abi_at_aclprofxRings_size' size-in-bits='128' is-struct='yes' visibility='default' id='407b1000'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='before' type-id='89feb1ec' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='value' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='abi_at_aclprofxRings_slots' size-in-bits='192' is-struct='yes' visibility='default' id='f5297d92'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='before' type-id='4a11d4e4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='value' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='abi_at_aclprofxStat_count' size-in-bits='320' is-struct='yes' visibility='default' id='eac546d3'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='before' type-id='aa5664b6' visibility='default'/>
@@ -742,6 +780,20 @@
         <var-decl name='tensorCount' type-id='b59d7dce' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='aclprofxRings' size-in-bits='256' is-struct='yes' visibility='default' id='07f53c0f'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='slots' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='pool' type-id='60f6e5dd' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='session' type-id='713a56f5' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='aclprofxStat' size-in-bits='512' is-struct='yes' visibility='default' id='60350b0e'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
@@ -809,6 +861,7 @@
     <typedef-decl name='aclprofxLoss' type-id='a310ca9b' id='ff293042'/>
     <typedef-decl name='aclprofxMetric' type-id='d24841e8' id='f20a4209'/>
     <typedef-decl name='aclprofxOp' type-id='b3a1284b' id='99246aa2'/>
+    <typedef-decl name='aclprofxRings' type-id='07f53c0f' id='6f532460'/>
     <typedef-decl name='aclprofxStat' type-id='60350b0e' id='ea8ff1df'/>
     <typedef-decl name='aclprofxStatsSnapshot' type-id='ad33cfbf' id='66cccf90'/>
     <typedef-decl name='aclprofxTensor' type-id='8606df05' id='1e090e2c'/>
@@ -819,6 +872,7 @@
     <typedef-decl name='uint16_t' type-id='253c2d2a' id='149c6638'/>
     <typedef-decl name='uint32_t' type-id='62f1140c' id='8f92235e'/>
     <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
+    <typedef-decl name='uintptr_t' type-id='f0981eeb' id='e475ab95'/>
     <array-type-def dimensions='1' type-id='8f92235e' size-in-bits='256' id='2f8b211b'>
       <subrange length='8' type-id='f0981eeb' id='56e0c0b1'/>
     </array-type-def>
@@ -848,6 +902,7 @@
     <pointer-type-def type-id='ff293042' size-in-bits='64' id='b054af4b'/>
     <pointer-type-def type-id='f20a4209' size-in-bits='64' id='a53e28ee'/>
     <pointer-type-def type-id='99246aa2' size-in-bits='64' id='c3d4ff2b'/>
+    <pointer-type-def type-id='6f532460' size-in-bits='64' id='0e0733f7'/>
     <pointer-type-def type-id='ea8ff1df' size-in-bits='64' id='1d188c34'/>
     <pointer-type-def type-id='66cccf90' size-in-bits='64' id='72be75f7'/>
     <pointer-type-def type-id='9efb1a66' size-in-bits='64' id='68bb1ba0'/>
@@ -871,6 +926,10 @@
     <qualified-type-def type-id='80f4b756' const='yes' id='b99c00c9'/>
     <pointer-type-def type-id='b99c00c9' size-in-bits='64' id='13956559'/>
     <pointer-type-def type-id='80f4b756' size-in-bits='64' id='7d3cd834'/>
+    <qualified-type-def type-id='9c313c2d' const='yes' id='c3b7ba7d'/>
+    <pointer-type-def type-id='c3b7ba7d' size-in-bits='64' id='713a56f5'/>
+    <qualified-type-def type-id='e475ab95' const='yes' id='1e37e0e5'/>
+    <pointer-type-def type-id='1e37e0e5' size-in-bits='64' id='60f6e5dd'/>
     <pointer-type-def type-id='a0eb0f08' size-in-bits='64' id='7408d286'/>
     <pointer-type-def type-id='b59d7dce' size-in-bits='64' id='78c01427'/>
     <pointer-type-def type-id='276427e1' size-in-bits='64' id='1db260e5'/>
@@ -890,6 +949,7 @@
     <pointer-type-def type-id='57b2c9b9' size-in-bits='64' id='b982030d'/>
     <pointer-type-def type-id='e9a6aaf0' size-in-bits='64' id='d736266a'/>
     <pointer-type-def type-id='706ca32a' size-in-bits='64' id='1298df24'/>
+    <pointer-type-def type-id='97fd9a2e' size-in-bits='64' id='ffa96070'/>
     <pointer-type-def type-id='e9a6aaf1' size-in-bits='64' id='d736266b'/>
     <pointer-type-def type-id='c8a3a6ad' size-in-bits='64' id='94b28111'/>
     <pointer-type-def type-id='7f739c5d' size-in-bits='64' id='f99b3c09'/>
@@ -924,6 +984,7 @@
     <pointer-type-def type-id='ea01906d' size-in-bits='64' id='6ea86779'/>
     <pointer-type-def type-id='2525b4ae' size-in-bits='64' id='38267c48'/>
     <pointer-type-def type-id='99912660' size-in-bits='64' id='4ce06982'/>
+    <pointer-type-def type-id='e080b0a6' size-in-bits='64' id='1e4f5ff8'/>
     <pointer-type-def type-id='c5c76c9c' size-in-bits='64' id='b7f9d8e6'/>
     <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
     <pointer-type-def type-id='afb1917e' size-in-bits='64' id='0cfacb48'/>
@@ -1005,6 +1066,7 @@
     <var-decl name='abi_aclprofxGetLosses' type-id='f8ca6030' mangled-name='abi_aclprofxGetLosses' visibility='default' elf-symbol-id='abi_aclprofxGetLosses'/>
     <var-decl name='abi_aclprofxGetOp' type-id='688a5cd9' mangled-name='abi_aclprofxGetOp' visibility='default' elf-symbol-id='abi_aclprofxGetOp'/>
     <var-decl name='abi_aclprofxGetOpMetrics' type-id='8648da54' mangled-name='abi_aclprofxGetOpMetrics' visibility='default' elf-symbol-id='abi_aclprofxGetOpMetrics'/>
+    <var-decl name='abi_aclprofxGetRings' type-id='1e4f5ff8' mangled-name='abi_aclprofxGetRings' visibility='default' elf-symbol-id='abi_aclprofxGetRings'/>
     <var-decl name='abi_aclprofxGetStat' type-id='91f74855' mangled-name='abi_aclprofxGetStat' visibility='default' elf-symbol-id='abi_aclprofxGetStat'/>
     <var-decl name='abi_aclprofxGetStatCount' type-id='6514ccb3' mangled-name='abi_aclprofxGetStatCount' visibility='default' elf-symbol-id='abi_aclprofxGetStatCount'/>
     <var-decl name='abi_aclprofxGetVersion' type-id='e5f872ed' mangled-name='abi_aclprofxGetVersion' visibility='default' elf-symbol-id='abi_aclprofxGetVersion'/>
@@ -1012,6 +1074,7 @@
     <var-decl name='abi_aclprofxListCounters' type-id='52f769bb' mangled-name='abi_aclprofxListCounters' visibility='default' elf-symbol-id='abi_aclprofxListCounters'/>
     <var-decl name='abi_aclprofxModulePush' type-id='70487b28' mangled-name='abi_aclprofxModulePush' visibility='default' elf-symbol-id='abi_aclprofxModulePush'/>
     <var-decl name='abi_aclprofxOperatorPush' type-id='6ce42820' mangled-name='abi_aclprofxOperatorPush' visibility='default' elf-symbol-id='abi_aclprofxOperatorPush'/>
+    <var-decl name='abi_aclprofxPushWithKey' type-id='ffa96070' mangled-name='abi_aclprofxPushWithKey' visibility='default' elf-symbol-id='abi_aclprofxPushWithKey'/>
     <var-decl name='abi_aclprofxReadCounters' type-id='8190e870' mangled-name='abi_aclprofxReadCounters' visibility='default' elf-symbol-id='abi_aclprofxReadCounters'/>
     <var-decl name='abi_aclprofxRequestBegin' type-id='b982030d' mangled-name='abi_aclprofxRequestBegin' visibility='default' elf-symbol-id='abi_aclprofxRequestBegin'/>
     <var-decl name='abi_aclprofxRequestEnd' type-id='70487b28' mangled-name='abi_aclprofxRequestEnd' visibility='default' elf-symbol-id='abi_aclprofxRequestEnd'/>
@@ -1083,6 +1146,10 @@
     <var-decl name='abi_aclprofxOp_mixBlocks' type-id='7103e265' mangled-name='abi_aclprofxOp_mixBlocks' visibility='default' elf-symbol-id='abi_aclprofxOp_mixBlocks'/>
     <var-decl name='abi_aclprofxOp_tensors' type-id='5c2a57e3' mangled-name='abi_aclprofxOp_tensors' visibility='default' elf-symbol-id='abi_aclprofxOp_tensors'/>
     <var-decl name='abi_aclprofxOp_tensorCount' type-id='89819949' mangled-name='abi_aclprofxOp_tensorCount' visibility='default' elf-symbol-id='abi_aclprofxOp_tensorCount'/>
+    <var-decl name='abi_aclprofxRings_size' type-id='407b1000' mangled-name='abi_aclprofxRings_size' visibility='default' elf-symbol-id='abi_aclprofxRings_size'/>
+    <var-decl name='abi_aclprofxRings_slots' type-id='f5297d92' mangled-name='abi_aclprofxRings_slots' visibility='default' elf-symbol-id='abi_aclprofxRings_slots'/>
+    <var-decl name='abi_aclprofxRings_pool' type-id='c9e29b57' mangled-name='abi_aclprofxRings_pool' visibility='default' elf-symbol-id='abi_aclprofxRings_pool'/>
+    <var-decl name='abi_aclprofxRings_session' type-id='fd2f2fb3' mangled-name='abi_aclprofxRings_session' visibility='default' elf-symbol-id='abi_aclprofxRings_session'/>
     <var-decl name='abi_aclprofxCounterConfig_size' type-id='d834649f' mangled-name='abi_aclprofxCounterConfig_size' visibility='default' elf-symbol-id='abi_aclprofxCounterConfig_size'/>
     <var-decl name='abi_aclprofxCounterConfig_group' type-id='bd9d8791' mangled-name='abi_aclprofxCounterConfig_group' visibility='default' elf-symbol-id='abi_aclprofxCounterConfig_group'/>
     <var-decl name='abi_aclprofxCounterConfig_metrics' type-id='b9895feb' mangled-name='abi_aclprofxCounterConfig_metrics' visibility='default' elf-symbol-id='abi_aclprofxCounterConfig_metrics'/>
@@ -1212,6 +1279,12 @@
       <parameter type-id='f0981eed'/>
       <parameter type-id='cf536864'/>
       <parameter type-id='f0981eed'/>
+      <return type-id='90f7e136'/>
+    </function-type>
+    <function-type size-in-bits='64' id='97fd9a2e'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='9c313c2d'/>
       <return type-id='90f7e136'/>
     </function-type>
     <function-type size-in-bits='64' id='706ca32a'>
@@ -1377,6 +1450,11 @@
     </function-type>
     <function-type size-in-bits='64' id='99912660'>
       <parameter type-id='72be75f7'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='e080b0a6'>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='0e0733f7'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='c5c76c9c'>

@@ -17,5 +17,9 @@ endif()
 
 find_package(Tracy QUIET)
 if(Tracy_FOUND)
-  aclprof_benchmark(tracy_benchmark SOURCES peers/tracy.cc LIBRARIES Tracy::TracyClient)
+  aclprof_benchmark(tracy_benchmark SOURCES peers/tracy.cc LIBRARIES Tracy::TracyClient aclprof)
 endif()
+
+add_executable(launch_loop launch_loop.cc)
+target_link_libraries(launch_loop PRIVATE aclprof_base aclprof aclsim)
+set_target_properties(launch_loop PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)

@@ -75,21 +75,31 @@ struct Info {
 };
 
 // The four reports of one eager kernel with three tensors, the switchboard included.
-void ReporterHooks(benchmark::State& state) {
+template <typename Measure>
+void WithHooks(benchmark::State& state, Measure measure) {
   Npu::Get();
   const Recording recording(state, ACL_PROF_TASK_TIME);
   reporter::Api launch{{reporter::kMagic, kLevelNode, reporter::kNodeLaunch, 1}};
   Info<reporter::TaskTrack, reporter::kCompactBytes> track({.stream = 9});
   Info<reporter::NodeInfo, reporter::kCompactBytes> node({.name = 1});
   Info<reporter::TensorInfo, reporter::kAdditionalBytes> tensors({.name = 1, .count = 3});
-  MeasureInBursts(state, 20'000, [&] {
+  measure([&] {
     MsprofReportCompactInfo(1, &track, reporter::kCompactBytes);
     MsprofReportApi(1, &launch);
     MsprofReportCompactInfo(1, &node, reporter::kCompactBytes);
     MsprofReportAdditionalInfo(1, &tensors, reporter::kAdditionalBytes);
   });
 }
+
+void ReporterHooks(benchmark::State& state) {
+  WithHooks(state, [&](auto launch) { MeasureInBursts(state, 20'000, launch); });
+}
 BENCHMARK(ReporterHooks)->Iterations(50);
+
+void CountReporterHooks(benchmark::State& state) {
+  WithHooks(state, [&](auto launch) { CountInstructions(state, launch); });
+}
+BENCHMARK(CountReporterHooks)->Iterations(1);
 
 void PipeLatency(benchmark::State& state) {
   const Npu& npu = Npu::Get();

@@ -1,5 +1,6 @@
 """Measures the command on the language-model workload, against gzip on the same raw files."""
 
+import math
 import os
 import re
 import shutil
@@ -15,6 +16,7 @@ from pathlib import Path
 
 TASKS = 100_000
 KERNELS_PER_RUN = 2448
+LARGE_BYTES = 439e6
 RUNS = 41  # The fewest that reach TASKS.
 
 
@@ -24,6 +26,7 @@ class Reading:
 
     csv: float
     json: float
+    report: float
     memory: float
     tenfold_time: float  # Both as a multiple, at ten times the tasks.
     tenfold_memory: float
@@ -33,6 +36,8 @@ class Reading:
 class Exports:
     gzip: float
     bytes_per_task: float
+    large_megabytes: float
+    large_resident: float  # In MB. NaN if the report failed.
     ours: Reading
     vendors: Reading
 
@@ -41,6 +46,15 @@ def seconds(command: list[str]) -> float:
     begin = time.perf_counter()
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     return time.perf_counter() - begin
+
+
+def size_of(capture: Path) -> int:
+    return sum(file.stat().st_size for file in capture.iterdir())
+
+
+def ratio(measured: Callable[[], list[str]], unit: Callable[[], list[str]], turns: int) -> float:
+    """The two take turns, so that a machine whose speed drifts slows both alike."""
+    return statistics.median(seconds(measured()) / seconds(unit()) for _ in range(turns))
 
 
 class Bench:
@@ -71,12 +85,6 @@ class Bench:
         command = str(self.build / "bin/aclprof")
         return [command, "export", str(capture), f"--format={form}", f"--out={out}"]
 
-    def ratio(self, measured: Callable[[], list[str]], unit: Callable[[], list[str]]) -> float:
-        """The two take turns, so that a machine whose speed drifts slows both alike."""
-        return statistics.median(
-            seconds(measured()) / seconds(unit()) for _ in range(self.repetitions)
-        )
-
     def memory(self, capture: Path) -> float:
         """The peak of anonymous resident memory, which leaves out mapped input."""
         peak = 0
@@ -91,14 +99,23 @@ class Bench:
                 time.sleep(0.001)
         return peak / 1024
 
+    def resident(self, capture: Path) -> float:
+        """The peak of `report`, with every kind of page, in 400 MB of address space."""
+        command = ["prlimit", "--as=400000000", str(self.build / "bin/aclprof"), "report"]
+        child = subprocess.Popen([*command, str(capture)], stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(child.pid, 0)
+        return usage.ru_maxrss * 1024 / 1e6 if status == 0 else math.nan
+
     def reading(self, small: Path, large: Path, gzip: list[str]) -> Reading:
         csv = partial(self.export, small, "csv")
         memory = self.memory(small)
+        report = [str(self.build / "bin/aclprof"), "report", str(small)]
         return Reading(
-            csv=self.ratio(csv, lambda: gzip),
-            json=self.ratio(partial(self.export, small, "json"), lambda: gzip),
+            csv=ratio(csv, lambda: gzip, self.repetitions),
+            json=ratio(partial(self.export, small, "json"), lambda: gzip, self.repetitions),
+            report=ratio(lambda: report, lambda: gzip, self.repetitions),
             memory=memory,
-            tenfold_time=self.ratio(partial(self.export, large, "csv"), csv),
+            tenfold_time=ratio(partial(self.export, large, "csv"), csv, self.repetitions),
             tenfold_memory=self.memory(large) / memory,
         )
 
@@ -110,10 +127,13 @@ def measure(build: Path, shared: Path, repetitions: int) -> Exports:
         vendors = bench.vendors_capture(TASKS), bench.vendors_capture(10 * TASKS)
         os.sync()  # Writing those is not the exports' to pay for.
         gzip = ["gzip", "-1", "-c", *(str(f) for f in vendors[0].rglob("*") if f.is_file())]
-        size = sum(file.stat().st_size for file in ours[0].iterdir())
+        readings = bench.reading(*ours, gzip), bench.reading(*vendors, gzip)
+        large = bench.our_capture(math.ceil(1.01 * LARGE_BYTES / size_of(ours[1]) * 10 * RUNS))
         return Exports(
             gzip=seconds(gzip),
-            bytes_per_task=size / RUNS / KERNELS_PER_RUN,
-            ours=bench.reading(*ours, gzip),
-            vendors=bench.reading(*vendors, gzip),
+            bytes_per_task=size_of(ours[0]) / RUNS / KERNELS_PER_RUN,
+            large_megabytes=size_of(large) / 1e6,
+            large_resident=bench.resident(large),
+            ours=readings[0],
+            vendors=readings[1],
         )

@@ -1,7 +1,10 @@
 """Runs the Google Benchmark programs, ours and the peers', and reads their results."""
 
 import json
+import math
 import os
+import re
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -12,13 +15,14 @@ from pathlib import Path
 
 # By benchmark and then by counter; "real_time" is nanoseconds per iteration.
 Results = dict[str, dict[str, float]]
+NO_NETWORK = "unshare", "--map-root-user", "--net"
 
 
 def run(program: Path, repetitions: int, *flags: str, prefix: Sequence[str] = ()) -> Results:
     """Gives medians. A repetition that dropped records is left out, and counted as "dropped"."""
     command = [*prefix, str(program), "--benchmark_format=json", "--benchmark_min_time=0.3"]
     command += [f"--benchmark_repetitions={repetitions}", *flags]
-    command += ["--benchmark_enable_random_interleaving=true"]
+    command += ["--benchmark_enable_random_interleaving=true", "--benchmark_filter=-^Count"]
     output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     samples: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     failed: Counter[str] = Counter()
@@ -38,10 +42,23 @@ def run(program: Path, repetitions: int, *flags: str, prefix: Sequence[str] = ()
     }
 
 
+def instructions(program: Path, name: str, prefix: Sequence[str] = ()) -> float:
+    """For each call of the benchmark Count<name>, as callgrind counts them."""
+    if not program.exists() or shutil.which("valgrind") is None:
+        return math.nan
+    command = [*prefix, "valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null"]
+    command += ["--collect-atstart=no", "--toggle-collect=*CountedCalls*", "--fair-sched=yes"]
+    command += [str(program), "--benchmark_format=json", f"--benchmark_filter=^Count/?{name}"]
+    result = subprocess.run(command, check=True, capture_output=True, text=True)
+    (row,) = json.loads(result.stdout)["benchmarks"]
+    collected = re.search(r"Collected : (\d+)", result.stderr)
+    return int(collected[1]) / float(row["calls"]) if collected and "calls" in row else math.nan
+
+
 def run_tracy(program: Path, repetitions: int) -> Results:
     if not program.exists():
         return {}
-    return run(program, repetitions, prefix=["unshare", "--map-root-user", "--net"])
+    return run(program, repetitions, prefix=NO_NETWORK)
 
 
 def lttng(*arguments: str) -> str:

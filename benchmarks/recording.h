@@ -87,6 +87,20 @@ void MeasureInBursts(benchmark::State& state, int calls, Call call) {
   state.counters["ns"] = {ns, benchmark::Counter::kAvgIterations};
 }
 
+// Callgrind counts what this one function runs, which is the same on every machine.
+template <typename Call>
+[[gnu::noinline]] void CountedCalls(int calls, Call& call) {
+  for (int i = 0; i < calls; ++i) call();
+}
+
+template <typename Call>
+void CountInstructions(benchmark::State& state, Call call) {
+  constexpr int kCalls = 20'000;
+  call();
+  for (auto _ : state) CountedCalls(kCalls, call);
+  state.counters["calls"] = kCalls;
+}
+
 template <typename Number>
 double Percentile(std::vector<Number>& values, double percent) {
   const auto at = values.begin() + static_cast<ptrdiff_t>(percent / 100 * (values.size() - 1));

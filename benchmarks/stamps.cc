@@ -4,7 +4,9 @@
 #include <optional>
 #include <random>
 
+#include "acl/acl_prof.hpp"
 #include "recording.h"
+#include "zones.h"
 
 namespace aclprof {
 namespace {
@@ -38,26 +40,75 @@ void PushPop(benchmark::State& state) {
 }
 BENCHMARK(PushPop)->Iterations(40'000'000);
 
+void ScopedRange(benchmark::State& state) {
+  const Recording recording(state, ACL_PROF_MSPROFTX);
+  MeasureZones(state, [] { const aclprofx::Range range("decoder.layer.attention"); });
+}
+BENCHMARK(ScopedRange)->Iterations(kZoneBursts);
+
+// As a server runs: it has slept, so its caches are cold and the collector has read its page.
+void AfterSleep(benchmark::State& state) {
+  constexpr int kPairs = 2000;
+  const Recording recording(state, ACL_PROF_MSPROFTX);
+  const StampPtr stamp = MakeStamp();
+  std::vector<int64_t> bursts;
+  for (auto _ : state) {
+    usleep(3000);
+    const int64_t begin = HostNs();
+    for (int i = 0; i < kPairs; ++i) {
+      aclprofPush(stamp.get());
+      aclprofPop();
+    }
+    bursts.push_back(HostNs() - begin);
+  }
+  state.counters["ns"] = Percentile(bursts, 50) / kPairs;
+}
+BENCHMARK(AfterSleep)->Iterations(200);
+
 void RepeatedMessage(benchmark::State& state) {
   const Recording recording(state, ACL_PROF_MSPROFTX);
   for (auto _ : state) WholeCycle(kMessage.data(), kMessage.size());
 }
 BENCHMARK(RepeatedMessage)->Iterations(25'000'000);
 
-void NewMessage(benchmark::State& state) {
-  // Written beforehand, and too many for any to recur while it could still be remembered.
+// Written beforehand, and too many for any to recur while it could still be remembered.
+auto CycleWithNewMessages() {
   std::vector<std::string> messages(1 << 16);
   for (size_t i = 0; i < messages.size(); ++i) {
     messages[i] = "request-" + std::to_string(1'000'000 + i);
   }
-  const Recording recording(state, ACL_PROF_MSPROFTX);
-  size_t next = 0;
-  MeasureInBursts(state, 50'000, [&] {
-    const std::string& message = messages[next++ % messages.size()];
+  return [messages = std::move(messages), next = size_t{0}]() mutable {
+    const std::string& message = messages[next++ % (1 << 16)];
     WholeCycle(message.data(), message.size());
-  });
+  };
+}
+
+void NewMessage(benchmark::State& state) {
+  auto cycle = CycleWithNewMessages();
+  const Recording recording(state, ACL_PROF_MSPROFTX);
+  MeasureInBursts(state, 50'000, std::ref(cycle));
 }
 BENCHMARK(NewMessage)->Iterations(40);
+
+template <typename Call>
+void Count(benchmark::State& state, Call call) {
+  const Recording recording(state, ACL_PROF_MSPROFTX);
+  const StampPtr stamp = MakeStamp();
+  CountInstructions(state, [&] { call(stamp.get()); });
+}
+BENCHMARK_CAPTURE(Count, ScopedRange, [](void*) {
+  const aclprofx::Range range("decoder.layer.attention");
+})->Iterations(1);
+BENCHMARK_CAPTURE(Count, PushPop, [](void* stamp) {
+  aclprofPush(stamp);
+  aclprofPop();
+})->Iterations(1);
+BENCHMARK_CAPTURE(Count, RepeatedMessage, [](void*) {
+  WholeCycle(kMessage.data(), kMessage.size());
+})->Iterations(1);
+BENCHMARK_CAPTURE(Count, NewMessage, [cycle = CycleWithNewMessages()](void*) mutable {
+  cycle();
+})->Iterations(1);
 
 // "Off" is after aclprofFinalize, or before any Start. "Stopped" is between two captures.
 template <typename Call>
@@ -126,30 +177,43 @@ void TwoThreads(benchmark::State& state) {
 }
 BENCHMARK(TwoThreads)->Iterations(25)->Threads(2);
 
-// From the first event until the last is in the file. Lossless, so this is the true ceiling.
+std::vector<StampPtr> MakeStamps(size_t count) {
+  std::vector<StampPtr> stamps;
+  stamps.reserve(count);
+  while (stamps.size() < count)
+    stamps.push_back(MakeStamp(std::string(kMessage) + std::to_string(stamps.size())));
+  return stamps;
+}
+
+// From the first event until the last is in the file. Lossless, so this is the true ceiling. There
+// are 64 messages in random order, and a random gap of up to 63 cycles after each event.
 void Sustained(benchmark::State& state) {
   aclprofxSetOption("lossless", "on");
   const Recording recording(state, ACL_PROF_MSPROFTX);
-  const StampPtr stamp = MakeStamp();
+  const std::vector<StampPtr> stamps = MakeStamps(64);
+  std::mt19937_64 random(1);
+  const auto pause = [](uint64_t cycles) {
+    for (; cycles != 0; --cycles) benchmark::DoNotOptimize(cycles);
+  };
   const int64_t begin = HostNs();
   for (auto _ : state) {
-    aclprofPush(stamp.get());
+    const uint64_t bits = random();
+    aclprofPush(stamps[bits % 64].get());
+    pause(bits >> 8 & 63);
     aclprofPop();
+    pause(bits >> 16 & 63);
   }
   Recording::Stop();
   state.counters["events/s"] = 2e9 * state.iterations() / static_cast<double>(HostNs() - begin);
   aclprofxSetOption("lossless", "off");
 }
-BENCHMARK(Sustained)->Iterations(30'000'000);
+BENCHMARK(Sustained)->Iterations(10'000'000);
 
 // A tight loop would compress to almost nothing. Here 16 messages come in random order, with random
 // work of up to a few microseconds around each.
 void OnDisk(benchmark::State& state) {
   const Recording recording(state, ACL_PROF_MSPROFTX);
-  std::vector<StampPtr> stamps;
-  stamps.reserve(16);
-  for (int i = 0; i < 16; ++i)
-    stamps.push_back(MakeStamp(std::string(kMessage) + std::to_string(i)));
+  const std::vector<StampPtr> stamps = MakeStamps(16);
   std::mt19937 random(1);
   const auto work = [&] { random.discard(random() % 1024); };
   for (auto _ : state) {

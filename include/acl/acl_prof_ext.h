@@ -188,6 +188,21 @@ MSVP_PROF_API aclError aclprofxGetOpMetrics(const void* opInfo, size_t opInfoLen
                                             aclprofxMetric* metrics, size_t capacity,
                                             size_t* count);
 
+/* ---- For acl_prof_inline.hpp, which says what these point to. ---- */
+
+typedef struct aclprofxRings {
+  size_t size; /* sizeof(aclprofxRings) */
+  const void* slots;
+  const uintptr_t* pool;
+  const uint64_t* session;
+} aclprofxRings;
+
+/* Leaves `rings` as it is unless this library has that version of the layout. */
+MSVP_PROF_API void aclprofxGetRings(uint32_t layoutVersion, aclprofxRings* rings);
+/* Pushes a range. The message ends at a NUL or after `maxLength` bytes, and `key` is a 64-bit hash
+ * that no other message has. */
+MSVP_PROF_API aclError aclprofxPushWithKey(const char* message, size_t maxLength, uint64_t key);
+
 #ifdef __cplusplus
 }
 #endif

@@ -15,7 +15,7 @@
 namespace aclprof {
 namespace {
 
-constexpr auto kWatchPeriod = std::chrono::milliseconds(500);
+constexpr auto kWatchPeriod = std::chrono::seconds(1);
 
 struct CurrentWatch {
   std::mutex mutex;

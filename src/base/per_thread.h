@@ -60,6 +60,8 @@ class PerThread {
   }
 
  private:
+  friend struct InlineLayout;
+
   static constexpr int kSlotBits = 12;
 
   struct Slot {

@@ -7,15 +7,17 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "ascend/chips.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/status_macros.h"
 #include "capture/chunk_decoder.h"
 #include "capture/late_ranges.h"
 #include "capture/old_samples.h"
-#include "capture/read_ahead.h"
 #include "capture/recovery.h"
 #include "capture/rings.h"
+#include "capture/running_tasks.h"
+#include "capture/segment_reader.h"
 #include "capture/shared_rings.h"
 
 namespace aclprof {
@@ -95,6 +97,21 @@ class Pass : public ChunkSink {
     ChunkSink::OnReport(call, persistent, record);
   }
 
+  void OnDevice(const DeviceInfo& device) override {
+    devices_[device.id] = device;
+    ChunkSink::OnDevice(device);
+  }
+
+  void OnChannel(uint32_t device, ChannelId channel, Bytes records) override {
+    if (!skips_tasks_ || !RunningTasks::IsTaskLog(channel))
+      return ChunkSink::OnChannel(device, channel, records);
+    running_.Add(device, channel, RecordBytes(channel, devices_[device]), records);
+  }
+
+  void SkipTasks(bool skip) {
+    if (std::exchange(skips_tasks_, skip) && !skip) running_.GiveTo(*this);
+  }
+
   void OnLoss(Loss cause, uint64_t count) override {
     losses_[cause] += count;
     if (cause == Loss::kStampsNotWritten) NoteGap();
@@ -135,6 +152,9 @@ class Pass : public ChunkSink {
   LateRanges late_ranges_;
   absl::flat_hash_map<uint64_t, PageMark> marks_;
   LossCounts losses_;
+  std::map<uint32_t, DeviceInfo> devices_;
+  bool skips_tasks_ = false;
+  RunningTasks running_;
   bool after_gap_ = false;
   absl::flat_hash_map<uint32_t, uint64_t> pushes_since_gap_;
 };
@@ -147,17 +167,22 @@ class CaptureReader : public RecordSource {
 
   const CaptureInfo& info() const override { return info_; }
   const std::vector<DeviceInfo>& devices() const override { return devices_; }
+  bool can_skip_tasks() const override { return true; }
   absl::Status Read(RecordSink& sink, const ReadOptions& options) override;
 
  private:
+  struct Chunk : SegmentReader::Place {
+    size_t segment;
+  };
+
   absl::Status Index(const fs::path& segment, bool is_last, Description& description);
   bool HasRings(const std::optional<CaptureInfo>& info) const;
   std::pair<int64_t, int64_t> WantedTimes(const ReadOptions& options) const;
   void FinishAbrupt(Pass& pass) const;
 
   const fs::path directory_;
-  std::vector<MappedFile> files_;
-  std::vector<StoredChunk> chunks_;  // Without the second copy of each state chunk.
+  std::vector<fs::path> segments_;
+  std::vector<Chunk> chunks_;  // Without the second copy of each state chunk.
   ChunkUnpacker unpacker_;
   CaptureInfo info_;
   std::vector<DeviceInfo> devices_;
@@ -204,13 +229,14 @@ bool CaptureReader::HasRings(const std::optional<CaptureInfo>& info) const {
 }
 
 absl::Status CaptureReader::Index(const fs::path& segment, bool is_last, Description& description) {
-  ASSIGN_OR_RETURN(MappedFile file, MappedFile::Open(segment));
-  Bytes rest = files_.emplace_back(std::move(file)).bytes();
+  ASSIGN_OR_RETURN(SegmentReader file, SegmentReader::Open(segment));
+  segments_.push_back(segment);
   uint64_t damaged = 0;
-  while (!rest.empty()) {
+  for (;;) {
     // A write can be under way, or cut short by a kill. The rings then still hold its records.
-    if (is_last && IsUnfinishedChunk(rest) && HasRings(description.info)) break;
-    const auto chunk = NextChunk(rest, damaged);
+    if (is_last && !description.ended && file.AtUnfinishedChunk() && HasRings(description.info))
+      break;
+    const auto chunk = file.Next(damaged);
     if (!chunk) break;
     if (chunk->header.version > kCaptureVersion) {
       return absl::UnimplementedError(
@@ -218,14 +244,14 @@ absl::Status CaptureReader::Index(const fs::path& segment, bool is_last, Descrip
                        "; this aclprof reads up to version ", kCaptureVersion));
     }
     if (chunk->header.kind == ChunkKind::kState) {
-      const auto payload = unpacker_.Unpack(*chunk);
-      if (!payload) damaged += sizeof(ChunkHeader) + chunk->stored.size();
+      const auto payload = unpacker_.Unpack(file.Read(*chunk));
+      if (!payload) damaged += sizeof(ChunkHeader) + chunk->header.stored_bytes;
       if (!payload || (!chunks_.empty() && chunks_.back().header == chunk->header)) continue;
       DecodeChunk(*payload, description);
     } else if (chunk->header.kind != ChunkKind::kData) {
       continue;
     }
-    chunks_.push_back(*chunk);
+    chunks_.push_back({*chunk, segments_.size() - 1});
   }
   damaged_bytes_ += damaged;
   if (damaged == 0) return absl::OkStatus();
@@ -239,7 +265,7 @@ std::pair<int64_t, int64_t> CaptureReader::WantedTimes(const ReadOptions& option
   const auto shifted = [](int64_t ns, int64_t by) {
     return static_cast<int64_t>(std::clamp<__int128>(__int128{ns} + by, INT64_MIN, INT64_MAX));
   };
-  const auto first = std::find_if(chunks_.begin(), chunks_.end(), [&](const StoredChunk& chunk) {
+  const auto first = std::find_if(chunks_.begin(), chunks_.end(), [&](const Chunk& chunk) {
     return chunk.header.kind == ChunkKind::kData && chunk.header.end_ns >= options.begin_ns;
   });
   const int64_t from = first == chunks_.end()
@@ -254,8 +280,8 @@ absl::Status CaptureReader::Read(RecordSink& sink, const ReadOptions& options) {
   old_samples.Add(sink);
   pass.Add(info_.backend == BackendKind::kSimulator ? old_samples : sink);
   const auto [from_ns, to_ns] = WantedTimes(options);
-  std::vector<StoredChunk> wanted;
-  for (const StoredChunk& chunk : chunks_) {
+  std::vector<Chunk> wanted;
+  for (const Chunk& chunk : chunks_) {
     if (chunk.header.kind != ChunkKind::kData ||
         (chunk.header.progress_ns >= from_ns && chunk.header.begin_ns <= to_ns)) {
       wanted.push_back(chunk);
@@ -264,17 +290,25 @@ absl::Status CaptureReader::Read(RecordSink& sink, const ReadOptions& options) {
   std::optional<uint64_t> expected;
   uint64_t corrupt_bytes = 0;
 
-  ReadAhead payloads(wanted);
-  for (const StoredChunk& chunk : wanted) {
+  absl::StatusOr<SegmentReader> file;
+  for (const Chunk& chunk : wanted) {
     const ChunkHeader& header = chunk.header;
     const bool is_data = header.kind == ChunkKind::kData;
-    const std::optional<Bytes> payload = payloads.Next();
+    if (&chunk == wanted.data() || chunk.segment != (&chunk - 1)->segment)
+      file = SegmentReader::Open(segments_[chunk.segment]);
+    const std::optional<Bytes> payload =
+        file.ok() ? unpacker_.Unpack(file->Read(chunk)) : std::nullopt;
+    const bool tasks = !is_data || !options.wants_tasks || options.wants_tasks(header.end_ns);
+    const Parts parts = tasks                              ? Parts::kAll
+                        : header.end_ns < options.begin_ns ? Parts::kBeforeWindow
+                                                           : Parts::kAfterWindow;
+    if (is_data) pass.SkipTasks(!tasks);
     if (payload && is_data) {
       if (expected && header.sequence != *expected) pass.NoteGap();
       expected = header.sequence + 1;
     }
-    if (!payload || !DecodeChunk(*payload, pass)) {
-      corrupt_bytes += sizeof(header) + chunk.stored.size();
+    if (!payload || !DecodeChunk(*payload, pass, parts)) {
+      corrupt_bytes += sizeof(header) + header.stored_bytes;
     }
     if (!is_data) continue;
     sink.OnProgress(header.progress_ns);
@@ -283,7 +317,8 @@ absl::Status CaptureReader::Read(RecordSink& sink, const ReadOptions& options) {
   }
 
   for (const std::string& note : notes_) sink.OnNote(note);
-  if (corrupt_bytes != 0) sink.OnNote(absl::StrCat(corrupt_bytes, " bytes of chunks are corrupt"));
+  if (corrupt_bytes != 0)
+    sink.OnNote(absl::StrCat(corrupt_bytes, " bytes of chunks are corrupt or gone"));
   if (const uint64_t damaged = damaged_bytes_ + corrupt_bytes; damaged != 0) {
     sink.OnLoss(Loss::kDamagedBytes, damaged);
     pass.NoteGap();

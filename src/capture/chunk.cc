@@ -59,12 +59,26 @@ ChunkPacker::ChunkPacker()
   if (context_ == nullptr) throw std::bad_alloc();
 }
 
-void ChunkPacker::Pack(ChunkHeader header, Bytes payload, std::string& out, Effort effort) {
-  const size_t bound = ZSTD_compressBound(payload.size());
-  uint8_t* stored = buffer_.Reserve(bound);
-  const size_t size = ZSTD_compressCCtx(context_.get(), stored, bound, payload.data(),
-                                        payload.size(), static_cast<int>(effort));
-  if (ZSTD_isError(size) != 0) throw std::bad_alloc();  // With room for the bound, nothing else.
+void ChunkPacker::Pack(ChunkHeader header, Bytes payload, std::string& out, Effort effort,
+                       std::span<const size_t> cuts) {
+  constexpr size_t kLeastFrameBytes = 1024;  // A shorter one does not repay its table of codes.
+  buffer_.clear();
+  size_t from = 0;
+  const auto compress_to = [&](size_t to) {
+    const size_t bound = ZSTD_compressBound(to - from);
+    uint8_t* frame = buffer_.Reserve(bound);
+    const size_t bytes = ZSTD_compressCCtx(context_.get(), frame, bound, payload.data() + from,
+                                           to - from, static_cast<int>(effort));
+    if (ZSTD_isError(bytes) != 0) throw std::bad_alloc();  // With room for the bound, nothing else.
+    buffer_.Commit(frame + bytes);
+    from = to;
+  };
+  for (const size_t cut : cuts) {
+    if (cut - from >= kLeastFrameBytes && cut != payload.size()) compress_to(cut);
+  }
+  compress_to(payload.size());
+  const uint8_t* stored = buffer_.bytes().data();
+  const size_t size = buffer_.size();
 
   header.magic = ChunkHeader::kMagic;
   header.version = kCaptureVersion;
@@ -75,27 +89,11 @@ void ChunkPacker::Pack(ChunkHeader header, Bytes payload, std::string& out, Effo
   out.append(AsText(BytesOf(header))).append(AsText({stored, size}));
 }
 
-std::optional<StoredChunk> NextChunk(Bytes& segment, uint64_t& damaged) {
-  for (; segment.size() >= sizeof(ChunkHeader); segment = segment.subspan(1), ++damaged) {
-    if (Load<uint32_t>(segment.data()) != ChunkHeader::kMagic) continue;
-    const auto header = Load<ChunkHeader>(segment.data());
-    const Bytes rest = segment.subspan(sizeof(header));
-    if (header.header_checksum != HeaderChecksum(header) || header.stored_bytes > rest.size()) {
-      continue;
-    }
-    segment = rest.subspan(header.stored_bytes);
-    return StoredChunk{header, rest.first(header.stored_bytes)};
-  }
-  damaged += segment.size();
-  segment = {};
-  return std::nullopt;
-}
-
-bool IsUnfinishedChunk(Bytes bytes) {
-  if (bytes.size() < sizeof(ChunkHeader)) return true;
+std::optional<ChunkHeader> HeaderAt(Bytes bytes) {
+  if (bytes.size() < sizeof(ChunkHeader) || Load<uint32_t>(bytes.data()) != ChunkHeader::kMagic)
+    return std::nullopt;
   const auto header = Load<ChunkHeader>(bytes.data());
-  return header.header_checksum == HeaderChecksum(header) &&
-         header.stored_bytes > bytes.size() - sizeof(header);
+  return header.header_checksum == HeaderChecksum(header) ? std::optional(header) : std::nullopt;
 }
 
 ChunkUnpacker::ChunkUnpacker() : context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
@@ -105,7 +103,7 @@ ChunkUnpacker::ChunkUnpacker() : context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
 std::optional<Bytes> ChunkUnpacker::Unpack(const StoredChunk& chunk) {
   const auto& [header, stored] = chunk;
   if (header.raw_bytes > kMaxChunkBytes ||
-      header.raw_bytes != ZSTD_getFrameContentSize(stored.data(), stored.size()) ||
+      header.raw_bytes != ZSTD_findDecompressedSize(stored.data(), stored.size()) ||
       header.payload_checksum != XXH3_64bits(stored.data(), stored.size())) {
     return std::nullopt;
   }

@@ -9,14 +9,14 @@
 #include <type_traits>
 
 #include "base/bytes.h"
-#include "capture/varint.h"
+#include "capture/columns.h"
 
 struct ZSTD_CCtx_s;
 struct ZSTD_DCtx_s;
 
 namespace aclprof {
 
-inline constexpr uint16_t kCaptureVersion = 1;
+inline constexpr uint16_t kCaptureVersion = 2;
 inline constexpr size_t kMaxChunkBytes = 512 << 20;  // Before compression.
 
 // "segment-000000.aclprof"
@@ -68,6 +68,14 @@ enum class Section : uint8_t {
   kThreadSpan = 38,
 };
 
+// What to decode of a chunk. Around a window, only what can reach into it is needed: ranges, marks,
+// samples, models' events and operators' memory, and besides those
+enum class Parts : uint8_t {
+  kAll,
+  kBeforeWindow,  // the task log,
+  kAfterWindow,   // or long calls.
+};
+
 // Says how much of a page is in the chunks so far, so that recovery repeats nothing.
 struct PageMark {
   uint64_t page;
@@ -83,7 +91,9 @@ class ChunkPacker {
  public:
   ChunkPacker();
   // Appends a whole chunk to `out`. Of `header`, only the kind, sequence and times need be set.
-  void Pack(ChunkHeader header, Bytes payload, std::string& out, Effort effort = Effort::kNormal);
+  // `cuts` are those of Columns.
+  void Pack(ChunkHeader header, Bytes payload, std::string& out, Effort effort = Effort::kNormal,
+            std::span<const size_t> cuts = {});
 
  private:
   std::unique_ptr<ZSTD_CCtx_s, size_t (*)(ZSTD_CCtx_s*)> context_;
@@ -95,11 +105,8 @@ struct StoredChunk {
   Bytes stored;
 };
 
-// Takes the next whole chunk off the front of `segment`, adding what it had to skip to `damaged`.
-std::optional<StoredChunk> NextChunk(Bytes& segment, uint64_t& damaged);
-
-// Whether these bytes are the first part of a chunk, and no more.
-bool IsUnfinishedChunk(Bytes bytes);
+// The header at the front of these bytes, if it is whole and sound.
+std::optional<ChunkHeader> HeaderAt(Bytes bytes);
 
 class ChunkUnpacker {
  public:

@@ -2,7 +2,8 @@
 
 #include "ascend/layout/driver.h"
 #include "ascend/layout/reporter.h"
-#include "capture/record_codec.h"
+#include "capture/channel_codec.h"
+#include "capture/report_codec.h"
 #include "capture/stamp_codec.h"
 
 namespace aclprof {
@@ -87,7 +88,7 @@ void DecodeFinishedTask(Cursor& in, RecordSink& sink) {
   if (in.ok()) sink.OnFinishedTask(task);
 }
 
-bool DecodeSection(Section section, Bytes body, ChunkSink& sink) {
+bool DecodeSection(Section section, Bytes body, ChunkSink& sink, Parts parts) {
   Cursor in(body);
   switch (section) {
     case Section::kCapture:
@@ -137,14 +138,14 @@ bool DecodeSection(Section section, Bytes body, ChunkSink& sink) {
     case Section::kStamps:
       return DecodeStamps(body, sink);
     case Section::kReports:
-      return DecodeReports(body, sink);
+      return DecodeReports(body, sink, parts);
     case Section::kChannel:
-      return DecodeChannel(body, sink);
+      return DecodeChannel(body, sink, parts);
     case Section::kHostSample:
       if (const HostSample sample = ReadHostSample(in); in.ok()) sink.OnHostSample(sample);
       break;
     case Section::kFinishedTask:
-      DecodeFinishedTask(in, sink);
+      if (parts == Parts::kAll) DecodeFinishedTask(in, sink);
       break;
     case Section::kThreadSpan:
       DecodeThreadSpan(in, sink);
@@ -158,14 +159,14 @@ bool DecodeSection(Section section, Bytes body, ChunkSink& sink) {
 
 }  // namespace
 
-bool DecodeChunk(Bytes payload, ChunkSink& sink) {
+bool DecodeChunk(Bytes payload, ChunkSink& sink, Parts parts) {
   Cursor sections(payload);
   bool sound = true;
   while (!sections.done()) {
     const uint64_t kind = sections.Number();
     const Bytes body = sections.Blob();
     if (sections.ok() && kind <= UINT8_MAX) {
-      sound &= DecodeSection(static_cast<Section>(kind), body, sink);
+      sound &= DecodeSection(static_cast<Section>(kind), body, sink, parts);
     }
   }
   return sound && sections.ok();

@@ -13,6 +13,6 @@ class ChunkSink : public ForwardingSink {
 };
 
 // Gives `sink` the sections of a chunk. Returns false if any is malformed.
-bool DecodeChunk(Bytes payload, ChunkSink& sink);
+bool DecodeChunk(Bytes payload, ChunkSink& sink, Parts parts = Parts::kAll);
 
 }  // namespace aclprof

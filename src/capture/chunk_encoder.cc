@@ -13,10 +13,9 @@ size_t CountRecords(const DeviceInfo& device, ChannelId channel, Bytes records) 
   return size != 0 ? records.size() / size : 0;
 }
 
-void ChunkEncoder::EndSection(Section section, Column& payload) {
+void ChunkEncoder::EndSection(Section section, Columns& payload) {
   payload.Number(static_cast<uint8_t>(section));
-  payload.Blob(body_.bytes());
-  body_.clear();
+  payload.Take(body_);
   // A program's graphs can be described in many megabytes, which are small only once compressed.
   constexpr size_t kStateChunkBytes = 256 << 10;
   if (state_.size() >= kStateChunkBytes) PackState();
@@ -45,6 +44,7 @@ void ChunkEncoder::OnCapture(const CaptureInfo& info) {
 
 void ChunkEncoder::OnDevice(const DeviceInfo& device) {
   EncodeChannels();  // What has gathered has the record sizes of the old description.
+  channels_.clear();
   devices_[device.id].info = device;
   body_.Number(device.id);
   body_.Number(static_cast<uint32_t>(device.chip));
@@ -112,7 +112,11 @@ void ChunkEncoder::OnChannel(uint32_t device, driver::Channel channel, Bytes rec
   const Device& source = devices_[device];
   const size_t size = RecordBytes(channel, source.info);
   if (size == 0 || records.size() < size) return;
-  channels_[{device, channel}].Raw(records);
+  // The many small columns grow by doubling, and leave about this much in the allocator's gaps.
+  constexpr size_t kGapBytes = 2 << 20;
+  gaps_.Set(kGapBytes);
+  records = records.first(records.size() / size * size);
+  channels_.try_emplace({device, channel}, channel, size).first->second.Add(records);
   next_.records += records.size() / size;
   if (channel == driver::Channel::kStarsLog || channel == driver::Channel::kHwtsLog) {
     static_assert(offsetof(wire::StarsHead, ticks) == offsetof(wire::HwtsLog, ticks));
@@ -193,13 +197,10 @@ void ChunkEncoder::EncodeChannels() {
     reports_.MoveTo(body_);
     EndSection(Section::kReports, data_);
   }
-  for (auto& [key, records] : channels_) {
-    if (records.empty()) continue;
-    const auto [device, channel] = key;
-    EncodeChannel(device, channel, RecordBytes(channel, devices_[device].info), records.bytes(),
-                  body_);
+  for (auto& [key, channel] : channels_) {
+    if (channel.empty()) continue;
+    channel.MoveTo(key.first, body_);
     EndSection(Section::kChannel, data_);
-    records.clear();
   }
 }
 
@@ -207,7 +208,7 @@ void ChunkEncoder::PackState() {
   if (state_.empty()) return;
   std::string chunk;
   packer_.Pack({.kind = ChunkKind::kState, .sequence = state_sequence_++}, state_.bytes(), chunk);
-  state_ = Column();  // The first can be large, and the others are not.
+  state_ = Columns();  // The first can be large, and the others are not.
   // Everything else depends on these few bytes, so no single fault may take them.
   next_.state.append(chunk).append(chunk);
 }
@@ -218,8 +219,6 @@ std::string ChunkEncoder::CutState() {
 }
 
 EncodedChunks ChunkEncoder::Cut(Effort effort) {
-  // The vendor's records are small only through long matches, which a hurry would miss.
-  if (next_.records > next_.stamps) effort = Effort::kNormal;
   PackState();
   if (!stamps_.empty()) {
     stamps_.MoveTo(body_);
@@ -232,7 +231,7 @@ EncodedChunks ChunkEncoder::Cut(Effort effort) {
                   .begin_ns = std::exchange(begin_ns_, progress_ns_),
                   .progress_ns = progress_ns_,
                   .end_ns = std::max(progress_ns_, last_task_ns_)},
-                 data_.bytes(), next_.data, effort);
+                 data_.bytes(), next_.data, effort, data_.cuts);
     data_.clear();
   }
   return std::exchange(next_, {});

@@ -3,8 +3,9 @@
 #include <map>
 #include <string>
 
+#include "capture/channel_codec.h"
 #include "capture/chunk.h"
-#include "capture/record_codec.h"
+#include "capture/report_codec.h"
 #include "capture/stamp_codec.h"
 #include "records/clock_map.h"
 #include "records/record_sink.h"
@@ -51,6 +52,9 @@ class ChunkEncoder : public RecordSink {
   void AddEnd();
 
   bool has_state() const { return !state_.empty() || !next_.state.empty(); }
+  bool is_empty() const {
+    return !has_state() && data_.empty() && next_.stamps + next_.records == 0;
+  }
   // Its counts are those of the calls that have returned since the last Cut.
   const EncodedChunks& gathered() const { return next_; }
 
@@ -65,18 +69,19 @@ class ChunkEncoder : public RecordSink {
   };
 
   // Moves `body_` into `payload`, as a section.
-  void EndSection(Section section, Column& payload);
+  void EndSection(Section section, Columns& payload);
   void EncodeChannels();
   void PackState();
 
   ChunkPacker packer_;
-  Column body_;
-  Column state_;
-  Column data_;
+  Columns body_;
+  Columns state_;
+  Columns data_;
   StampEncoder stamps_;
   ReportEncoder reports_;
-  std::map<std::pair<uint32_t, ChannelId>, Column> channels_;
+  std::map<std::pair<uint32_t, ChannelId>, ChannelEncoder> channels_;
   std::map<uint32_t, Device> devices_;
+  MemoryCharge gaps_{MemoryUse::kWriting};
 
   EncodedChunks next_;
   uint64_t state_sequence_;

@@ -44,6 +44,7 @@ size_t PageDecoder::Scan(const rings::Page& page, size_t from, size_t to, Record
   };
   const uint8_t* at = page.records + from;
   const uint8_t* const last = page.records + to;
+  const uint8_t* fetched = at;
 
   for (;;) {
     const std::span row = RowOfStamps(at, last, label_count_);
@@ -58,6 +59,9 @@ size_t PageDecoder::Scan(const rings::Page& page, size_t from, size_t to, Record
     if (left < sizeof(rings::Head)) break;
     const auto head = Load<rings::Head>(at);
     if (head.kind < rings::Kind::kLabel || rings::RecordSize(head.bytes) > left) break;
+    const uint8_t* wanted = std::min(at + head.bytes + kReadAhead, last);
+    for (fetched = std::max(fetched, at); fetched < wanted; fetched += 64)
+      __builtin_prefetch(fetched);
     if (!DecodeRecord(head, {at + sizeof(head), head.bytes}, sink)) break;
     at += rings::RecordSize(head.bytes);
   }

@@ -38,7 +38,10 @@ absl::Status CheckSomeLeft(const std::vector<Input>& left,
 }  // namespace
 
 absl::Status Input::Analyze(const AnalysisOptions& options, EventSink& sink) const {
-  return aclprof::Analyze(*source, selection, options, sink, Progress(name()).Reading());
+  Progress progress(name());
+  ReadOptions read = progress.Reading();
+  read.pipelined = true;
+  return aclprof::Analyze(*source, selection, options, sink, read);
 }
 
 absl::StatusOr<Inputs> OpenInputs(const std::vector<std::string>& paths, const WindowFlags& flags) {

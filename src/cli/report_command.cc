@@ -30,8 +30,9 @@ class ReportCommand final : public Command {
 
   absl::StatusOr<Exit> Run() override {
     for (const double peak : {peaks_.teraflops, peaks_.gigabytes_per_second}) {
-      if (!(peak >= 0 && peak <= 1e6))
-        return absl::InvalidArgumentError("--peak-tflops and --bandwidth are from 0 to 1000000");
+      if (!(peak == 0 || (peak >= 0.001 && peak <= 1e6)))
+        return absl::InvalidArgumentError(
+            "--peak-tflops and --bandwidth are from 0.001 to 1000000");
     }
     ASSIGN_OR_RETURN(const auto sources, flags_.Open(paths_));
     const size_t rows = flags_.rows();

@@ -5,6 +5,7 @@
 #include "absl/strings/str_split.h"
 #include "base/status_macros.h"
 #include "export/exporter.h"
+#include "input/window_reach.h"
 
 namespace aclprof {
 namespace {
@@ -67,6 +68,7 @@ absl::StatusOr<Selection> Window::Select(Source& source, int64_t origin_ns,
   const absl::Duration origin = absl::Nanoseconds(ElapsedNs(source.info().epoch_ns, origin_ns));
   if (from) selection.begin_ns = absl::ToInt64Nanoseconds(origin + *from);
   if (to) selection.end_ns = absl::ToInt64Nanoseconds(origin + *to);
+  RETURN_IF_ERROR(NarrowReading(source, selection));
   return selection;
 }
 

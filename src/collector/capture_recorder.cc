@@ -11,7 +11,7 @@ namespace aclprof {
 namespace {
 
 // Large enough to compress well, small enough to stay in the cache and to lose if it is corrupted.
-constexpr size_t kChunkPages = 32;
+constexpr size_t kChunkPages = 64;
 // At most this much is lost if the process dies together with its container or its machine.
 constexpr int64_t kChunkNs = 250 * kMillisecond;
 // What is held back reaches as far as a launch can be ahead of its task.
@@ -118,7 +118,8 @@ int64_t CaptureRecorder::OnPass(int64_t now_ns) {
     // State too waits for the disk then, and a program that loads models never stops making it.
     if (encoder_->gathered().state.size() > kBacklogBytes) throw OverMemoryLimit();
   } else if (now_ns - cut_ns_ >= kChunkNs) {
-    Cut();
+    // An idle program should not wake the writer, unless that has to try the disk again.
+    if (stalled_ || !held_.empty() || !encoder_->is_empty()) Cut();
   } else if (encoder_->has_state()) {
     // Names are not in the rings, so they must not wait for the records that will need them.
     writer_.Submit({.chunks = {.state = encoder_->CutState()}});

@@ -13,10 +13,13 @@
 namespace aclprof {
 namespace {
 
-// After a pass that read this much, the next comes soon, while the pages are still in the cache.
-// From there the delay doubles, since bursts tend to recur.
-constexpr size_t kBusyBytes = 4 * rings::kPageBytes;
+// A wake-up costs as much as reading 50 KB, so a pass waits for about this much, which still fits
+// in the cache. The delay at most doubles from pass to pass, since bursts tend to recur.
+constexpr int64_t kPassBytes = 16 * rings::kPageBytes;
 constexpr int64_t kBusyDelay = kMillisecond / 2;
+constexpr int64_t kQuietDelay = 10 * kMillisecond;
+// After this long without a record the collector dozes, and must be woken for a burst.
+constexpr int64_t kDozeAfterNs = 400 * kMillisecond;
 
 // The ones that are counted in the pool before the collector has read anything.
 constexpr Loss kCausesOfProducers[] = {Loss::kStampsDropped,      Loss::kRangeEndsDropped,
@@ -41,6 +44,7 @@ absl::Status Collector::Start(PoolRef pool, ReportSource reports) {
   schedule_ = {};
   wall_clock_read_.reset();
   pace_ns_ = kBusyDelay / 4;
+  passed_ns_ = heard_ns_ = HostNs();
   return absl::OkStatus();
 }
 
@@ -54,6 +58,7 @@ void Collector::Stop() noexcept {
 
 void Collector::Add(Consumer& consumer) {
   const std::lock_guard lock(mutex_);
+  heard_ns_ = HostNs();
   Pass();
   fanout_.Add(consumer);
   SetGates();
@@ -68,6 +73,7 @@ void Collector::Remove(Consumer& consumer) noexcept {
 
 void Collector::SwitchPool(PoolRef pool, Consumer* leaving) noexcept {
   const std::lock_guard lock(mutex_);
+  heard_ns_ = HostNs();
   // A pool can come back, with the losses that it had before.
   LossCounts counted;
   for (const Loss cause : kCausesOfProducers) counted[cause] = pool ? pool->loss(cause) : 0;
@@ -112,7 +118,7 @@ void Collector::Publish(absl::FunctionRef<void(RecordSink&)> action) {
 
 bool Collector::Notify() {
   const bool urgent = urgent_.load(std::memory_order_relaxed);
-  if (urgent) ticker_.Wake();
+  if (urgent || dozing_.load(std::memory_order_relaxed)) ticker_.Wake();
   return urgent;
 }
 
@@ -135,7 +141,7 @@ int64_t Collector::Pass() noexcept {
   ForwardLosses();
   fanout_.OnProgress(now);
 
-  pace_ns_ = bytes >= kBusyBytes ? kBusyDelay : std::min(2 * pace_ns_, Consumer::kIdleDelayNs);
+  Pace(now, bytes);
   urgent_.store(fanout_.is_urgent(), std::memory_order_relaxed);
   const int64_t delay =
       std::min({pace_ns_, fanout_.OnPass(now), crowded ? kMillisecond : pace_ns_});
@@ -146,6 +152,20 @@ int64_t Collector::Pass() noexcept {
     }).IgnoreError();  // Nothing is lost, and it tries again.
   }
   return delay;
+}
+
+void Collector::Pace(int64_t now_ns, size_t bytes) {
+  const int64_t elapsed_ns = std::min(now_ns - std::exchange(passed_ns_, now_ns), kQuietDelay);
+  if (bytes != 0) heard_ns_ = now_ns;
+  const bool dozes = now_ns - heard_ns_ > kDozeAfterNs;
+  // A burst may have filled only the end of the time that has passed.
+  const auto read = static_cast<int64_t>(bytes);
+  const int64_t to_fill_ns = read >= 2 * kPassBytes ? 0 : elapsed_ns * kPassBytes / (read + 1);
+  pace_ns_ = dozes ? Consumer::kIdleDelayNs
+                   : std::min({std::max(to_fill_ns, kBusyDelay), 2 * pace_ns_, kQuietDelay});
+  // This pass can be another thread's, while the collector's own still sleeps.
+  if (dozing_.exchange(dozes, std::memory_order_relaxed) && !dozes) ticker_.Wake();
+  pool_->WakeWhenFilling(dozes ? &ticker_ : nullptr);
 }
 
 size_t Collector::ReadPages(std::vector<PagePool::OpenPage>& pages, int64_t now_ns) {

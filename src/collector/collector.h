@@ -29,7 +29,8 @@ struct ReportSource {
 };
 
 // Empties the rings into its consumers, on a thread of its own. Producers make no system calls, so
-// it polls. Any thread may call it. It reads the rings without allocating.
+// it polls, and only a burst that would overrun its doze wakes it. Any thread may call it. It reads
+// the rings without allocating.
 class Collector {
  public:
   // The thread runs from Start to Stop, which must not overlap.
@@ -66,6 +67,7 @@ class Collector {
 
   // These need the lock. Pass returns how soon the next is wanted.
   int64_t Pass() noexcept;
+  void Pace(int64_t now_ns, size_t bytes);
   size_t ReadPages(std::vector<PagePool::OpenPage>& pages, int64_t now_ns);
   void AnchorHostClocks(int64_t now_ns);
   void FollowWallClock();
@@ -83,8 +85,12 @@ class Collector {
   std::optional<ClockAnchor> wall_clock_read_;  // The latest reading,
   int64_t epoch_given_ns_ = 0;                  // and what consumers were told last.
   bool warned_of_names_ = false;
-  int64_t pace_ns_ = 0;               // Between two passes, unless a consumer wants one sooner.
-  std::atomic<bool> urgent_ = false;  // Relaxed: a stale value only delays one pass.
+  int64_t pace_ns_ = 0;  // Between two passes, unless a consumer wants one sooner.
+  int64_t passed_ns_ = 0;
+  int64_t heard_ns_ = 0;  // When a pass last found a record.
+  // Relaxed: a stale value only delays one pass.
+  std::atomic<bool> urgent_ = false;
+  std::atomic<bool> dozing_ = false;
   Ticker ticker_;
 };
 

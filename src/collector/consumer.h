@@ -14,7 +14,8 @@ namespace aclprof {
 // held, so none may block.
 class Consumer : public ForwardingSink {
  public:
-  static constexpr int64_t kIdleDelayNs = 10 * kMillisecond;
+  // The longest time between two passes, which is that of a program that records nothing.
+  static constexpr int64_t kIdleDelayNs = kSecond / 2;
 
   // For warnings.
   virtual const char* name() const { return "a consumer"; }

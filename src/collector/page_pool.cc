@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/fork.h"
 #include "base/status_macros.h"
+#include "base/thread.h"
 
 namespace aclprof {
 namespace {
@@ -123,7 +124,11 @@ uint32_t PagePool::PopCold() {
 
 rings::Page* PagePool::Borrow(bool for_device) {
   const uint32_t most = allowed() - (for_device ? 0 : allowed() / 16);
-  if (in_use_.load(std::memory_order_relaxed) >= most) return nullptr;
+  const uint32_t in_use = in_use_.load(std::memory_order_relaxed);
+  if (in_use >= most / 4 && sleeper_.load(std::memory_order_relaxed) != nullptr) {
+    if (Ticker* sleeper = sleeper_.exchange(nullptr, std::memory_order_acquire)) sleeper->Wake();
+  }
+  if (in_use >= most) return nullptr;
   uint32_t index = Pop(warm_);
   if (index == kNone) index = PopCold();
   if (index == kNone) return nullptr;

@@ -16,6 +16,7 @@ namespace aclprof {
 
 class PoolRef;
 class RingWriter;
+class Ticker;
 
 // The pages that all threads' rings are made of. One busy thread can use nearly all of them, and an
 // idle one gives its page back, so the memory limit holds for any number of threads.
@@ -88,6 +89,8 @@ class PagePool {
   std::vector<OpenPage>& UpdateOpenPages(int64_t now_ns);
   // Allows this share of the pages, and keeps as many resident as the last second has needed.
   void Resize(double share, int64_t now_ns);
+  // The thread that borrows past a quarter of the pages wakes `sleeper`, once. Null cancels that.
+  void WakeWhenFilling(Ticker* sleeper) { sleeper_.store(sleeper, std::memory_order_release); }
 
  private:
   friend class PoolRef;
@@ -135,7 +138,8 @@ class PagePool {
   // The release in Open() pairs with the acquire in UpdateOpenPages(), which thus sees the page's
   // header, and that the same thread's previous page is sealed.
   std::atomic<uint32_t> opened_ = kNone;
-  std::atomic<uint64_t> serial_ = 0;  // Relaxed: only each thread's own order matters.
+  std::atomic<uint64_t> serial_ = 0;        // Relaxed: only each thread's own order matters.
+  std::atomic<Ticker*> sleeper_ = nullptr;  // Its release pairs with the acquire in Borrow().
   // Relaxed: these four are hints.
   std::atomic<uint32_t> allowed_ = 0;
   std::atomic<uint32_t> in_use_ = 0;

@@ -73,6 +73,8 @@ class RingWriter {
   static bool ReclaimIdlePages(PagePool& pool, std::span<PagePool::OpenPage> pages, int64_t now_ns);
 
  private:
+  friend struct InlineLayout;
+
   static constexpr uintptr_t kNoPool = 1;  // Not 0, which is what a closed gate holds.
 
   bool Enter(const PagePool* pool, bool has_room) {

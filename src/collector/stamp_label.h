@@ -39,6 +39,9 @@ class StampLabel {
     body_.fields = fields;
   }
 
+  // In place of the hash of the message and the fields, which must be set before.
+  void SetKey(uint64_t key) { key_ = key; }
+
   uint64_t key() const { return key_; }
   std::string_view message() const { return {body_.message, size_}; }
   const rings::LabelFields& fields() const { return body_.fields; }

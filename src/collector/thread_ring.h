@@ -104,9 +104,11 @@ class ThreadRing {
   void JoinSession(uint32_t session);
   uint32_t session() const { return session_; }
 
-  GraphState graph;
+  GraphState& graph() { return graph_; }
 
  private:
+  friend struct InlineLayout;
+
   static constexpr uint32_t kDepthMask = 0xFFFF;
 
   // Above UINT16_MAX unless the current page has the label.
@@ -129,6 +131,7 @@ class ThreadRing {
   void WriteStamp(StampKind kind, uint32_t id, const StampLabel& label);
   void WriteStampWithStack(StampKind kind, uint32_t id, const StampLabel& label, uint64_t stack);
 
+  // Up to the labels, programs know this layout: see runtime/api/inline_api.cc.
   RingWriter writer_;
   uint32_t depth_ = 0;
   // The innermost push that was not recorded, whose pop must not be either. With none it is 0,
@@ -142,6 +145,7 @@ class ThreadRing {
   // What `unrecorded_depth_` was before. Beyond this nesting, a reader discards the stray pops.
   std::array<uint32_t, 128> outer_unrecorded_;
   uint32_t outer_count_ = 0;
+  GraphState graph_;
   MemoryCharge charge_{MemoryUse::kThreads, sizeof(ThreadRing)};
 };
 

@@ -69,6 +69,12 @@ char* WriteNumber(char* at, Thousandths number) {
   return at + 4;
 }
 
+char* WriteNumber(char* at, WithinSecond number) {
+  at = WriteThree(WriteThree(at, number.ns / 1'000'000), number.ns / 1000 % 1000);
+  Store(at, kFractions[number.ns % 1000]);
+  return at + 4;
+}
+
 char* WriteNumber(char* at, Decimal number) {
   if (number.value == 0) {
     *at = '0';

@@ -14,6 +14,11 @@ struct Thousandths {
   int64_t count;
 };
 
+// Nanoseconds below a second, written as microseconds with all their digits: "000012.345".
+struct WithinSecond {
+  uint32_t ns;
+};
+
 // Written with three decimals, zero as "0", and anything but a finite number as "N/A".
 struct Decimal {
   double value;
@@ -31,6 +36,7 @@ inline constexpr size_t kNumberBytes = 32;
 char* WriteNumber(char* at, uint64_t number);
 char* WriteNumber(char* at, int64_t number);
 char* WriteNumber(char* at, Thousandths number);
+char* WriteNumber(char* at, WithinSecond number);
 char* WriteNumber(char* at, Decimal number);
 char* WriteNumber(char* at, Exact number);
 
@@ -61,6 +67,7 @@ class TextBuffer {
     return Number(std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>{value});
   }
   TextBuffer& operator<<(Thousandths number) { return Number(number); }
+  TextBuffer& operator<<(WithinSecond number) { return Number(number); }
   TextBuffer& operator<<(Decimal number) { return Number(number); }
   TextBuffer& operator<<(Exact number) { return Number(number); }
 

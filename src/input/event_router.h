@@ -15,6 +15,7 @@ namespace aclprof {
 struct Selection {
   int64_t begin_ns = INT64_MIN;
   int64_t end_ns = INT64_MAX;
+  int64_t tasks_from_ns = INT64_MIN;  // Earlier launches and tasks need not be decoded.
   // Inclusive. If set, it alone decides on steps, tasks and collectives.
   std::optional<std::pair<uint64_t, uint64_t>> steps;
   // With steps: from when to when each device computed and communicated for them.

@@ -1,6 +1,7 @@
 #include "input/open.h"
 
 #include "absl/algorithm/container.h"
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "ascend/chips.h"
@@ -10,6 +11,7 @@
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "capture/capture_reader.h"
+#include "input/event_pipe.h"
 #include "input/results.h"
 #include "input/torch/framework_feed.h"
 
@@ -28,10 +30,13 @@ class RawSource final : public Source {
   const std::vector<DeviceInfo>& devices() const override { return devices_; }
   RecordSource* records() override { return records_.get(); }
 
-  absl::Status Analyze(EventSink& sink, const AnalysisOptions& options,
+  absl::Status Analyze(EventSink& last, const AnalysisOptions& options,
                        const ReadOptions& read) override {
+    EventPipe pipe(last);
+    EventSink& sink = read.pipelined ? pipe : last;
     Analysis analysis(sink, MakeAscendJoin, options);
     std::optional<torch_npu::FrameworkFeed> feed;
+    const absl::Cleanup before_those_go = [&] { pipe.Abandon(); };
     std::vector<Step> steps;
     if (std::error_code ignored;
         options.framework && !run_.torch_folder.empty() &&
@@ -41,7 +46,11 @@ class RawSource final : public Source {
     }
     if (steps.empty() && options.framework && options.step_range.empty()) steps = StepsOfResults();
     for (const Step& step : steps) analysis.AddStep(step);
-    RETURN_IF_ERROR(feed ? records_->Read(*feed, read) : records_->Read(analysis, read));
+    if (absl::Status status = feed ? records_->Read(*feed, read) : records_->Read(analysis, read);
+        !status.ok()) {
+      pipe.Flush();  // Its notes say what was wrong.
+      return status;
+    }
     if (feed) feed->Finish();
     analysis.Finish();
     return absl::OkStatus();

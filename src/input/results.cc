@@ -5,6 +5,7 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "input/event_pipe.h"
 #include "input/scope_feed.h"
 
 namespace aclprof {
@@ -153,9 +154,11 @@ Task Results::TaskOf(const Row& row) const {
   return task;
 }
 
-absl::Status Results::Analyze(EventSink& sink, const AnalysisOptions& options,
+absl::Status Results::Analyze(EventSink& last, const AnalysisOptions& options,
                               const ReadOptions& read) {
   constexpr size_t kRowsPerProgress = 4096;
+  EventPipe pipe(last);
+  EventSink& sink = read.pipelined ? pipe : last;
   Analysis analysis(sink, /*make_decoder=*/nullptr, options);
   analysis.OnCapture(capture);
   for (const DeviceInfo& device : devices_) analysis.OnDevice(device);

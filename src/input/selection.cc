@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
+#include "input/window_reach.h"
 
 namespace aclprof {
 namespace {
@@ -27,7 +28,8 @@ class StepFinder final : public EventSink {
              std::max(step.index, seen_ ? seen_->second : 0)};
     if (step.index < wanted_.first || step.index > wanted_.second) return;
     if (spans_ != nullptr) spans_->Add(step);
-    if (!found_) found_ = Selection{step.start_ns, step.end_ns, wanted_};
+    if (!found_)
+      found_ = Selection{.begin_ns = step.start_ns, .end_ns = step.end_ns, .steps = wanted_};
     found_->begin_ns = std::min(found_->begin_ns, step.start_ns);
     found_->end_ns = std::max(found_->end_ns, step.end_ns);
 
@@ -106,6 +108,14 @@ absl::Status Analyze(Source& source, const Selection& selection, AnalysisOptions
   // Steps may be numbered by counting, so they are read from the start.
   if (!selection.steps) read.begin_ns = selection.begin_ns;
   read.end_ns = selection.end_ns;
+  WindowReach reach(selection);
+  if (!selection.steps && selection.end_ns != INT64_MAX && options.ordered) {
+    read.wants_tasks = [&](int64_t to_ns) { return reach.WantsTasks(to_ns); };
+    EventRouter both;
+    both.Add(reach);
+    both.Add(router);
+    return AnalyzeOrExplain(source, both, options, read);
+  }
   const bool everything = selection.all_times() && !selection.device && !selection.step_spans;
   return AnalyzeOrExplain(source, everything ? sink : router, options, read);
 }

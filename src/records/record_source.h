@@ -17,6 +17,11 @@ struct ReadOptions {
   // Called now and then with the share of the input that has been read. Returning false ends the
   // reading early.
   std::function<bool(double)> on_progress;
+  // If set, a reader may ask, in order, about stretches whose records end at this time. Of one that
+  // is not wanted it need give only ranges, marks, samples, long calls and tasks that outlast it.
+  std::function<bool(int64_t to_ns)> wants_tasks;
+  // The events may be given on another thread, so `on_progress` must not look at their sink.
+  bool pipelined = false;
 };
 
 // A capture on disk, in either format.
@@ -27,6 +32,7 @@ class RecordSource {
   // Known without reading the records.
   virtual const CaptureInfo& info() const = 0;
   virtual const std::vector<DeviceInfo>& devices() const = 0;
+  virtual bool can_skip_tasks() const { return false; }  // See ReadOptions::wants_tasks.
 
   // Gives every record to `sink`; can be repeated. Damage costs only what is damaged, and reaches
   // the sink as notes and losses. Fails only if nothing can be read.

@@ -2,7 +2,15 @@
 
 #include <algorithm>
 
+#include "base/clock.h"
+
 namespace aclprof::report {
+namespace {
+
+// How far a device is accounted for beyond its work.
+constexpr int64_t kBeyondWorkNs = 24 * 3600 * kSecond;
+
+}  // namespace
 
 CostId Accountant::CostOf(const Task& task) {
   if (task.op == nullptr) return costs_.IdOf(CostKind::kTask, OrUnnamed(task.name()));
@@ -65,8 +73,9 @@ void Accountant::OnStep(const Step& step) {
 void Accountant::OnFinish(const LossCounts&) {
   for (auto& [device, sweep] : sweeps_) {
     if (!sweep.swept_ns) continue;
-    const int64_t end_ns = std::max({sweep.computing_until_ns, sweep.communicating_until_ns,
-                                     sweep.copying_until_ns, cover_ ? cover_->second : INT64_MIN});
+    sweep.last_ns =
+        std::max({sweep.computing_until_ns, sweep.communicating_until_ns, sweep.copying_until_ns});
+    const int64_t end_ns = sweep.last_ns + kBeyondWorkNs;
     SweepTo(device, sweep, end_ns,
             {.thread = sweep.thread,
              .host_ns = end_ns + sweep.clock_offset_ns,
@@ -75,10 +84,18 @@ void Accountant::OnFinish(const LossCounts&) {
   blame_.Finish();
 }
 
+Accountant::Side Accountant::SideOf(const Span& span) const {
+  if (!IsIdle(costs_[span.cost].kind)) return Side::kWithin;
+  const Sweep& sweep = sweeps_.at(span.device);
+  if (span.end_ns <= sweep.first_ns) return Side::kBefore;
+  return span.start_ns >= sweep.last_ns ? Side::kAfter : Side::kWithin;
+}
+
 void Accountant::SweepTo(uint32_t device, Sweep& sweep, int64_t ns, const Launch& launch) {
   sweep.thread = launch.thread;
   sweep.clock_offset_ns = launch.clock_offset_ns;
-  int64_t at = sweep.swept_ns.value_or(cover_ ? std::min(cover_->first, ns) : ns);
+  if (!sweep.swept_ns) sweep.first_ns = ns;
+  int64_t at = sweep.swept_ns.value_or(ns - kBeyondWorkNs);
   ns = std::max(ns, at);
   const auto spend = [&](CostId cost, int64_t until_ns) {
     until_ns = std::min(until_ns, ns);

@@ -23,8 +23,10 @@ class Accountant : public EventSink, public SpanSink {
   void OnFinish(const LossCounts&) override;
 
  protected:
-  // A device is accounted for from its first work to its last. This adds the rest of these times.
-  void Cover(int64_t start_ns, int64_t end_ns) { cover_ = {start_ns, end_ns}; }
+  // Idle time is also given from before a device's first work and after its last, since a step can
+  // reach there.
+  enum class Side : uint8_t { kBefore, kWithin, kAfter };
+  Side SideOf(const Span& span) const;
 
   CostId CostOf(const Task& task);
   CostId CostOf(const Collective& collective);
@@ -35,6 +37,8 @@ class Accountant : public EventSink, public SpanSink {
  private:
   struct Sweep {
     std::optional<int64_t> swept_ns;
+    int64_t first_ns = 0;
+    int64_t last_ns = INT64_MAX;  // Known at the end.
     int64_t computing_until_ns = INT64_MIN;
     int64_t communicating_until_ns = INT64_MIN;
     int64_t copying_until_ns = INT64_MIN;
@@ -50,7 +54,6 @@ class Accountant : public EventSink, public SpanSink {
   HostBlame blame_;
   std::map<uint32_t, Sweep> sweeps_;
   std::vector<std::optional<CostId>> operator_costs_;  // By Operator::id.
-  std::optional<std::pair<int64_t, int64_t>> cover_;
   CostId queued_ = costs_.IdOf(CostKind::kIdleQueued);
   CostId copying_ = costs_.IdOf(CostKind::kIdleCopying);
   CostId unknown_ = costs_.IdOf(CostKind::kIdle);

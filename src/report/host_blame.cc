@@ -17,10 +17,10 @@ void HostBlame::AddGap(uint32_t device, uint32_t thread, int64_t start_ns, int64
 }
 
 void HostBlame::AddActivity(const Span& range_or_call, bool started) {
-  constexpr size_t kBatch = 256;
+  constexpr size_t kBatch = 4096;
   if (range_or_call.end_ns <= range_or_call.start_ns) return;
-  held_.push({range_or_call, started});
-  if (held_.size() <= kMinHeld || held_.size() % kBatch != 0) return;
+  held_.Push(Activity{range_or_call, started});
+  if (held_.size() <= kMinHeld || ++added_ % kBatch != 0) return;
   int64_t reached_ns = devices_.empty() ? INT64_MIN : INT64_MAX;
   for (const auto& [id, waits] : devices_) reached_ns = std::min(reached_ns, waits.reached_ns);
   ApplyHeld(kMinHeld, reached_ns);
@@ -59,9 +59,10 @@ void HostBlame::Finish() {
 }
 
 void HostBlame::ApplyHeld(size_t keep, int64_t until_ns) {
-  for (; held_.size() > keep && held_.top().end_ns <= until_ns; held_.pop()) {
-    if (held_.top().started && CrossesSteps(held_.top())) continue;
-    for (auto& [device, waits] : devices_) Apply(held_.top(), device, waits);
+  held_.Sort();
+  for (; held_.size() > keep && held_.front().end_ns <= until_ns; held_.Pop()) {
+    if (held_.front().started && CrossesSteps(held_.front())) continue;
+    for (auto& [device, waits] : devices_) Apply(held_.front(), device, waits);
   }
 }
 

@@ -2,10 +2,10 @@
 
 #include <map>
 #include <optional>
-#include <queue>
 #include <vector>
 
 #include "absl/container/btree_map.h"
+#include "analysis/queue.h"
 #include "report/span.h"
 
 namespace aclprof::report {
@@ -52,11 +52,9 @@ class HostBlame {
   };
   struct Activity : Span {
     bool started;
-  };
-  struct EndsLater {
-    bool operator()(const Span& a, const Span& b) const {
-      return a.end_ns != b.end_ns ? a.end_ns > b.end_ns : a.start_ns < b.start_ns;
-    }
+
+    // Of two that end together, the inner one comes first.
+    std::pair<int64_t, int64_t> order() const { return {end_ns, ~start_ns}; }
   };
 
   void ApplyHeld(size_t keep, int64_t until_ns);
@@ -69,7 +67,8 @@ class HostBlame {
   Costs& costs_;
   SpanSink& sink_;
   std::map<uint32_t, Waits> devices_;
-  std::priority_queue<Activity, std::vector<Activity>, EndsLater> held_;
+  SortedQueue<Activity, &Activity::order> held_;
+  size_t added_ = 0;
   // By thread: the ends of its latest steps, by their starts.
   absl::flat_hash_map<uint32_t, absl::btree_map<int64_t, int64_t>> steps_;
   size_t step_count_ = 0;

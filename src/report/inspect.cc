@@ -3,17 +3,16 @@
 #include <algorithm>
 
 #include "base/status_macros.h"
-#include "input/event_router.h"
-#include "report/accountant.h"
 #include "report/self_time.h"
 
 namespace aclprof::report {
 namespace {
 
-class Inspector final : public Accountant {
+class Inspector {
  public:
-  Inspector(Costs& costs, size_t devices, const StepSpans* steps, std::vector<Inspection*> wanted)
-      : Accountant(costs), devices_(devices), steps_(steps), wanted_(std::move(wanted)) {
+  Inspector(const Costs& costs, size_t devices, const StepSpans* steps,
+            std::vector<Inspection*> wanted)
+      : costs_(costs), devices_(devices), steps_(steps), wanted_(std::move(wanted)) {
     std::sort(wanted_.begin(), wanted_.end(), [](const Inspection* a, const Inspection* b) {
       return a->period.start_ns < b->period.start_ns;
     });
@@ -22,14 +21,19 @@ class Inspector final : public Accountant {
       inspection->on_host = devices == 0;
       reach_ns_.push_back(reach_ns = std::max(reach_ns, inspection->period.end_ns));
     }
-    Cover(wanted_.front()->period.start_ns, reach_ns);
   }
 
-  void OnSpan(const Span& span) override {
+  bool Wants(int64_t start_ns, int64_t end_ns) {
+    bool any = false;
+    ForEachDuring(start_ns, end_ns, [&](const Inspection&) { any = true; });
+    return any;
+  }
+
+  void OnSpan(const Span& span) {
     ForEachDuring(span.start_ns, span.end_ns, [&](Inspection& to) { Add(span, to); });
   }
 
-  void OnThreadSpan(const ThreadSpan& span) override {
+  void OnThreadSpan(const ThreadSpan& span) {
     ForEachDuring(span.start_ns, span.end_ns, [&](Inspection& to) {
       const uint32_t thread = to.period.thread;
       const bool matters =
@@ -40,8 +44,7 @@ class Inspector final : public Accountant {
     });
   }
 
-  void OnFinish(const LossCounts& losses) override {
-    Accountant::OnFinish(losses);
+  void Finish() {
     for (Inspection* inspection : wanted_) KeepLongest(*inspection);
   }
 
@@ -67,7 +70,8 @@ class Inspector final : public Accountant {
     AddPart(shared, to);
     if (to.purpose == Inspection::kHost) AddWait(shared, to);
     if (to.max_spans == 0) return;
-    to.spans.push_back(span);
+    // Idle time can reach far beyond a device's work.
+    to.spans.push_back(IsIdle(costs_[span.cost].kind) ? shared : span);
     if (to.spans.size() >= 2 * to.max_spans) KeepLongest(to);
   }
 
@@ -108,6 +112,7 @@ class Inspector final : public Accountant {
     spans.resize(most);
   }
 
+  const Costs& costs_;
   size_t devices_;
   const StepSpans* steps_;
   std::vector<Inspection*> wanted_;  // In order of start.
@@ -117,25 +122,19 @@ class Inspector final : public Accountant {
 
 }  // namespace
 
-absl::Status Inspect(std::span<const Source> sources, Profile& profile,
-                     std::deque<Inspection>& plan,
-                     const std::function<EventSink*(uint32_t capture)>& also) {
+absl::Status Inspect(std::span<const Source> sources, const Profile& profile,
+                     std::deque<Inspection>& plan) {
   std::vector<std::vector<Inspection*>> by_capture(sources.size());
   for (Inspection& inspection : plan) by_capture[inspection.period.capture].push_back(&inspection);
   for (uint32_t capture = 0; capture < sources.size(); ++capture) {
-    const Source& source = sources[capture];
-    EventRouter router;
-    std::optional<Inspector> inspector;
-    if (!by_capture[capture].empty()) {
-      router.Add(inspector.emplace(profile.costs, profile.captures[capture].devices.size(),
-                                   source.step_spans.get(), std::move(by_capture[capture])));
-    }
-    if (EventSink* other = also ? also(capture) : nullptr) {
-      router.Add(*other);
-      RETURN_IF_ERROR(source.replay(router));
-    } else if (inspector) {
-      RETURN_IF_ERROR(source.replay(*inspector));
-    }
+    if (by_capture[capture].empty()) continue;
+    Inspector inspector(profile.costs, profile.captures[capture].devices.size(),
+                        sources[capture].step_spans.get(), std::move(by_capture[capture]));
+    RETURN_IF_ERROR(profile.span_log.Replay(
+        capture, [&](int64_t from_ns, int64_t to_ns) { return inspector.Wants(from_ns, to_ns); },
+        [&](const Span& span) { inspector.OnSpan(span); },
+        [&](const ThreadSpan& span) { inspector.OnThreadSpan(span); }));
+    inspector.Finish();
   }
   return absl::OkStatus();
 }

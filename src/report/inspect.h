@@ -1,8 +1,7 @@
-// The second pass: what happened during chosen periods.
+// What happened during chosen periods.
 #pragma once
 
 #include <deque>
-#include <functional>
 #include <span>
 #include <vector>
 
@@ -35,9 +34,8 @@ struct Inspection {
   std::vector<ThreadSpan> thread_spans;
 };
 
-// Fills in each of `plan`. A capture for which `also` gives a sink is replayed to that too.
-absl::Status Inspect(std::span<const Source> sources, Profile& profile,
-                     std::deque<Inspection>& plan,
-                     const std::function<EventSink*(uint32_t capture)>& also = nullptr);
+// Fills in each of `plan`, from the profile's spans.
+absl::Status Inspect(std::span<const Source> sources, const Profile& profile,
+                     std::deque<Inspection>& plan);
 
 }  // namespace aclprof::report

@@ -1,4 +1,4 @@
-// The first pass: totals and distributions over any number of captures.
+// What one pass finds: totals and distributions over any number of captures.
 #pragma once
 
 #include <map>
@@ -19,6 +19,7 @@
 #include "report/requests/request_log.h"
 #include "report/roofline/shapes.h"
 #include "report/source.h"
+#include "report/span_log.h"
 #include "report/statistics.h"
 #include "report/steps/step_log.h"
 #include "report/steps/suspects.h"
@@ -116,6 +117,7 @@ struct Profile {
   Shapes shapes;
   std::vector<DeviceLog> device_logs;  // Of the devices that worked.
   uint64_t spans = 0;
+  SpanLog span_log;
   std::optional<MetricEvaluator> metrics;
   StepLog steps;
   Step::Source step_source = Step::Source::kUserRange;

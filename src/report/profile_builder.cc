@@ -26,8 +26,9 @@ class ProfileBuilder final : public Accountant {
         index_(profile.captures.size() - 1),
         capture_(profile.captures.back()),
         steps_(source.step_spans.get()),
+        start_ns_(source.start_ns.value_or(INT64_MAX)),
         counted_(counted) {
-    if (source.start_ns) Cover(*source.start_ns, INT64_MIN);
+    profile.span_log.StartCapture(index_);
   }
 
   void OnCapture(const CaptureInfo& info) override { capture_.info = info; }
@@ -109,7 +110,15 @@ class ProfileBuilder final : public Accountant {
       profile_.device_memory[{index_, sample.device}].Add(sample);
   }
 
-  void OnSpan(const Span& span) override {
+  void OnThreadSpan(const ThreadSpan& span) override { profile_.span_log.Add(span); }
+
+  void OnSpan(const Span& whole) override {
+    profile_.span_log.Add(whole);
+    Span span = whole;
+    if (const Side side = SideOf(span); side != Side::kWithin) {
+      if (side == Side::kAfter || span.end_ns <= start_ns_) return;
+      span.start_ns = std::max(span.start_ns, start_ns_);
+    }
     ++profile_.spans;
     // The calls that loaded a model are reported again, with their old times.
     const int64_t floor_ns =
@@ -165,6 +174,7 @@ class ProfileBuilder final : public Accountant {
   uint32_t index_;
   Profile::Capture& capture_;
   const StepSpans* steps_;  // If not null, totals are limited to them.
+  int64_t start_ns_;        // Idle time counts from here, even before the first work.
   std::optional<DeviceInfo>& counted_;
   std::map<uint32_t, bool> summable_;
   std::map<uint32_t, Period> extents_;
@@ -226,6 +236,7 @@ absl::StatusOr<Profile> MakeProfile(std::span<const Source> sources,
     ++profile.losses[Loss::kUnreadableParts];
     builder.OnNote(Std(status.message()));
   }
+  profile.span_log.Finish();
   profile.scopes.Sum();
   profile.kinds.Sort(HasAttention(profile));
   NoteOverlaps(profile.captures);

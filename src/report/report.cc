@@ -151,20 +151,22 @@ absl::StatusOr<std::vector<const Request*>> RequestsToFollow(const RequestLog& l
                                           log.count() == 0 ? ": none was declared" : ""));
 }
 
-// Takes a pass for `plan` and for what it adds to that.
+// Fills in `plan`, and what it adds to that. Following requests takes a second pass.
 absl::Status FindOutliersAndWaits(std::span<const Source> sources, const ReportOptions& options,
                                   std::deque<Inspection>& plan, Report& report) {
   ASSIGN_OR_RETURN(const auto requests, RequestsToFollow(report.profile.requests, options));
   OutlierSearch search(report.profile, plan);
   RequestTracer tracer(report.profile, requests);
-  RETURN_IF_ERROR(Inspect(sources, report.profile, plan,
-                          [&](uint32_t capture) { return tracer.SinkFor(capture); }));
+  RETURN_IF_ERROR(Inspect(sources, report.profile, plan));
+  for (uint32_t capture = 0; capture < sources.size(); ++capture) {
+    if (EventSink* sink = tracer.SinkFor(capture)) RETURN_IF_ERROR(sources[capture].replay(*sink));
+  }
   report.outliers = search.Finish();
   report.requests = tracer.Finish(report.outliers);
   return absl::OkStatus();
 }
 
-// Which steps the page shows is known only after the outliers are, so it takes one more pass.
+// Which steps the page shows is known only after the outliers are.
 absl::Status AddTimelines(std::span<const Source> sources, std::vector<Period> periods,
                           Report& report) {
   if (report.has_steps()) {

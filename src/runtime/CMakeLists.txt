@@ -7,6 +7,7 @@ add_subdirectory(features)
 file(GLOB sources CONFIGURE_DEPENDS process/*.cc api/*.cc interop/*.cc *.cc)
 add_library(aclprof_entry_points OBJECT ${sources})
 target_include_directories(aclprof_entry_points SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
+target_include_directories(aclprof_entry_points PRIVATE ${PROJECT_SOURCE_DIR}/bindings/cpp)
 target_compile_definitions(aclprof_entry_points PRIVATE ACLPROF_NEUTRAL
                            ACLPROF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(aclprof_entry_points PUBLIC aclprof_features)

@@ -32,6 +32,44 @@ TEST_F(CppTest, ACaptureHoldsItsScopesRangesAndOperators) {
   EXPECT_EQ(recorded.operators.size(), 2);
 }
 
+// The inline path must keep one stack with the calls, across pages and captures.
+TEST_F(CppTest, InlineRangesNestWithOthers) {
+  constexpr int kRounds = 5000;
+  for (int capture_number = 0; capture_number < 2; ++capture_number) {
+    aclprofx::Capture capture(out_.path(), {.devices = std::vector<uint32_t>()});
+    char buffer[16] = "buffer\0old";
+    for (int i = 0; i < kRounds; ++i) {
+      const aclprofx::Range outer("a literal of more than one word");
+      const aclprofx::Range middle(buffer);
+      const aclprofx::Range inner("a literal of more than one worm");
+    }
+    capture.Stop();
+    const Recorded recorded(capture.path());
+    ASSERT_EQ(recorded.ranges.size(), 3 * kRounds);
+    for (size_t i = 0; i < recorded.ranges.size(); i += 3) {
+      ASSERT_EQ(recorded.ranges[i].message, "a literal of more than one worm");
+      ASSERT_EQ(recorded.ranges[i + 1].message, "buffer");
+      ASSERT_EQ(recorded.ranges[i + 2].message, "a literal of more than one word");
+      ASSERT_LE(recorded.ranges[i + 2].start_ns, recorded.ranges[i].start_ns);
+      ASSERT_GE(recorded.ranges[i + 2].end_ns, recorded.ranges[i].end_ns);
+    }
+  }
+}
+
+TEST_F(CppTest, ALiteralTakesTheInlinePathOnlyWithThisLayout) {
+  const aclprofx::Capture capture(out_.path(), {.devices = std::vector<uint32_t>()});
+  const uint64_t key = aclprofx::detail::KeyOf("name", std::make_index_sequence<1>());
+  EXPECT_FALSE(aclprofx::detail::TryPush(key));
+  const aclprofx::Range first("name");
+  if (aclprofx::detail::kRings.pool[0] != 0) {  // Unless the CPU's counter cannot be trusted.
+    EXPECT_TRUE(aclprofx::detail::TryPush(key));
+    EXPECT_TRUE(aclprofx::detail::TryPop());
+  }
+  aclprofxRings other{sizeof(other)};
+  aclprofxGetRings(aclprofx::detail::kLayoutVersion + 1, &other);
+  EXPECT_EQ(other.slots, nullptr);
+}
+
 TEST_F(CppTest, StepsAndRequestsAreDeclaredAndIdsAreNoNames) {
   aclprofx::Capture capture(out_.path(), {.devices = std::vector<uint32_t>()});
   {

@@ -130,6 +130,27 @@ TEST_F(CaptureFormatTest, AnyRecordsComeBackBitForBit) {
   EXPECT_THAT(got.notes, testing::IsEmpty());
 }
 
+// Records that nearly repeat take the paths through templates and references that noise does not.
+TEST_F(CaptureFormatTest, RecordsThatNearlyRepeatComeBackBitForBitAndAreSmall) {
+  constexpr int kRounds = 20'000;
+  std::mt19937_64 random(3);
+  std::vector<std::array<uint64_t, 16>> kernels(40);
+  for (auto& words : kernels) std::ranges::generate(words, [&] { return random() >> 44; });
+  Transcript expected;
+  for (int round = 0; round < kRounds; ++round) {
+    std::array<uint64_t, 16> words = kernels[round % kernels.size()];
+    if (round % 50 == 0) words[random() % words.size()] ^= uint64_t{1} << random() % 64;
+    const Bytes report = BytesOf(words).first(24 + round % kernels.size() * 2);
+    for (RecordSink* sink : std::initializer_list<RecordSink*>{&encoder_, &expected}) {
+      sink->OnReport(reporter::Call::kCompact, false, report);
+      sink->OnChannel(3, ChannelId::kFftsPmu, BytesOf(words));
+    }
+    if (round % 7000 == 0) Cut();
+  }
+  EXPECT_LT(Cut(), 6 * kRounds);
+  EXPECT_EQ(Read(segment_).value().streams, expected.streams);
+}
+
 TEST_F(CaptureFormatTest, CutAtAnyByteItGivesEveryWholeChunk) {
   const size_t first_state = Cut() / 2;
   std::vector<size_t> ends;

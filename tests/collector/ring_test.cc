@@ -2,6 +2,7 @@
 
 #include <map>
 #include <numeric>
+#include <semaphore>
 #include <thread>
 
 #include "absl/strings/str_cat.h"
@@ -126,6 +127,20 @@ TEST_F(RingTest, TheLastPagesAreKeptForTheDevice) {
     EXPECT_EQ(device.MakeRoom(g_gates.channels, 64), RingWriter::Room::kOnNewPage);
   });
   Stop();
+}
+
+TEST_F(RingTest, TakingAQuarterOfThePagesWakesADozingCollector) {
+  const PoolRef pool = *PagePool::InMemory({.bytes = 2 << 20});
+  std::counting_semaphore ticks(0);
+  Ticker sleeper;
+  const auto tick = [&] { return ticks.release(), Ticker::kUntilWoken; };
+  ASSERT_TRUE(sleeper.Start("sleeper", tick).ok());
+  ticks.acquire();
+  pool->WakeWhenFilling(&sleeper);
+  for (uint32_t i = 0; i < pool->page_count() / 5; ++i) pool->Borrow(false);
+  EXPECT_FALSE(ticks.try_acquire_for(std::chrono::milliseconds(20)));
+  for (uint32_t i = 0; i < pool->page_count() / 5; ++i) pool->Borrow(false);
+  EXPECT_TRUE(ticks.try_acquire_for(std::chrono::seconds(60)));
 }
 
 TEST_F(RingTest, AFullRingDropsWholeRangesAndStillEndsTheOthers) {

@@ -5,25 +5,59 @@
 #include <numeric>
 #include <random>
 
-#include "export/csv/handoff.h"
 #include "export/row_sorter.h"
 #include "export/timeline/lane_layout.h"
+#include "input/event_pipe.h"
 #include "support/files.h"
 
 namespace aclprof {
 namespace {
 
-TEST(Handoff, ConsumesEachItemOnceAndInOrder) {
-  std::vector<int> consumed;
-  Handoff<int> handoff([&](const int& item) { consumed.push_back(item); });
-  int next = 0;
-  for (const int count : {0, 1, 2047, 2048, 2049, 10'000}) {
-    for (int i = 0; i < count; ++i) handoff.Add(next++);
-    handoff.Flush();
-    std::vector<int> expected(next);
-    std::iota(expected.begin(), expected.end(), 0);
-    ASSERT_EQ(consumed, expected) << count;
+class EventList final : public EventSink {
+ public:
+  void OnTask(const Task& task) override {
+    if (task.id == kUnset) throw std::bad_alloc();
+    events.push_back(std::to_string(task.id));
   }
+  void OnNote(std::string_view note) override { events.emplace_back(note); }
+  void OnScopeEnd(const UserRange& range) override {
+    events.push_back(std::string(range.label.message).append(range.inputs));
+  }
+
+  std::vector<std::string> events;
+};
+
+TEST(EventPipe, GivesEachEventOnceAndInOrderWithItsText) {
+  EventList list;
+  EventPipe pipe(list);
+  std::vector<std::string> expected;
+  for (const uint32_t count : {0, 1, 2047, 2048, 2049, 50'000}) {
+    for (uint32_t i = 0; i < count; ++i) {
+      const std::string text = std::to_string(i);  // Gone before the sink sees it.
+      if (i % 7 == 1) {
+        pipe.OnNote(text);
+      } else if (i % 7 == 2) {
+        pipe.OnScopeEnd({.label = {std::string_view(text).substr(0, 1)},
+                         .inputs = std::string_view(text).substr(1)});
+      } else {
+        pipe.OnTask({.id = i});
+      }
+      expected.push_back(text);
+    }
+    pipe.Flush();
+    ASSERT_EQ(list.events, expected) << count;
+  }
+}
+
+TEST(EventPipe, ThrowsWhatItsSinkThrew) {
+  EventList list;
+  EventPipe pipe(list);
+  const auto run = [&] {
+    for (uint32_t i = 0; i < 50'000; ++i) pipe.OnTask({.id = i == 100 ? kUnset : i});
+    pipe.Flush();
+  };
+  EXPECT_THROW(run(), std::bad_alloc);
+  EXPECT_EQ(list.events.size(), 100U);
 }
 
 TEST(RowSorter, IsStableAcrossRunsOnDiskAndLeavesNoFile) {

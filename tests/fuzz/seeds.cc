@@ -52,12 +52,14 @@ struct Pieces : Column {
   void AddChunks(Bytes segment) {
     ChunkUnpacker unpacker;
     ChunkHeader last{};
-    uint64_t damaged = 0;
-    while (const auto chunk = NextChunk(segment, damaged)) {
-      if (std::exchange(last, chunk->header) == chunk->header) continue;
+    while (const std::optional<ChunkHeader> header = HeaderAt(segment)) {
+      if (header->stored_bytes > segment.size() - sizeof(*header)) break;
+      const StoredChunk chunk{*header, segment.subspan(sizeof(*header), header->stored_bytes)};
+      segment = segment.subspan(sizeof(*header) + header->stored_bytes);
+      if (std::exchange(last, *header) == *header) continue;
       const bool data = last.kind == ChunkKind::kData;
       if (data) Add(Piece::kProgress, BytesOf(last.progress_ns));
-      Add(data ? Piece::kData : Piece::kState, unpacker.Unpack(*chunk).value());
+      Add(data ? Piece::kData : Piece::kState, unpacker.Unpack(chunk).value());
     }
   }
 

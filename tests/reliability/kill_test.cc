@@ -3,7 +3,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_split.h"
 #include "base/file.h"
-#include "capture/chunk.h"
+#include "capture/segment_reader.h"
 #include "capture/shared_rings.h"
 #include "faulty_disk.h"
 #include "harness.h"
@@ -14,10 +14,9 @@ namespace {
 using KillTest = ReliabilityTest;
 
 bool HasEvents(const fs::path& segment) {
-  const MappedFile file = MappedFile::Open(segment).value();
-  Bytes rest = file.bytes();
+  SegmentReader file = SegmentReader::Open(segment).value();
   uint64_t damaged = 0;
-  while (const auto chunk = NextChunk(rest, damaged)) {
+  while (const auto chunk = file.Next(damaged)) {
     if (chunk->header.kind == ChunkKind::kData) return true;
   }
   return false;

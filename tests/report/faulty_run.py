@@ -8,7 +8,7 @@ import sys
 import time
 
 directory, fault, fixed = sys.argv[1], sys.argv[2], len(sys.argv) > 3
-if fault == "late_rank" and not fixed:
+if fault.endswith("late_rank") and not fixed:
     os.environ["ACLSIM_SLOW_DEVICE"] = "1=1.6"
 
 import aclprof  # noqa: E402
@@ -66,6 +66,12 @@ MODELS = {
         beside(layers(), on_ai_cpu(10, stream=1)),
     ),
     "hidden_ai_cpu": (beside(layers(), on_ai_cpu(800, stream=1)), None),
+    "hidden_ai_cpu_and_tail": (
+        [matmul(), on_ai_cpu(300, stream=2), *layers(), "event_record { id: 1 }"]
+        + ["stream: 1 event_wait { id: 1 }", collective(1 << 22, 500, stream=1), *layers()[:4]],
+        None,
+    ),
+    "slow_layer": ([*layers(), matmul(us=220), vector()], [*layers(), matmul(), vector()]),
     "conversions": (
         layers(vector("Cast", 18, inputs=1), vector("TransData", 19, inputs=1)),
         layers(),
@@ -109,6 +115,8 @@ def eager_step():
             if fault in ("launch_bound", "synchronization"):
                 time.sleep(20e-6)
         sim.synchronize()
+        if fault == "host_work_at_end":
+            time.sleep(0.001)
 
     return step
 
@@ -118,7 +126,9 @@ def two_ranks_step():
     for device in (0, 1):
         sim.set_device(device)
         work = sim.Kernel.from_text(matmul(us=3600, size=8192))
-        ranks.append([work] * 3 + [sim.Kernel.all_reduce(1 << 20, [0, 1])])
+        # The rank that waits anyway gains nothing from losing this.
+        spare = [sim.Kernel.from_text(on_ai_cpu(5000))] * (fault == "idle_late_rank" and not device)
+        ranks.append(spare + [work] * 3 + [sim.Kernel.all_reduce(1 << 20, [0, 1])])
 
     def step():
         for device, kernels in enumerate(ranks):
@@ -133,7 +143,13 @@ def two_ranks_step():
 
 
 with aclprof.profile(directory, devices=[0, 1]):
-    make = model_step if fault in MODELS else two_ranks_step if fault == "late_rank" else eager_step
+    make = (
+        model_step
+        if fault in MODELS
+        else two_ranks_step
+        if fault.endswith("late_rank")
+        else eager_step
+    )
     step = make()
     for _ in range(STEPS):
         with aclprof.step("step"):

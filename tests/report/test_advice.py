@@ -15,6 +15,8 @@ from scenes import MS, US
 RULES = {
     "half_hidden_ai_cpu": "ai_cpu",
     "slow_twin": "slow_kernel",
+    "slow_layer": "slow_kernel",
+    "host_work_at_end": "host_work",
     **{
         rule: rule
         for rule in [
@@ -100,7 +102,7 @@ def test_a_healthy_run_is_silent(aclprof, as_json, run, quickest_step, scene):
     assert "Fix first" not in aclprof("report", run(scene), *window).stdout
 
 
-@pytest.mark.parametrize("fault", [fault for fault in RULES if fault != "host_work"])
+@pytest.mark.parametrize("fault", [fault for fault in RULES if RULES[fault] != "host_work"])
 def test_the_fix_gains_most_of_the_bound_and_no_more(as_json, run, quickest_step, fault):
     before_ns, step = quickest_step(run(fault))
     after_ns, _ = quickest_step(run(fault, "fixed"))
@@ -110,6 +112,11 @@ def test_the_fix_gains_most_of_the_bound_and_no_more(as_json, run, quickest_step
     # The device's counter ticks every 20 ns. The bound leaves out events between streams.
     slack_ns = 2 * US if fault == "half_hidden_ai_cpu" else 100
     assert 0.7 * bound_ns <= before_ns - after_ns <= bound_ns + slack_ns
+
+
+def test_what_does_not_hold_the_step_up_gets_no_advice(as_json, run):
+    assert rules(as_json("report", run("hidden_ai_cpu_and_tail"))) == ["exposed_communication"]
+    assert "ai_cpu" not in rules(as_json("report", run("idle_late_rank")))
 
 
 def test_evidence_names_the_cause(as_json, run):

@@ -23,10 +23,12 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "acl/acl_prof_ext.h"
+#include "acl/acl_prof_inline.hpp"
 
 namespace aclprofx {
 
@@ -74,10 +76,17 @@ class Range {
  public:
   explicit Range(std::string_view message) noexcept
       : pushed_(detail::WithStamp(message, aclprofPush)) {}
+  // With a string literal it makes no call, and costs little more than reading the clock twice.
+  template <size_t kBytes, typename = std::enable_if_t<kBytes <= 256>>
+  [[gnu::always_inline]] explicit Range(const char (&message)[kBytes]) noexcept
+      : pushed_(detail::PushConstant(message)) {}
+  // A buffer holds anything after its text.
+  template <size_t kBytes>
+  explicit Range(char (&message)[kBytes]) noexcept : Range(std::string_view(message)) {}
   Range(const Range&) = delete;
   Range& operator=(const Range&) = delete;
-  ~Range() {
-    if (pushed_) aclprofPop();
+  [[gnu::always_inline]] ~Range() {
+    if (pushed_ && !detail::TryPop()) aclprofPop();
   }
 
  private:

@@ -16,7 +16,8 @@ constexpr int64_t kOverdueNs = 20 * kMillisecond;
 constexpr int64_t kForgottenNs = 60 * kSecond;
 // A stall that has gone on for long needs no fine sampling, and nor does an idle program.
 constexpr int64_t kTicksPerSilence = 64;
-constexpr int64_t kLongestPeriodNs = 100 * kMillisecond;
+constexpr int64_t kIdleAfterNs = 400 * kMillisecond;
+constexpr int64_t kLongestPeriodNs = 2 * kSecond;
 // Waking up is most of what a sample costs, so the period doubles while every thread is steady. A
 // stall that is longer than this still has a sample in it, which places it exactly.
 constexpr int64_t kSteadyPeriodNs = 8 * kMillisecond;
@@ -158,7 +159,7 @@ int64_t ThreadSampler::Tick() {
       threads.back() = thread;
       silence_ns = std::min(silence_ns, now_ns - watched.heard_ns);
     }
-    slowed_ = silence_ns / kTicksPerSilence > period_ns_;
+    slowed_ = silence_ns / kTicksPerSilence > period_ns_ || silence_ns > kIdleAfterNs;
   }
   std::erase_if(probes_, [&](const auto& p) { return std::ranges::count(threads, p.first) == 0; });
 
@@ -172,8 +173,8 @@ int64_t ThreadSampler::Tick() {
     watched_.erase(thread);
   }
   if (threads.empty()) return Ticker::kUntilWoken;
-  return std::max(
-      {period_ns_, steady_ns_, std::min(silence_ns / kTicksPerSilence, kLongestPeriodNs)});
+  if (silence_ns > kIdleAfterNs) return std::clamp(silence_ns / 2, period_ns_, kLongestPeriodNs);
+  return std::max({period_ns_, steady_ns_, silence_ns / kTicksPerSilence});
 }
 
 }  // namespace aclprof

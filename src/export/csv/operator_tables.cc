@@ -10,12 +10,6 @@ class OperatorTables final : public SummaryRows {
   explicit OperatorTables(const ExportTarget& target) : SummaryRows(target) {
     wanted_ = summary_.wanted() || details_.wanted();
   }
-  ~OperatorTables() override { Abandon(); }
-
-  absl::Status Close() override {
-    Flush();
-    return CsvGroup::Close();
-  }
 
  private:
   void Write(const schema::OperatorRun& run, const schema::RunContext& context) override {

@@ -19,11 +19,11 @@ SummaryRows::SummaryRows(const ExportTarget& target) : CsvGroup(target) {
 }
 
 void SummaryRows::OnTask(const Task& task) {
-  if (wanted_ && IsSummarized(task)) runs_.Add(Run::Of(task, catalog_.TextsOf(*task.op)));
+  if (wanted_ && IsSummarized(task)) Complete(Run::Of(task, catalog_.TextsOf(*task.op)));
 }
 
 void SummaryRows::OnCollective(const Collective& collective) {
-  if (wanted_) runs_.Add(Run::Of(collective));
+  if (wanted_) Complete(Run::Of(collective));
 }
 
 void SummaryRows::Complete(const Run& run) {

@@ -10,7 +10,10 @@ namespace aclprof {
 namespace {
 
 void WriteArg(TextBuffer& out, const TraceArg& arg) {
-  out << '"' << arg.key << "\":";
+  out.Append(arg.key.size() + 3, [&](char* at) {
+    *at = '"';
+    return std::copy_n("\":", 2, std::ranges::copy(arg.key, at + 1).out);
+  });
   if (const auto* whole = std::get_if<uint64_t>(&arg.value)) {
     out << *whole;
   } else if (const auto* with_sign = std::get_if<int64_t>(&arg.value)) {
@@ -72,8 +75,20 @@ TextBuffer& JsonTrace::BeginUnnamed() {
 TextBuffer& JsonTrace::Begin(std::string_view name) { return BeginUnnamed() << JsonText{name}; }
 
 TextBuffer& JsonTrace::WritePlace(TextBuffer& out, const TraceLane& lane, int64_t time_ns) {
-  return out << R"(,"pid":)" << lane.pid << R"(,"tid":)" << lane.tid << R"(,"ts":")"
-             << Thousandths{time_ns} << '"';
+  // Only the last digits of a time change often, so the text before them is kept for each lane.
+  constexpr int64_t kSecondNs = 1'000'000'000;
+  const int64_t second = time_ns / kSecondNs;
+  Place& place = places_[(lane.pid + 7 * lane.tid) % places_.size()];
+  if (second <= 0 || place.second != second || place.pid != lane.pid || place.tid != lane.tid) {
+    const size_t start = out.size();
+    out << R"(,"pid":)" << lane.pid << R"(,"tid":)" << lane.tid << R"(,"ts":")";
+    if (second <= 0) return out << Thousandths{time_ns} << '"';
+    out << second;
+    place = {lane.pid, lane.tid, second, std::string(out.view().substr(start))};
+  } else {
+    out << place.text;
+  }
+  return out << WithinSecond{static_cast<uint32_t>(time_ns % kSecondNs)} << '"';
 }
 
 void JsonTrace::Finish(TextBuffer& out, std::span<const TraceArg> args) {

@@ -1,6 +1,8 @@
 // The vendor's dialect of Chrome's trace events. Times are strings, to keep every digit.
 #pragma once
 
+#include <array>
+
 #include "export/text_file.h"
 #include "export/timeline/trace_writer.h"
 
@@ -26,15 +28,23 @@ class JsonTrace : public TraceWriter {
   // An event is Begin, with its name; any further members; and Finish.
   TextBuffer& Begin(std::string_view name);
   TextBuffer& BeginUnnamed();  // The name must follow.
-  static TextBuffer& WritePlace(TextBuffer& out, const TraceLane& lane, int64_t time_ns);
+  TextBuffer& WritePlace(TextBuffer& out, const TraceLane& lane, int64_t time_ns);
   static void Finish(TextBuffer& out, std::span<const TraceArg> args);
 
   void AddFlow(const TraceFlow& flow, const TraceLane& lane, int64_t time_ns);
 
  private:
+  struct Place {
+    uint32_t pid = 0;
+    uint32_t tid = 0;
+    int64_t second = 0;
+    std::string text;
+  };
+
   void AddMetadata(const TraceLane& lane, std::string_view name, const TraceArg& arg);
 
   TextFile file_;
+  std::array<Place, 61> places_;
   bool any_ = false;
 };
 

@@ -28,7 +28,6 @@ void KernelTables::Write(const schema::OperatorRun& run, const schema::RunContex
 }
 
 void KernelTables::AddSteps(const Framework& framework, const OperatorTree& tree) {
-  Flush();
   if (!rows_.empty()) AddKernels(tree);
   if (wanted_) AddStepTimes(framework, tree);
 }

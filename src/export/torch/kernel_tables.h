@@ -12,7 +12,6 @@ namespace aclprof::torch_npu {
 class KernelTables final : public SummaryRows {
  public:
   KernelTables(const ExportTarget& target, const Settings& settings);
-  ~KernelTables() override { Abandon(); }
 
   void OnCollective(const Collective& collective) override;
   void OnOverlap(const OverlapInterval& interval) override { intervals_.push_back(interval); }

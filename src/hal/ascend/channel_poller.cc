@@ -13,7 +13,10 @@ namespace aclprof {
 namespace {
 
 constexpr size_t kReadBytes = 256 << 10;
-constexpr int64_t kPollPauseNs = 2 * kMillisecond;
+// The pause between two reads doubles while each finds a small part of what a channel can hold.
+constexpr int64_t kShortestPauseNs = 2 * kMillisecond;
+constexpr int64_t kLongestPauseNs = 8 * kMillisecond;
+constexpr size_t kLittleBytes = 128 << 10;
 constexpr size_t kBatchBytes = 4 << 10;  // Little of a page is wasted when one does not fit.
 // The driver's buffer can absorb a short wait for the collector. After that, a counted drop here is
 // better than a silent overrun there.
@@ -53,21 +56,29 @@ class ChannelPoller::State {
   }
 
   void Poll() {
-    while (!stopping()) {
+    for (int64_t pause_ns = kShortestPauseNs; !stopping();) {
       AwaitChannels();
       driver::PollEntry ready[16];
       // It returns at once while no channel is started.
+      const int64_t asked_ns = HostNs();
       if (symbols_.poll_channels(ready, std::size(ready), 1) < 0) SleepNs(kMillisecond / 4);
+      const bool was_idle = HostNs() - asked_ns > kLongestPauseNs;
       // Wake-ups are edge-triggered and can go astray, so every channel is read every time.
+      size_t most_bytes = 0;
       for (bool more = true; more && !stopping();) {
         // The lock is not fair: without this, a busy device would make others think us stuck.
         while (waiting_ != 0) SleepNs(20 * kMicrosecond);
         const std::lock_guard lock(mutex_);
-        more = ReadRound();
+        const size_t bytes = ReadRound();
+        most_bytes = std::max(most_bytes, bytes);
+        more = bytes != 0;
       }
       // Each wake-up can cost the host a core for a moment, and the driver's buffer lasts far
       // longer.
-      if (!urgent_.load(std::memory_order_relaxed)) SleepNs(kPollPauseNs);
+      const int64_t next_ns = most_bytes < kLittleBytes ? 2 * pause_ns : pause_ns / 2;
+      pause_ns = std::clamp(was_idle ? 0 : next_ns, kShortestPauseNs, kLongestPauseNs);
+      const bool timed_out = was_idle && most_bytes == 0;
+      if (!timed_out && !urgent_.load(std::memory_order_relaxed)) SleepNs(pause_ns);
     }
   }
 
@@ -81,7 +92,7 @@ class ChannelPoller::State {
   // Needs the lock. Bounded, because a busy device never lets its channels run dry.
   void ReadUntilDry() {
     const int64_t deadline = HostNs() + kSecond;
-    while (ReadRound() && HostNs() < deadline) {
+    while (ReadRound() != 0 && HostNs() < deadline) {
     }
   }
 
@@ -90,12 +101,12 @@ class ChannelPoller::State {
     return stuck_ ? StuckError() : absl::OkStatus();
   }
 
-  // One read of each channel, so that none runs far ahead. Returns whether any had something.
-  bool ReadRound() {
-    bool any = false;
+  // One read of each channel, so that none runs far ahead. Returns the most that any had.
+  size_t ReadRound() {
+    size_t most_bytes = 0;
     for (auto& entry : sources_) {
       const absl::Status status =
-          Guarded([&] { return Read(entry.first, entry.second.framer, any); });
+          Guarded([&] { return Read(entry.first, entry.second.framer, most_bytes); });
       if (status.ok()) continue;
       // A read that keeps failing is one fault, but each that ran out of memory has lost its bytes.
       if (entry.second.error.ok() || absl::IsResourceExhausted(status)) {
@@ -103,19 +114,19 @@ class ChannelPoller::State {
       }
       entry.second.error.Update(status);
     }
-    if (any) {
+    if (most_bytes != 0) {
       const std::lock_guard lock(owner_mutex_);
       urgent_.store(collector_ == nullptr || collector_->Notify(), std::memory_order_relaxed);
     }
-    return any;
+    return most_bytes;
   }
 
-  absl::Status Read(SourceKey key, ChannelFramer& framer, bool& any) {
+  absl::Status Read(SourceKey key, ChannelFramer& framer, size_t& most_bytes) {
     ASSIGN_OR_RETURN(
         const Bytes bytes,
         DriverDevice(symbols_, key.first).Read(key.second, {buffer_.get(), kReadBytes}));
     if (bytes.empty() || stopping()) return absl::OkStatus();
-    any = true;
+    most_bytes = std::max(most_bytes, bytes.size());
     const size_t record_bytes = framer.record_bytes();
     framer.Feed(bytes, [&](Bytes records) { Keep(key.first, key.second, record_bytes, records); });
     CountSkipped(framer);

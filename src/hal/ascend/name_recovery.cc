@@ -29,7 +29,8 @@ void NameRecovery::Watch(reporter::Call call, Bytes record) {
 
 void NameRecovery::Recover(std::initializer_list<uint64_t> ids) {
   for (const uint64_t id : ids) {
-    uint64_t& recent = recent_[(id ^ id >> 32) % recent_.size()];
+    // The ids of like names differ in few bits, so they are mixed.
+    uint64_t& recent = recent_[(id * 0x9E3779B97F4A7C15 >> 40) % recent_.size()];
     if (id == 0 || id == recent) continue;
     recent = id;
     if (ProcessDictionary::Get().Has(id)) continue;

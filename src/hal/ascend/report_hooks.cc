@@ -22,8 +22,8 @@ bool FileReport(Call call, uint32_t flag, const void* record, size_t bytes) {
     return false;
   }
   const Bytes whole(static_cast<const uint8_t*>(record), bytes);
-  if (DescribesGraph(ring->graph, call, flag == 0, whole)) {
-    KeepReport(ring->graph, call, whole);
+  if (DescribesGraph(ring->graph(), call, flag == 0, whole)) {
+    KeepReport(ring->graph(), call, whole);
     return true;
   }
   ring->Report(call, record, bytes);
@@ -38,7 +38,7 @@ bool FileReport(Call call, uint32_t flag, const void* record, size_t bytes) {
 int32_t Record(Call call, uint32_t flag, const void* record, size_t bytes) {
   const PagePool* pool = g_gates.reports.load(std::memory_order_relaxed);
   ThreadRing* ring = ThisThreadRing::Peek();
-  if (flag != 0 && ring != nullptr && ring->graph.idle && bytes <= reporter::kAdditionalBytes &&
+  if (flag != 0 && ring != nullptr && ring->graph().idle && bytes <= reporter::kAdditionalBytes &&
       ring->TryReport(pool, call, record, bytes)) [[likely]] {
     return 0;
   }

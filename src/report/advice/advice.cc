@@ -13,21 +13,53 @@ std::string Advice::Gain() const {
                          Percent(share, 1));
 }
 
-std::vector<Advice> Advise(const Profile& profile, const Roofline& roofline) {
+namespace {
+
+// In the order of kRules.
+std::vector<Advice> AdviseOne(const Subject& subject) {
   constexpr double kLeastShare = 0.02;
-  const std::vector<RankWaits::Group> groups = profile.rank_waits.Groups();
+  const DeviceLog& log = subject.log;
+  // A rank that waits for another would only wait longer.
+  const bool waits =
+      !log.is_stage && kLateRankRule.examine(subject).gain_ns >= kLeastShare * log.active_ns;
   std::vector<Advice> all;
   for (const Rule* rule : kRules) {
-    std::optional<Advice> best;
-    for (const DeviceLog& log : profile.device_logs) {
-      Finding finding = rule->examine({profile, roofline, groups, log});
-      if (log.active_ns <= 0 || finding.gain_ns < kLeastShare * log.active_ns) continue;
-      const double gain_ns = std::min(finding.gain_ns, log.active_ns);
-      Advice advice{rule,    std::move(finding.evidence), log.capture, log.device, log.steps,
-                    gain_ns, gain_ns / log.active_ns};
-      if (!best || advice.gain_ns() > best->gain_ns()) best = std::move(advice);
+    if (waits && rule->topic != Rule::Topic::kCommunication) continue;
+    auto [gain_ns, evidence] = rule->examine(subject);
+    if (log.active_ns <= 0 || gain_ns < kLeastShare * log.active_ns) continue;
+    if (rule->topic == Rule::Topic::kKernels &&
+        std::ranges::count(all, &kLaunchBoundRule, &Advice::rule) != 0) {
+      evidence += " Where the device waits for launches, this gains only once that is fixed.";
     }
-    if (best) all.push_back(std::move(*best));
+    gain_ns = std::min(gain_ns, log.active_ns);
+    all.push_back({rule, std::move(evidence), log.capture, log.device, log.steps, gain_ns,
+                   gain_ns / log.active_ns});
+  }
+  return all;
+}
+
+}  // namespace
+
+std::vector<Advice> Advise(const Profile& profile, const Roofline& roofline) {
+  const std::vector<RankWaits::Group> groups = profile.rank_waits.Groups();
+  std::vector<Advice> all;
+  std::map<const Rule*, double> shares_of_stages;
+  for (const DeviceLog& log : profile.device_logs) {
+    for (Advice& advice : AdviseOne({profile, roofline, groups, log})) {
+      if (log.is_stage && advice.rule->topic != Rule::Topic::kCommunication)
+        shares_of_stages[advice.rule] += advice.share;
+      const auto known = std::ranges::find(all, advice.rule, &Advice::rule);
+      if (known == all.end()) {
+        all.push_back(std::move(advice));
+      } else if (advice.gain_ns() > known->gain_ns()) {
+        *known = std::move(advice);
+      }
+    }
+  }
+  // The stages of a pipeline can run in turn, and then their gains add up.
+  for (Advice& advice : all) {
+    const double share = std::clamp(shares_of_stages[advice.rule], advice.share, 1.0);
+    advice.total_gain_ns *= share / std::exchange(advice.share, share);
   }
   std::ranges::stable_sort(all, std::greater(), &Advice::gain_ns);
   return all;

@@ -13,10 +13,12 @@ void BusyPeriods::Add(ActivityId activity, uint64_t lane, int64_t start_ns, int6
                          static_cast<double>(ElapsedNs(end_ns_, start_ns)) <= run.dispatch_ns;
   if (start_ns >= end_ns_ && !continues) {
     Close();
+    open_lanes_.clear();
     start_ns_ = std::max(end_ns_, start_ns - static_cast<int64_t>(run.dispatch_ns));
   }
   run.dispatch_ns =
       std::clamp(static_cast<double>(ElapsedNs(start_ns_, start_ns)), 0.0, run.dispatch_ns);
+  FollowLanes(lane, start_ns, end_ns);
   if (end_ns >= end_ns_) last_lane_ = lane;
   end_ns_ = std::max(end_ns_, end_ns);
   if (activity >= totals_.size()) {
@@ -26,6 +28,19 @@ void BusyPeriods::Add(ActivityId activity, uint64_t lane, int64_t start_ns, int6
   totals_[activity] += run;
   open_.push_back({lane, activity, run});
   if (open_.size() >= compact_at_) Compact();
+}
+
+// A lane that starts after a rest may have waited for any that has just been busy.
+void BusyPeriods::FollowLanes(uint64_t lane, int64_t start_ns, int64_t end_ns) {
+  constexpr int64_t kHandoverNs = 20'000;
+  constexpr int64_t kRestNs = 2'500;
+  auto own = std::ranges::find(open_lanes_, lane, &OpenLane::id);
+  if (own == open_lanes_.end()) own = open_lanes_.insert(own, {lane, INT64_MIN});
+  if (std::exchange(own->end_ns, end_ns) >= start_ns - kRestNs) return;
+  for (OpenLane& other : open_lanes_) {
+    other.awaited |= other.id != lane && start_ns > start_ns_ + kRestNs &&
+                     other.end_ns >= start_ns - kHandoverNs;
+  }
 }
 
 // Leaves one entry for each lane and activity, in that order.
@@ -74,8 +89,11 @@ void BusyPeriods::Close() {
   kind.ns += static_cast<double>(ElapsedNs(start_ns_, end_ns_));
   entries_ -= kind.runs.size();
   for (uint32_t number = 0; number < lanes.size(); ++number) {
+    const OpenLane& lane =
+        *std::ranges::find(open_lanes_, lanes[number].longest->lane, &OpenLane::id);
+    const bool on_the_way = lane.awaited || lane.end_ns == end_ns_;
     for (const Entry& entry : lanes[number].entries)
-      kind.runs[{number, entry.activity}] += entry.runs;
+      kind.runs[{number, on_the_way, entry.activity}] += entry.runs;
   }
   entries_ += kind.runs.size();
   open_.clear();
@@ -88,11 +106,12 @@ double BusyPeriods::Gain(Saving saving) const {
   }
   for (const auto& [key, kind] : kinds_) {
     double saved_ns = 0;
-    std::vector<double> left_ns(kind.runs.rbegin()->first.first + 1);  // By lane.
+    std::vector<double> left_ns(std::get<0>(kind.runs.rbegin()->first) + 1);  // By lane.
     for (const auto& [place, runs] : kind.runs) {
-      const double ns = saving(place.second, runs);
-      saved_ns += ns;
-      left_ns[place.first] += runs.ns_with_dispatch() - ns;
+      const auto [lane, on_the_way, activity] = place;
+      const double ns = saving(activity, runs);
+      saved_ns += on_the_way ? ns : 0;
+      left_ns[lane] += runs.ns_with_dispatch() - ns;
     }
     gain_ns += std::max(0.0, std::min(saved_ns, kind.ns - std::ranges::max(left_ns)));
   }

@@ -4,13 +4,15 @@
 // takes in what the last of them runs next, since nothing shows that this waited for the others.
 // Dependencies are not recorded, so periods are taken to follow one another, and the lanes within
 // one to be independent. A period can then shrink by no more than what is saved in it, and never
-// below the work that is left on its busiest lane. What another lane hides therefore gains nothing.
+// below the work that is left on its busiest lane. Only those lanes count which end it, or which
+// another lane may have waited for. What another lane hides therefore gains nothing.
 //
 // Periods of one kind are added together, which bounds the memory and can only raise the result.
 #pragma once
 
 #include <cstdint>
 #include <map>
+#include <tuple>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -26,6 +28,7 @@ struct Runs {
   double ns = 0;
   double dispatch_ns = 0;  // The short gaps before them, which go if they go.
   double fusable_ns = 0;   // What fusing them with their small neighbours would save.
+  double excess_ns = 0;    // Of those that were slow, over what is usual.
   double blocked_ns = 0;   // In which a collective only waited.
 
   double ns_with_dispatch() const { return ns + dispatch_ns; }
@@ -35,6 +38,7 @@ struct Runs {
     ns += other.ns;
     dispatch_ns += other.dispatch_ns;
     fusable_ns += other.fusable_ns;
+    excess_ns += other.excess_ns;
     blocked_ns += other.blocked_ns;
     return *this;
   }
@@ -63,9 +67,16 @@ class BusyPeriods {
   // Periods with several lanes, which are numbered from the busiest.
   struct Kind {
     double ns = 0;
-    std::map<std::pair<uint32_t, ActivityId>, Runs> runs;
+    // By lane, by whether the lane was on the way to the end, and by activity.
+    std::map<std::tuple<uint32_t, bool, ActivityId>, Runs> runs;
+  };
+  struct OpenLane {
+    uint64_t id;
+    int64_t end_ns;
+    bool awaited = false;
   };
 
+  void FollowLanes(uint64_t lane, int64_t start_ns, int64_t end_ns);
   void Compact();
   void Close();
 
@@ -76,6 +87,7 @@ class BusyPeriods {
   size_t entries_ = 0;
 
   std::vector<Entry> open_;
+  std::vector<OpenLane> open_lanes_;
   size_t compact_at_ = 1024;
   int64_t start_ns_ = 0;
   int64_t end_ns_ = INT64_MIN;

@@ -32,6 +32,8 @@ struct Activity {
 };
 
 struct DeviceLog {
+  // A run of an operator is slow if it takes this many times as long as is usual for its shape.
+  static constexpr double kSlowFactor = 1.5;
   // Operators are small below this time, and can fuse when this many are in a row.
   static constexpr double kSmallOperatorNs = 10'000;
   static constexpr uint32_t kShortestFusableRun = 3;
@@ -45,6 +47,7 @@ struct DeviceLog {
   uint64_t fusable_runs = 0;
   uint64_t fusable_operators = 0;
   bool knows_launches = false;  // Otherwise its waits for the host are inferred from its gaps.
+  bool is_stage = false;        // Of a pipeline: it sends or receives.
   double active_ns = 0;         // From its first work to its last, less pauses between steps.
 
   std::vector<Activity> activities;  // By ActivityId.

@@ -11,6 +11,8 @@ namespace {
 constexpr int64_t kMostDispatchNs = 5'000;
 // A task that was launched this shortly before the device fell idle still keeps it waiting.
 constexpr int64_t kLaunchLatencyNs = 10'000;
+// How far before a device's first work, or after its last, a step can reach.
+constexpr int64_t kBeyondStepsNs = 3'600'000'000'000;
 constexpr uint64_t kCollectiveStream = uint64_t{1} << 32;
 
 }  // namespace
@@ -40,6 +42,22 @@ ActivityId DeviceRecorder::IdOfOperator(Device& device, ShapeId shape, uint32_t 
   return id;
 }
 
+// The usual time takes a small step towards that of each run that is not slow, and so settles at
+// their median.
+double DeviceRecorder::ExcessNs(Device& device, ActivityId activity, double ns) {
+  constexpr double kStep = 1.0 / 64;
+  constexpr double kLeastExcessNs = 20'000;
+  if (activity >= device.usual_ns.size()) device.usual_ns.resize(activity + 1);
+  double& usual_ns = device.usual_ns[activity];
+  // The first runs can be the slow ones.
+  if (usual_ns == 0 || usual_ns > DeviceLog::kSlowFactor * ns)
+    usual_ns = usual_ns == 0 ? ns : (usual_ns + ns) / 2;
+  const bool slow = ns >= DeviceLog::kSlowFactor * usual_ns && ns - usual_ns >= kLeastExcessNs;
+  const double excess_ns = slow ? ns - usual_ns : 0;
+  usual_ns = slow ? usual_ns : std::clamp(ns, usual_ns * (1 - kStep), usual_ns * (1 + kStep));
+  return excess_ns;
+}
+
 void DeviceRecorder::OnTask(const Task& task) {
   if (task.communicates || (only_steps_ && task.step.id == 0)) return;
   Device& device = DeviceOf(task.device);
@@ -53,6 +71,7 @@ void DeviceRecorder::OnTask(const Task& task) {
     const Shape& shape = profile_.shapes[id];
     work.activity = IdOfOperator(device, id, device.clock.MhzOf(task, shape));
     device.log.most_blocks = std::max(device.log.most_blocks, shape.blocks);
+    if (shape.footprint) work.excess_ns = ExcessNs(device, work.activity, task.duration_ns);
     work.in_graph |= task.op->is_static;
     work.fusable = task.duration_ns < DeviceLog::kSmallOperatorNs && !IsOnCube(shape.formula) &&
                    shape.kind != OperatorKind::kAiCpu;
@@ -67,6 +86,8 @@ void DeviceRecorder::OnTask(const Task& task) {
 void DeviceRecorder::OnCollective(const Collective& collective) {
   if (only_steps_ && collective.step.id == 0) return;
   Device& device = DeviceOf(collective.device);
+  device.log.is_stage |= collective.is_receive() || collective.name.starts_with("hcom_send") ||
+                         collective.name.starts_with("hcom_batchSendRecv");
   const double bytes =
       static_cast<double>(collective.count) * HcclDataTypeBytes(collective.data_type);
   const bool small = bytes > 0 && bytes <= Activity::kSmallCollectiveBytes;
@@ -95,9 +116,12 @@ void DeviceRecorder::OnFinish(const LossCounts&) {
     log.capture = capture_;
     log.cores = device.clock.Finish(log.activities, profile_.shapes);
     log.periods.Finish();
+    const int64_t last_ns = device.busy_until_ns + device.launch.clock_offset_ns;
+    waits_.AddGap(id, {last_ns, last_ns + kBeyondStepsNs, last_ns + kBeyondStepsNs,
+                       device.launch.thread, HostWaitMeter::Gap::kBeyondWork});
     log.waits = waits_.Finish(id);
-    log.active_ns =
-        static_cast<double>(ElapsedNs(device.first_ns, device.busy_until_ns)) - log.waits.paused_ns;
+    log.active_ns = static_cast<double>(ElapsedNs(device.first_ns, device.busy_until_ns)) -
+                    log.waits.paused_ns + log.waits.beyond_work_ns;
     profile_.device_logs.push_back(std::move(log));
   }
 }
@@ -131,11 +155,13 @@ double DeviceRecorder::FusableNs(DeviceLog& log, Lane& lane, const Runs& run) {
 // Returns whether the device was idle before this work because the host had not launched it.
 bool DeviceRecorder::AddHostWait(Device& device, const Work& work) {
   using Gap = HostWaitMeter::Gap;
-  const int64_t idle_ns = device.busy_until_ns;
-  if (device.log.launches == 0 || work.start_ns <= idle_ns) return false;
-  const Gap::Place place = work.step != device.step ? Gap::kAtEdgeOfStep
-                           : work.step != 0         ? Gap::kInStep
-                                                    : Gap::kOutsideSteps;
+  const bool is_first = device.log.launches == 0;
+  const int64_t idle_ns = is_first ? work.start_ns - kBeyondStepsNs : device.busy_until_ns;
+  if (work.start_ns <= idle_ns) return false;
+  const Gap::Place place = is_first                   ? Gap::kBeyondWork
+                           : work.step != device.step ? Gap::kAtEdgeOfStep
+                           : work.step != 0           ? Gap::kInStep
+                                                      : Gap::kOutsideSteps;
   const int64_t offset_ns = work.trigger.clock_offset_ns;
   const bool knows_launch = work.trigger.thread != 0;
   const bool waited = knows_launch ? work.trigger.host_ns - offset_ns > idle_ns - kLaunchLatencyNs
@@ -145,7 +171,7 @@ bool DeviceRecorder::AddHostWait(Device& device, const Work& work) {
   const int64_t end_ns = work.start_ns + offset_ns;
   waits_.AddGap(device.log.device,
                 {idle_ns + offset_ns, knows_launch ? work.trigger.host_ns : end_ns, end_ns,
-                 work.step, work.trigger.thread, place});
+                 work.trigger.thread, place});
   return true;
 }
 
@@ -155,6 +181,7 @@ void DeviceRecorder::Add(Device& device, const Work& work) {
   Lane& lane = LaneOf(device, work.stream, work.start_ns);
   Runs run{.count = 1,
            .ns = static_cast<double>(ElapsedNs(work.start_ns, work.end_ns)),
+           .excess_ns = work.excess_ns,
            .blocked_ns = work.blocked_ns};
   const int64_t free_ns =
       work.start_ns >= device.busy_until_ns ? device.busy_until_ns : lane.end_ns;
@@ -174,6 +201,7 @@ void DeviceRecorder::Add(Device& device, const Work& work) {
   lane.end_ns = std::max(lane.end_ns, work.end_ns);
   device.busy_until_ns = std::max(device.busy_until_ns, work.end_ns);
   device.step = work.step;
+  device.launch = work.trigger;
 }
 
 }  // namespace aclprof::report

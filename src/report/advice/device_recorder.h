@@ -42,23 +42,27 @@ class DeviceRecorder final : public EventSink {
     bool in_graph;
     bool fusable = false;
     double blocked_ns = 0;
+    double excess_ns = 0;
   };
   struct Device {
     DeviceLog log;
     CoreClock clock;
     std::map<Activity, ActivityId> ids;
     std::vector<ActivityId> latest_ids;  // By shape.
+    std::vector<double> usual_ns;        // By activity.
     // A stream has several lanes if its tasks overlap, as in a table that names no streams.
     std::map<uint64_t, std::vector<Lane>> streams;
     int64_t first_ns = 0;
     int64_t busy_until_ns = INT64_MIN;
     uint64_t step = 0;  // Of the latest work.
+    Launch launch;      // Likewise.
     Step::Source step_source = Step::Source::kUserRange;
   };
 
   Device& DeviceOf(uint32_t id);
   static ActivityId IdOf(Device& device, const Activity& activity);
   static ActivityId IdOfOperator(Device& device, ShapeId shape, uint32_t mhz);
+  static double ExcessNs(Device& device, ActivityId activity, double ns);
   static Lane& LaneOf(Device& device, uint64_t stream, int64_t start_ns);
   static double FusableNs(DeviceLog& log, Lane& lane, const Runs& run);
   bool AddHostWait(Device& device, const Work& work);

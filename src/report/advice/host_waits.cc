@@ -21,6 +21,7 @@ void HostWaitMeter::AddCall(const ApiRange& call) {
     const std::string name = absl::AsciiStrToLower(Absl(call.name));
     kind->second = absl::StrContains(name, "synchronize") ? CallKind::kSync
                    : absl::StrContains(name, "compile")   ? CallKind::kCompile
+                   : name.ends_with("execute")            ? CallKind::kExecute
                                                           : CallKind::kOther;
   }
   if (kind->second == CallKind::kOther || call.end_ns <= call.start_ns) return;
@@ -35,10 +36,15 @@ void HostWaitMeter::AddCall(const ApiRange& call) {
 void HostWaitMeter::AddStep(const Step& step) {
   const auto device = devices_.find(step.device);
   if (device == devices_.end() || step.from_rows) return;
-  std::deque<Gap>& gaps = device->second.gaps;
-  const auto first = std::partition_point(
-      gaps.begin(), gaps.end(), [&](const Gap& gap) { return gap.end_ns <= step.start_ns; });
-  if (first != gaps.end() && first->step == step.id) first->step_start_ns = step.start_ns;
+  auto& edges = device->second.edges;
+  const int64_t first_ns = step.start_ns + step.time.preparing_ns;
+  edges.emplace_back(step.start_ns, first_ns);
+  edges.emplace_back(first_ns + step.time.stage_ns() + step.time.bubble_ns, step.end_ns);
+  while (edges.size() > kMaxCalls) {
+    const auto& gaps = device->second.gaps;
+    const bool is_needed = !gaps.empty() && gaps.front().start_ns < edges.front().second;
+    is_needed ? SortFirstGap(device->second) : edges.pop_front();
+  }
 }
 
 HostWaits HostWaitMeter::Finish(uint32_t id) {
@@ -63,6 +69,8 @@ double HostWaitMeter::ApplyCalls(Device& device, const Gap& gap) {
       device.compiled_until_ns = std::max(from_ns, call.end_ns);
       device.compile_lead_ns += static_cast<double>(ElapsedNs(from_ns, device.compiled_until_ns));
     } else if (call.end_ns <= gap.launched_ns) {
+      device.returned_ns = std::max(device.returned_ns, call.end_ns);
+      if (call.kind == CallKind::kExecute) continue;
       device.sync_lead_ns = device.compile_lead_ns = 0;
       if (call.end_ns + kClockErrorNs >= gap.start_ns)
         sync_ns = std::max(sync_ns, static_cast<double>(ElapsedNs(start_ns, call.end_ns)));
@@ -70,6 +78,36 @@ double HostWaitMeter::ApplyCalls(Device& device, const Gap& gap) {
   }
   device.seen_ns = std::max(device.seen_ns, gap.launched_ns);
   return sync_ns;
+}
+
+double HostWaitMeter::NsInEdges(const Device& device, int64_t from_ns, int64_t to_ns) {
+  double ns = 0;
+  for (const auto& [start_ns, end_ns] : device.edges) {
+    if (start_ns >= to_ns) break;
+    const int64_t shared_ns = ElapsedNs(std::max(start_ns, from_ns), std::min(end_ns, to_ns));
+    ns += static_cast<double>(std::max<int64_t>(shared_ns, 0));
+  }
+  return ns;
+}
+
+// Only its parts within steps are a fault. The time that a thread takes to wake is not.
+void HostWaitMeter::SortEdge(Device& device, const Gap& gap, double compile_ns) {
+  HostWaits& waits = device.waits;
+  const double in_steps_ns = NsInEdges(device, gap.start_ns, gap.end_ns);
+  const double between_ns = static_cast<double>(ElapsedNs(gap.start_ns, gap.end_ns)) - in_steps_ns;
+  if (gap.place == Gap::kBeyondWork) {
+    compile_ns = std::min(compile_ns, in_steps_ns);
+    waits.beyond_work_ns += in_steps_ns;
+  } else if (between_ns - compile_ns >= HostWaits::kLongGapNs) {
+    waits.paused_ns += between_ns - std::max(compile_ns - in_steps_ns, 0.0);
+  }
+  waits.compilations.ns += compile_ns;
+  const double ns =
+      NsInEdges(device, std::max(gap.start_ns, device.returned_ns), gap.end_ns) - compile_ns;
+  if (ns > 0 && ns < HostWaits::kLongGapNs) waits.short_edges_ns += ns;
+  if (ns < HostWaits::kLongEdgeNs) return;
+  ++waits.long_gaps.count;
+  waits.long_gaps.ns += ns;
 }
 
 void HostWaitMeter::SortFirstGap(Device& device) {
@@ -85,20 +123,13 @@ void HostWaitMeter::SortFirstGap(Device& device) {
 
   auto ns = static_cast<double>(ElapsedNs(gap.start_ns, gap.end_ns));
   const double compile_ns = spend(device.compile_lead_ns, ns);
-  waits.compilations.ns += compile_ns;
   ns -= compile_ns;
   const bool is_long = ns >= HostWaits::kLongGapNs;
-  if (gap.place == Gap::kAtEdgeOfStep || (is_long && gap.place == Gap::kOutsideSteps)) {
-    if (!is_long) return;
-    const int64_t from_ns = std::clamp(gap.step_start_ns, gap.start_ns, gap.end_ns);
-    const double in_step_ns =
-        std::max(0.0, static_cast<double>(ElapsedNs(from_ns, gap.end_ns)) - compile_ns);
-    waits.paused_ns += ns - in_step_ns;
-    if (in_step_ns < HostWaits::kLongGapNs) return;
-    ++waits.long_gaps.count;
-    waits.long_gaps.ns += in_step_ns;
-    return;
-  }
+  while (!device.edges.empty() && device.edges.front().second <= gap.start_ns)
+    device.edges.pop_front();
+  if (gap.place != Gap::kInStep && (is_long || gap.place != Gap::kOutsideSteps))
+    return SortEdge(device, gap, compile_ns);
+  waits.compilations.ns += compile_ns;
 
   HostWaits::Sum& syncs = gap.place == Gap::kInStep ? waits.syncs_in_steps : waits.other_syncs;
   if (sync_ns > 0) {

@@ -16,6 +16,8 @@ namespace aclprof::report {
 struct HostWaits {
   // No launch takes this long. A longer gap is other work, or outside a step a pause.
   static constexpr int64_t kLongGapNs = 2'000'000;
+  // Before a step's first launch and after its last wait, less than this is unavoidable.
+  static constexpr int64_t kLongEdgeNs = 300'000;
 
   struct Sum {
     uint64_t count = 0;
@@ -26,22 +28,22 @@ struct HostWaits {
   Sum syncs_in_steps;
   Sum other_syncs;
   Sum compilations;
-  Sum long_gaps;  // Within steps.
+  Sum long_gaps;              // Within steps, their edges included.
+  double short_edges_ns = 0;  // Of steps, where they are short enough to be launches.
   double paused_ns = 0;
+  double beyond_work_ns = 0;  // Of steps, before the first work or after the last.
 };
 
 class HostWaitMeter {
  public:
   struct Gap {  // In the host's time.
-    enum Place : uint8_t { kInStep, kAtEdgeOfStep, kOutsideSteps };
+    enum Place : uint8_t { kInStep, kAtEdgeOfStep, kOutsideSteps, kBeyondWork };
 
     int64_t start_ns;
     int64_t launched_ns;  // The task that ended it.
     int64_t end_ns;
-    uint64_t step;  // Of that task.
     uint32_t thread;
     Place place;
-    int64_t step_start_ns = INT64_MAX;  // At the edge of a step.
   };
 
   // Each device's gaps come in order.
@@ -55,7 +57,7 @@ class HostWaitMeter {
   static constexpr size_t kHeldGaps = 1 << 14;
   static constexpr size_t kMaxCalls = 1 << 18;
 
-  enum class CallKind : uint8_t { kOther, kSync, kCompile };
+  enum class CallKind : uint8_t { kOther, kSync, kExecute, kCompile };
   struct Call {
     int64_t end_ns;
     uint32_t thread;
@@ -63,6 +65,9 @@ class HostWaitMeter {
   };
   struct Device {
     std::deque<Gap> gaps;
+    // The parts of steps before their first work and after their last, in order.
+    std::deque<std::pair<int64_t, int64_t>> edges;
+    int64_t returned_ns = INT64_MIN;  // From the latest call that waited for the device.
     HostWaits waits;
     int64_t seen_ns = INT64_MIN;  // Calls that started before this have been applied.
     int64_t compiled_until_ns = INT64_MIN;
@@ -72,6 +77,8 @@ class HostWaitMeter {
   };
 
   double ApplyCalls(Device& device, const Gap& gap);
+  static double NsInEdges(const Device& device, int64_t from_ns, int64_t to_ns);
+  static void SortEdge(Device& device, const Gap& gap, double compile_ns);
   void SortFirstGap(Device& device);
 
   std::map<uint32_t, Device> devices_;

@@ -49,9 +49,8 @@ std::string Subject::Describe(const Savings& savings, const char* what) const {
   const std::string name = heaviest.kind == Activity::Kind::kOperator
                                ? ShapeOf(heaviest).Label(profile.costs)
                                : profile.costs[heaviest.id].name;
-  return absl::StrFormat("%s take %s in %.0f run%s. The heaviest is %s, with %s.", what,
-                         Time(savings.runs.ns), savings.runs.count,
-                         savings.runs.count == 1 ? "" : "s", Fit(name, kColumns),
+  return absl::StrFormat("%s ran %.0f time(s), for %s in all. The heaviest is %s, with %s.", what,
+                         savings.runs.count, Time(savings.runs.ns), Fit(name, kColumns),
                          Time(savings.heaviest_runs.ns));
 }
 

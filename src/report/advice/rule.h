@@ -36,7 +36,7 @@ struct Subject {
   const Shape& ShapeOf(const Activity& activity) const { return profile.shapes[activity.id]; }
   // What the time of its runs would be multiplied by at the rated frequency.
   double AtRatedFrequency(const Activity& activity) const;
-  // As in "28 runs take 3.10 ms. The heaviest is Cast [4096,1024] float, with 2.00 ms."
+  // As in "They ran 28 time(s), for 3.10 ms in all. The heaviest is Cast [8,64], with 2.00 ms."
   std::string Describe(const Savings& savings, const char* what) const;
 
   const Profile& profile;
@@ -46,7 +46,10 @@ struct Subject {
 };
 
 struct Rule {
+  enum class Topic : uint8_t { kHost, kCommunication, kKernels };
+
   const char* key;  // In JSON.
+  Topic topic;
   const char* title;
   const char* remedy;
   Finding (*examine)(const Subject&);

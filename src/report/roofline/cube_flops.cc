@@ -33,7 +33,8 @@ struct Matrix {
 std::optional<CubeFlops> MatMulFlops(const Operator& op) {
   std::vector<const Tensor*> inputs = Operands(op, false, 2);
   const std::vector<const Tensor*> outputs = Operands(op, true, 2);
-  if (inputs.size() < 2) return std::nullopt;
+  // An int32 holds eight packed values, along an axis that is not recorded.
+  if (inputs.size() < 2 || inputs[0]->data_type == Tensor::kInt32) return std::nullopt;
   // PyTorch's addmm has its addend first.
   if (op.kind == OperatorKind::kHostCpu) inputs.erase(inputs.begin(), inputs.end() - 2);
   const Matrix a(*inputs[0]);
@@ -77,8 +78,12 @@ std::optional<CubeFlops> ConvolutionFlops(Formula formula, const Operator& op) {
   const std::vector<const Tensor*> inputs = Operands(op, false, 3);
   const std::vector<const Tensor*> outputs = Operands(op, true, 3);
   if (inputs.size() < 2 || outputs.empty()) return std::nullopt;
+  constexpr uint32_t kPlainFormat = 2;  // "ND"
   const auto flops = [&](const Tensor* map, const Tensor* filter) {
-    return CubeFlops{2 * Positions(*map) * filter->elements(), inputs[0], inputs[1]};
+    // Without a format, channels come first only if the filter agrees.
+    if (map->main_format() == kPlainFormat && map->shape[1] != filter->shape[0])
+      return std::optional<CubeFlops>();
+    return std::optional(CubeFlops{2 * Positions(*map) * filter->elements(), inputs[0], inputs[1]});
   };
   switch (formula) {
     case Formula::kTransposedConvolution:
@@ -103,6 +108,7 @@ const Tensor* SoftmaxStatistics(const Operator& op) {
 // How many keys each query meets, if only one layout fits the shapes or all that fit agree.
 std::optional<uint32_t> KeysPerQuery(const Operator& op, const Tensor& q, const Tensor& k) {
   constexpr uint32_t kMostHeads = 128;
+  constexpr uint32_t kLongestHead = 256;
   if (op.kind == OperatorKind::kHostCpu) return k.shape[2];
   const Tensor* statistics = SoftmaxStatistics(op);
   std::set<uint32_t> lengths;
@@ -117,6 +123,9 @@ std::optional<uint32_t> KeysPerQuery(const Operator& op, const Tensor& q, const 
     consider(0, 2, 1);  // BNSD
     consider(0, 1, 2);  // BSND
   } else if (q.rank() == 3) {
+    // It could be TND, whose lengths are not recorded.
+    if (statistics == nullptr && q.shape[1] <= kMostHeads && q.shape[2] <= kLongestHead)
+      return std::nullopt;
     consider(0, 1, 2);                                             // BSH
     if (op.type.starts_with("FlashAttention")) consider(1, 0, 2);  // SBH, in training only.
   }

@@ -43,7 +43,7 @@ constexpr FormulaRow kFormulaRows[] = {
      "RotaryPositionEmbedding RotaryPositionEmbeddingGrad AscendQuant DynamicQuant"},
     {Formula::kCast, "copy", "Cast"},
     {Formula::kRelayout, "copy", "TransData Transpose"},
-    {Formula::kCopy, "copy", "TensorMove Identity Concat Pack Split SplitV BroadcastTo Tile Pad"},
+    {Formula::kCopy, "copy", "TensorMove Concat Pack Split SplitV BroadcastTo Tile Pad"},
     {Formula::kSelection, "copy", "Slice StridedSlice AsStrided Gather GatherElements Index"},
     {Formula::kFill, "copy", "ZerosLike OnesLike Fill"},
 };

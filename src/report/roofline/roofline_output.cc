@@ -40,6 +40,8 @@ std::string PeaksSentence(const Roofline& roofline) {
     }
     absl::StrAppend(&text, ", ", WordsOf(roofline.peak_origin).phrase, ". ");
   }
+  if (roofline.peak_origin == Roofline::Origin::kBestOperator)
+    text += "The chip's own can be far higher: give it with --peak-tflops. ";
   absl::StrAppend(&text, "Bandwidth is ", Rate(roofline.bytes_per_ns), " GB/s, ",
                   WordsOf(roofline.bandwidth_origin).phrase, ".");
   if (roofline.cache_bytes_per_ns == 0) return text;
@@ -74,7 +76,7 @@ void AppendShapes(std::string& out, const Profile& profile, const Roofline& roof
       row.insert(row.end(), {Rate(work.cube_cycles > 0 ? work.flops / ns / 1000 : 0),
                              Rate(work.bytes / ns), Percent(roofline.LeastNs(work), ns)});
     } else {
-      row.insert(row.end(), {"", "", "no formula"});
+      row.insert(row.end(), {"", "", shape->footprint ? "" : "no formula"});
     }
     row.push_back(shape->Label(profile.costs));
     table.Add(std::move(row));
@@ -120,7 +122,7 @@ void AppendRoofline(std::string& out, const Profile& profile, const Roofline& ro
     return;
   AppendShapes(out, profile, roofline, shapes, top);
   if (std::ranges::none_of(shapes, [](const Shape* s) { return s->footprint.has_value(); })) return;
-  out += Wrap(PeaksSentence(roofline), "  ", "  ");
+  if (roofline.bytes_per_ns > 0) out += Wrap(PeaksSentence(roofline), "  ", "  ");
   AppendStepShares(out, profile, roofline, top);
   AppendUncounted(out, profile, shapes, top);
 }

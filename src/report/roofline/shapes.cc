@@ -10,6 +10,12 @@
 
 namespace aclprof::report {
 
+bool Shape::HasFixedWork() const {
+  return footprint || (!tensors.empty() && std::ranges::none_of(tensors, [](const Tensor& tensor) {
+           return tensor.data_type == Tensor::kInt32 || tensor.data_type == Tensor::kInt64;
+         }));
+}
+
 std::string Shape::Signature() const {
   std::string signature = absl::StrCat(type, ":", static_cast<uint32_t>(kind), ":");
   return signature.append(reinterpret_cast<const char*>(tensors.data()),

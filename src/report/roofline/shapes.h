@@ -34,6 +34,8 @@ struct Shape {
   bool on_cube_cores() const {
     return kind == OperatorKind::kAiCore || kind == OperatorKind::kMixAic;
   }
+  // Whether its shapes say how much it does. Integers can be lengths or indices.
+  bool HasFixedWork() const;
   // What it has in common with the same work under another name.
   std::string Signature() const;
   std::string Inputs() const;                   // "[32,1024] [1024,10] float16"

@@ -46,6 +46,8 @@ class StampSession {
   }
 
  private:
+  friend struct InlineLayout;
+
   static constexpr uint64_t kOneSession = uint64_t{1} << 32;
 
   static constexpr uint64_t kOffReported = kOneSession / 2;

@@ -3,7 +3,7 @@
 namespace aclprof::report {
 
 const Rule kAiCpuRule{
-    "ai_cpu", "Operators on the AI CPU",
+    "ai_cpu", Rule::Topic::kKernels, "Operators on the AI CPU",
     "Give them a data type that the AI Cores support, such as int32 for int64 or float for double, "
     "or replace them with operators that run there.",
     [](const Subject& subject) -> Finding {

@@ -4,7 +4,7 @@
 namespace aclprof::report {
 
 const Rule kCompilationRule{
-    "compilation", "Compilation at run time",
+    "compilation", Rule::Topic::kHost, "Compilation at run time",
     "Use prebuilt kernels, with torch_npu.npu.set_compile_mode(jit_compile=False). Otherwise pad "
     "the inputs to a few shapes, and run each of them once before serving.",
     [](const Subject& subject) -> Finding {

@@ -3,7 +3,7 @@
 namespace aclprof::report {
 
 const Rule kConversionsRule{
-    "conversions", "Format conversions and casts",
+    "conversions", Rule::Topic::kKernels, "Format conversions and casts",
     "Keep tensors in one data type and layout from operator to operator, and convert weights once, "
     "when they are loaded.",
     [](const Subject& subject) -> Finding {

@@ -27,7 +27,7 @@ bool LeavesCoresEmpty(const Subject& subject, const Shape& shape, double mean_ns
 }
 
 const Rule kEmptyCoresRule{
-    "empty_cores", "Shapes that leave cores empty",
+    "empty_cores", Rule::Topic::kKernels, "Shapes that leave cores empty",
     "Give each launch more work, with a larger batch or by merging like operators. In a kernel of "
     "your own, make the block count a multiple of the cores.",
     [](const Subject& subject) -> Finding {

@@ -4,7 +4,7 @@
 namespace aclprof::report {
 
 const Rule kExposedCommunicationRule{
-    "exposed_communication", "Exposed communication",
+    "exposed_communication", Rule::Topic::kCommunication, "Exposed communication",
     "Run the collectives on a stream of their own beside independent computation, or use fused "
     "operators such as MatmulAllReduce. For sends and receives in a pipeline, use more "
     "micro-batches.",
@@ -14,15 +14,19 @@ const Rule kExposedCommunicationRule{
         return runs.ns_with_dispatch() - runs.ns * LateShare(subject, activity.group);
       });
       std::string evidence = subject.Describe(savings, "Collectives");
-      const bool has_peers = std::ranges::any_of(
-          subject.groups, [](const RankWaits::Group& group) { return group.ranks.size() > 1; });
-      if (!has_peers) {
-        if (savings.runs.blocked_ns > savings.runs.ns / 10)
-          absl::StrAppendFormat(&evidence, " They only wait for %s.",
-                                Time(savings.runs.blocked_ns));
-        evidence +=
-            " Any wait for a late rank is included: raw captures of all ranks tell it apart.";
+      const double computing_ns =
+          subject.ShortenOperators([](const Shape&, double, const Runs& runs) { return runs.ns; })
+              .runs.ns;
+      if (computing_ns < savings.gain_ns) {
+        absl::StrAppendFormat(&evidence, " Computation could hide at most %s of that.",
+                              Time(computing_ns));
       }
+      if (savings.runs.blocked_ns > savings.runs.ns / 10) {
+        absl::StrAppendFormat(&evidence, " They spent %s waiting for other ranks.",
+                              Time(savings.runs.blocked_ns));
+      }
+      if (std::ranges::none_of(subject.groups, [](const auto& g) { return g.ranks.size() > 1; }))
+        evidence += " A late rank looks the same: raw captures of all ranks tell it apart.";
       return {savings.gain_ns, evidence};
     }};
 

@@ -4,7 +4,7 @@
 namespace aclprof::report {
 
 const Rule kFrequencyRule{
-    "frequency", "A lowered core frequency",
+    "frequency", Rule::Topic::kKernels, "A lowered core frequency",
     "Check the chip's temperature and power with npu-smi. An idle chip also lowers its frequency, "
     "and takes a moment to raise it again.",
     [](const Subject& subject) -> Finding {

@@ -4,8 +4,8 @@
 namespace aclprof::report {
 
 const Rule kFusionRule{
-    "fusion", "Small operators that could fuse",
-    "Replace each run with one kernel: a fused operator of torch_npu, such as npu_rms_norm or "
+    "fusion", Rule::Topic::kKernels, "Small operators that could fuse",
+    "Replace each sequence with one kernel: a fused operator of torch_npu, such as npu_rms_norm or "
     "npu_rotary_mul, or one that torch.compile makes.",
     [](const Subject& subject) -> Finding {
       const Savings savings = subject.ShortenOperators(
@@ -14,7 +14,7 @@ const Rule kFusionRule{
       const DeviceLog& log = subject.log;
       return {savings.gain_ns,
               absl::StrFormat(
-                  "%d operators of under %s come back to back in %d runs of at least "
+                  "%d operators of under %s come back to back in %d sequence(s) of at least "
                   "%d. The heaviest of them is %s.",
                   log.fusable_operators, Time(DeviceLog::kSmallOperatorNs), log.fusable_runs,
                   DeviceLog::kShortestFusableRun,

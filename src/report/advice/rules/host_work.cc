@@ -5,7 +5,7 @@
 namespace aclprof::report {
 
 const Rule kHostWorkRule{
-    "host_work", "Host work that the device waits for",
+    "host_work", Rule::Topic::kHost, "Host work that the device waits for",
     "Do that work on another thread, or for the next step while the device runs this one.",
     [](const Subject& subject) -> Finding {
       const Profile& profile = subject.profile;
@@ -13,8 +13,8 @@ const Rule kHostWorkRule{
       // A stall that few steps have is an outlier, and is explained as one.
       if (waits.count < 2 || 2 * waits.count < subject.log.steps) return {};
       std::string evidence = absl::StrFormat(
-          "Within steps, the device waited %d times for more than %s, and %s in all.", waits.count,
-          Time(HostWaits::kLongGapNs), Time(waits.ns));
+          "Within steps, the device waited %d times for the host, %s each on average.", waits.count,
+          Time(waits.ns / static_cast<double>(waits.count)));
       const std::vector<Amount> causes =
           profile.Ranked(CostKind::kIdleInRange, CostKind::kIdleInCall);
       if (!causes.empty() && causes[0].ns >= waits.ns / 2) {

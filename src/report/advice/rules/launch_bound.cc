@@ -4,8 +4,8 @@
 namespace aclprof::report {
 
 const Rule kLaunchBoundRule{
-    "launch_bound", "A launch-bound host",
-    "Capture the step as a graph (ACL graph, or torch.compile with torchair), so that one call "
+    "launch_bound", Rule::Topic::kHost, "A launch-bound host",
+    "Capture the step as one graph (ACL graph, or torch.compile with torchair), so that one call "
     "launches it. Fused operators and larger batches also mean fewer launches for the same work.",
     [](const Subject& subject) -> Finding {
       // A few gaps are the edges of steps that were not marked.
@@ -13,7 +13,7 @@ const Rule kLaunchBoundRule{
       const DeviceLog& log = subject.log;
       const HostWaits::Sum& waits = log.waits.launches;
       if (waits.count * kMostLaunchesPerGap < log.launches) return {};
-      return {waits.ns,
+      return {waits.ns + log.waits.short_edges_ns,
               absl::StrFormat("The device waited for %d of %d launches, %s each on average.%s",
                               waits.count, log.launches,
                               Time(waits.ns / static_cast<double>(waits.count)),

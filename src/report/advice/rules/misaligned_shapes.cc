@@ -19,7 +19,7 @@ bool IsMisaligned(const Subject& subject, const Shape& shape, double mean_ns) {
 }
 
 const Rule kMisalignedRule{
-    "misaligned_shapes", "Misaligned shapes",
+    "misaligned_shapes", Rule::Topic::kKernels, "Misaligned shapes",
     "Pad the last dimension of each matrix to a multiple of 16 elements, and at best of 512 bytes.",
     [](const Subject& subject) -> Finding {
       const Savings savings =
@@ -28,7 +28,7 @@ const Rule kMisalignedRule{
             return runs.ns * (1 - subject.roofline.LeastNs(*shape.footprint) / mean_ns);
           });
       return {savings.gain_ns,
-              subject.Describe(savings, "Products whose rows are no multiple of 16 long")};
+              subject.Describe(savings, "Products whose last dimension is not a multiple of 16")};
     }};
 
 }  // namespace aclprof::report

@@ -5,7 +5,6 @@ namespace aclprof::report {
 namespace {
 
 constexpr double kFarBelowRoofline = 0.2;
-constexpr double kFarBelowTwins = 1.5;
 
 // The mean times of the operators that have the same type and tensors, quickest first.
 using Twins = std::map<std::string, std::vector<double>>;
@@ -13,7 +12,7 @@ using Twins = std::map<std::string, std::vector<double>>;
 Twins FindTwins(const Subject& subject) {
   std::map<const Shape*, double> means;
   subject.ShortenOperators([&](const Shape& shape, double mean_ns, const Runs&) {
-    if (!shape.tensors.empty()) means[&shape] = mean_ns;
+    if (shape.HasFixedWork()) means[&shape] = mean_ns;
     return 0.0;
   });
   Twins twins;
@@ -40,7 +39,7 @@ Target TargetOf(const Subject& subject, const Twins& twins, const Shape& shape, 
   const auto found = twins.find(shape.Signature());
   if (found == twins.end()) return {mean_ns};
   const std::vector<double>& times = found->second;
-  const bool slow = mean_ns >= kFarBelowTwins * times[(times.size() - 1) / 2];
+  const bool slow = mean_ns >= DeviceLog::kSlowFactor * times[(times.size() - 1) / 2];
   return {slow ? times.front() : mean_ns, true};
 }
 
@@ -51,22 +50,26 @@ Finding ExamineKernels(const Subject& subject) {
       subject.ShortenOperators([&](const Shape& shape, double mean_ns, const Runs& runs) {
         const auto [entry, added] = targets.try_emplace(&shape);
         if (added) entry->second = {TargetOf(subject, twins, shape, mean_ns), mean_ns};
-        return mean_ns > 0 ? runs.ns * (1 - entry->second.first.ns / mean_ns) : 0;
+        const double ns = mean_ns > 0 ? runs.ns * (1 - entry->second.first.ns / mean_ns) : 0;
+        return ns > 0 ? ns : runs.excess_ns;
       });
   if (savings.heaviest == nullptr) return {};
   const auto& [target, mean_ns] = targets.at(&subject.ShapeOf(*savings.heaviest));
-  return {savings.gain_ns,
-          absl::StrFormat("%s A run takes %s, where %s %s.", subject.Describe(savings, "They"),
-                          Time(mean_ns),
-                          target.of_twin ? "another operator of the same type and shapes takes"
-                                         : "the roofline allows",
-                          Time(target.ns))};
+  const std::string how =
+      target.ns >= mean_ns
+          ? absl::StrFormat("Some of its runs are slower than the rest, by %s in all.",
+                            Time(savings.heaviest_runs.excess_ns))
+          : absl::StrFormat("A run takes %s, where %s %s.", Time(mean_ns),
+                            target.of_twin ? "another operator of the same type and shapes takes"
+                                           : "the roofline allows",
+                            Time(target.ns));
+  return {savings.gain_ns, subject.Describe(savings, "They") + " " + how};
 }
 
 }  // namespace
 
 const Rule kSlowKernelRule{
-    "slow_kernel", "Kernels far below the roofline or their own kind",
+    "slow_kernel", Rule::Topic::kKernels, "Kernels far below the roofline or their own kind",
     "See which pipe bounds the kernel. Try another layout or data type, a fused equivalent, a "
     "newer "
     "CANN, or tuning with AOE.",

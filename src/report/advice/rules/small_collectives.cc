@@ -4,7 +4,7 @@
 namespace aclprof::report {
 
 const Rule kSmallCollectivesRule{
-    "small_collectives", "Small collectives",
+    "small_collectives", Rule::Topic::kCommunication, "Small collectives",
     "Send fewer and larger messages: bucket the tensors, or raise the batch. Where each is needed "
     "at once, HCCL_OP_EXPANSION_MODE=AIV lowers their latency.",
     [](const Subject& subject) -> Finding {

@@ -4,7 +4,7 @@
 namespace aclprof::report {
 
 const Rule kSynchronizationRule{
-    "synchronization", "Needless synchronisation",
+    "synchronization", Rule::Topic::kHost, "Needless synchronisation",
     "Remove .item(), .cpu(), printing and explicit waits from the middle of the step, or wait once "
     "at its end. Check that ASCEND_LAUNCH_BLOCKING is not set.",
     [](const Subject& subject) -> Finding {

@@ -37,7 +37,7 @@ uint64_t ReporterTime() {
 void ReportRecord(const KernelRange& range, reporter::Call call, Bytes record) {
   const ReportHooks& hooks = GetReportHooks();
   if (range.in_graph) {
-    KeepReport(ThisThreadRing::GetOrThrow().graph, call, record);
+    KeepReport(ThisThreadRing::GetOrThrow().graph(), call, record);
   } else if (call == reporter::Call::kApi) {
     const auto api = Load<reporter::Api>(record.data());
     hooks.api(kOneShot, &api);
