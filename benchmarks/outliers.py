@@ -1,6 +1,6 @@
 """Plants faults in the example server, and scores the report's `steps.outliers` against them.
 
-Run it through scripts/score-outliers. docs/serving.md gives the rules and the figures.
+Run it through scripts/score-outliers. docs/reference/serving.md gives the rules and the figures.
 """
 
 import argparse

@@ -228,7 +228,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("out", type=Path, help="the folder for the captures")
+    parser.add_argument("out", type=Path, nargs="?", help="the folder for captures, if wanted")
     parser.add_argument("--ranks", type=int, default=2, choices=range(1, 9))
     parser.add_argument("--requests", type=int, default=80)
     parser.add_argument("--stall", action="store_true", help="make one rank collect garbage once")

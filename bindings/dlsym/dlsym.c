@@ -1,6 +1,9 @@
 /* Preloaded, this gives aclprof's functions to a program that asks one of CANN's libraries for them
  * by name, as torch_npu does. Such a lookup searches only that library and what it depends on, so
- * no link order or plain preloading reaches it. CANN's libraries stay loaded, and as they are. */
+ * no link order or plain preloading reaches it. CANN's libraries stay loaded, and as they are.
+ *
+ * It cannot reach lookups by dlvsym, or from a library opened with RTLD_DEEPBIND or dlmopen, or
+ * set-user-id programs. The Msprof* calls and the rest of aclgrphProf* stay CANN's. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stddef.h>

@@ -1,6 +1,7 @@
 /* Preloaded, this makes torch_npu pass its annotations on to mstx, which it does only if it
  * believes that mspti wants them. Its older releases go by this file's real name, and the newer
- * ones ask the function below. Neither then loads libmspti.so. */
+ * ones ask the function below. Neither then loads libmspti.so. The change came with torch_npu 26.1.
+ * In a program that has loaded mspti itself, the function gives mspti's own answers. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <link.h>

@@ -1,5 +1,5 @@
-/* The profiling interface of AscendCL, as aclprof provides it. docs/c-api.md has the call order and
- * every return code; aclprofxGetLastError() in acl_prof_ext.h says why a call failed.
+/* The profiling interface of AscendCL, as aclprof provides it. docs/reference/c-api.md has the call
+ * order and every return code; aclprofxGetLastError() in acl_prof_ext.h says why a call failed.
  *
  * Every function may be called from any thread, but not from a signal handler. */
 #ifndef INC_EXTERNAL_ACL_PROF_H_ /* The vendor's guard, so that only one of the two takes effect. \

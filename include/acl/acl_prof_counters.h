@@ -1,4 +1,4 @@
-/* Reads AI Core counters while a program runs, without a capture; see docs/counters.md.
+/* Reads AI Core counters while a program runs, without a capture; see docs/reference/counters.md.
  *
  *   const char* names[] = {"aic_total_cycles", "aic_mac_ratio:device=1:core=3"};
  *   aclprofxCounterConfig config = {sizeof config, "PipeUtilization", names, 2};

@@ -1,4 +1,4 @@
-/* What aclprof adds to the vendor's interface; see docs/extensions.md.
+/* What aclprof adds to the vendor's interface; see docs/reference/extensions.md.
  *
  * A struct that begins with `size` can grow in later versions. Set it to the sizeof that you
  * compiled with, and the library reads and writes no further. */
@@ -38,7 +38,8 @@ MSVP_PROF_API aclError aclprofxStopCapture(void);
 
 /* ---- Steps and requests ----
  *
- * These are stamps: they cost as little, and give -1 while stamps are off. See docs/serving.md. */
+ * These are stamps: they cost as little, and give -1 while stamps are off. See
+ * docs/reference/serving.md. */
 
 /* Declares one step of the program, on this thread. It nests among pushed ranges. `name` can be
  * null, or say what kind of step it is: "prefill". */
@@ -59,7 +60,7 @@ MSVP_PROF_API aclError aclprofxRequestEnd(const char* requestId);
 
 /* ---- A framework's modules and operators ----
  *
- * These are pushed ranges, which aclprofPop ends. See docs/pytorch.md. */
+ * These are pushed ranges, which aclprofPop ends. See docs/reference/pytorch.md. */
 
 typedef struct aclprofxTensor {
   uint32_t isOutput;

@@ -162,6 +162,7 @@ void Analysis::OnTypeName(uint16_t level, uint32_t type, std::string_view name) 
 }
 
 void Analysis::OnCallStack(const CallStack& stack) {
+  // Further call stacks count as names_dropped.
   constexpr size_t kMaxStacks = 1 << 16;
   if (state_->stacks.contains(stack.id)) return;
   if (state_->stacks.size() == kMaxStacks) return OnLoss(Loss::kNamesDropped, 1);

@@ -28,7 +28,7 @@ struct AnalysisOptions {
 };
 
 // Turns records into events, in one pass and in memory that follows the work in flight. Most events
-// are given from OnProgress. One thread at a time; docs/analysis.md has the rules and the limits.
+// are given from OnProgress. One thread at a time; docs/internals/analysis.md has the rules.
 class Analysis final : public RecordSink {
  public:
   // Without a decoder, a backend's own bytes are ignored.

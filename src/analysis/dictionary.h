@@ -14,6 +14,7 @@ namespace aclprof {
 // The text behind string ids and type numbers. Views stay valid for good.
 class Dictionary {
  public:
+  // Further names count as names_dropped.
   static constexpr size_t kMaxBytes = 256 << 20;
 
   explicit Dictionary(LossCounts& losses) : losses_(losses) {}

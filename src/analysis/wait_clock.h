@@ -14,10 +14,11 @@ class WaitClock {
  public:
   using Time = int64_t;
 
-  // For a record that follows another at once, or not at all.
+  // For a record that follows another at once or not at all, as a mixed kernel's block counters do.
   static constexpr Time kBrief = 1'000'000;
   // Long enough for a thread that lost its CPU between two reports.
   static constexpr Time kShort = 50'000'000;
+  // For a track's launch and details, a device task's track, and a task's counters.
   static constexpr Time kLong = 500'000'000;
   // For a device to work through what is queued on it.
   static constexpr Time kDeviceLag = 10'000'000'000;

@@ -1,5 +1,11 @@
-// Every metric group of every chip. Starting a device, decoding, the exports and docs/metrics.md
-// all follow from this table; use it through ascend/metric_groups.h.
+// Every metric group of every chip. Starting a device, decoding, the exports and
+// docs/reference/metrics.csv all follow from this table; use it through ascend/metric_groups.h.
+//
+// The vendor's quirks are kept:
+// - In time-based sampling it uses other numbers of bits for each event.
+// - On the 310B and the 950, a task's time is rounded to 0.01 us. The 310B's memory_bound divides
+//   ratios of three decimals, and is 0 if both divisors are.
+// - A division by zero gives 0, except that memory_bound is N/A elsewhere if either divisor is 0.
 #pragma once
 
 #include <array>

@@ -19,7 +19,7 @@ struct WordRoles {
   int id_shift = 48;       // whose low 16 bits are here.
   bool coded_ids = false;  // The ids are a StarsHead's two words.
 
-  // With two times, the second's step is a duration, which is predicted like a counter.
+  // With two times, the second's delta is a duration, which is predicted like a counter.
   constexpr size_t predicted() const { return std::popcount(counts) + std::popcount(times) / 2; }
   constexpr size_t template_words() const { return words - std::popcount(times | counts); }
 };
@@ -194,8 +194,8 @@ void ChannelEncoder::Encode(Roles roles, Bytes records) {
       if (HasBit(roles.counts, i)) {
         *counter++ = word;
       } else if (HasBit(roles.times, i)) {
-        const uint64_t step = word - std::exchange(time_, word);
-        IsEndTime(roles, i) ? void(*counter++ = step) : times_.Number(ZigZag(step));
+        const uint64_t delta = word - std::exchange(time_, word);
+        IsEndTime(roles, i) ? void(*counter++ = delta) : times_.Number(ZigZag(delta));
       } else {
         if (i == 0 && roles.coded_ids) word = SwapIdBits(word);
         if (i == 0 && roles.rolling_shift >= 0)

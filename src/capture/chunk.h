@@ -1,5 +1,5 @@
 // A capture's segment files are sequences of chunks, each compressed and checksummed on its own.
-// docs/capture-format.md describes every byte.
+// docs/internals/capture-format.md describes the format.
 #pragma once
 
 #include <cstdint>

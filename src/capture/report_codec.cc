@@ -86,8 +86,8 @@ bool HasEventsOrMemory(Cursor templates) {
   if (IsTrack(call, record.data(), record.size())) {
     uint16_t& last = last_task_[record[kTrackStream] % last_task_.size()];
     const auto task = static_cast<uint16_t>(first >> kTaskShift);
-    const auto step = static_cast<uint16_t>(task - std::exchange(last, task));
-    first ^= static_cast<uint64_t>(task ^ step) << kTaskShift;
+    const auto delta = static_cast<uint16_t>(task - std::exchange(last, task));
+    first ^= static_cast<uint64_t>(task ^ delta) << kTaskShift;
   }
   rest += first_bytes;
   rest_bytes -= first_bytes;

@@ -1,6 +1,11 @@
 // CANN's reports in a chunk. They are kept bit for bit, but times and task ids are moved out or
 // made relative, so that a launch which was seen before costs the numbers of its templates and its
 // times.
+//
+// A template is the number `size << 2 | call`, with the whole record's size, and then the record
+// without its time at offset 16 and, for a range, its end. Each of those times is a delta from the
+// one before. In a task track, the task id is its difference from the last one whose stream is the
+// same modulo 64.
 #pragma once
 
 #include <array>

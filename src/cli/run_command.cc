@@ -26,6 +26,7 @@ constexpr const char* kRunExamples = R"(  aclprof run -o ./profiles -- ./server 
   aclprof run -o ./profiles -- python3 infer.py     # PyTorch, on an NPU or the CPU
   aclprof run --delay 60 --duration 10 --aic-metrics Memory -- python3 serve.py
   aclprof run --skip-steps 10 --record-steps 5 --export=on -- ./bench
+  ACLPROF_STATS_LISTEN=9464 aclprof run --no-capture -- ./server
 
 The exit status is the program's.)";
 
@@ -80,6 +81,7 @@ class RunProgramCommand final : public Command {
         usage.flags.end(),
         {{"--torch", &torch_, "on|off", "PyTorch's modules and operators (on)", {"on", "off"}},
          {"--mspti", &mspti_, "", "Also stand in for libmspti.so"},
+         {"--no-capture", &no_capture_, "", "Run only what ACLPROF_* variables switch on"},
          {"--export", &export_, "on|off", "Export the captures afterwards (off)", {"on", "off"}},
          {"--type",
           &type_,
@@ -107,13 +109,14 @@ class RunProgramCommand final : public Command {
       if (!value.empty() && value != "off") Complain(absl::StrCat(flag, " is not served"));
     }
     const std::filesystem::path output = variables.at("ACLPROF_OUTPUT");
-    RETURN_IF_ERROR(PrepareOutput(output));
+    if (!no_capture_) RETURN_IF_ERROR(PrepareOutput(output));
     const std::set<std::string> earlier = CapturesUnder(output);
     const absl::StatusOr<int> status = RunChild(program_, variables);
     if (!status.ok()) {
       Complain(Std(status.status().message()));
       return Exit::kCannotRun;
     }
+    if (no_capture_) return static_cast<Exit>(*status);
     std::set<std::string> captures = CapturesUnder(output);
     std::erase_if(captures, [&](const std::string& capture) { return earlier.contains(capture); });
     ASSIGN_OR_RETURN(const int exported, Conclude(captures));
@@ -135,9 +138,14 @@ class RunProgramCommand final : public Command {
           std::pair("ACLPROF_DOMAIN_EXCLUDE", domain_exclude_)}) {
       if (!value.empty()) environment.Set(name, value);
     }
-    const std::string output = environment.Get("ACLPROF_OUTPUT");
-    environment.Set("ACLPROF_OUTPUT", output.empty() ? std::filesystem::current_path()
-                                                     : std::filesystem::absolute(output));
+    std::filesystem::path output = environment.Get("ACLPROF_OUTPUT");
+    if (!no_capture_) {
+      output = output.empty() ? std::filesystem::current_path() : std::filesystem::absolute(output);
+    } else if (!output.empty() || export_ == "on") {
+      return absl::InvalidArgumentError(
+          "--no-capture goes with neither --output, ACLPROF_OUTPUT nor --export");
+    }
+    environment.Set("ACLPROF_OUTPUT", output);
 
     RETURN_IF_ERROR(environment.PreloadProfiler(mspti_));
     // Without this or our libmspti.so, torch_npu drops its annotations.
@@ -170,6 +178,7 @@ class RunProgramCommand final : public Command {
   CaptureFlags capture_;
   std::string torch_;
   bool mspti_ = false;
+  bool no_capture_ = false;
   std::string export_;
   std::string type_;
   std::string domain_include_;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "input/event_pipe.h"
 #include "input/scope_feed.h"
@@ -172,6 +173,7 @@ absl::Status Results::Analyze(EventSink& last, const AnalysisOptions& options,
   Upcoming next_steps(chosen, &Step::start_ns);
   Upcoming next_collectives(collectives, &Collective::start_ns);
   Upcoming next_calls(calls, &ApiRange::end_ns);
+  const absl::Cleanup before_those_go = [&] { pipe.Abandon(); };
   const auto give_steps_for = [&](int64_t start_ns, const Launch& launch) {
     next_steps.GiveUpTo(std::max(start_ns, launch.host_ns),
                         [&](const Step& step) { analysis.AddStep(step); });

@@ -1,6 +1,7 @@
 #include "input/window_reach.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/clock.h"
 #include "base/status_macros.h"
@@ -14,6 +15,8 @@ constexpr int64_t kRunUpNs = 100 * kMillisecond;
 }  // namespace
 
 void WindowReach::OnTask(const Task& task) {
+  // A task without its launch holds its device back, and another device would end steps without it.
+  needs_all_ |= std::exchange(busy_device_, task.device).value_or(task.device) != task.device;
   if (task.start_ns > selection_.end_ns) {
     Passed& passed = devices_[task.device];
     const bool was_passed = passed.task && passed.step;
@@ -22,7 +25,7 @@ void WindowReach::OnTask(const Task& task) {
   } else if (task.end_ns >= selection_.begin_ns) {
     // A graph's tasks are described once, but the call that ran the graph can be missing.
     const Launch& launch = task.launch.in_graph ? task.trigger : task.launch;
-    lacks_launch_ |= launch.thread == 0;
+    needs_all_ |= launch.thread == 0;
     earliest_ns_ = std::min(earliest_ns_, launch.host_ns);
     if (launch.thread != 0)
       longest_lag_ns_ = std::max(longest_lag_ns_, task.start_ns - launch.host_ns);
@@ -43,7 +46,7 @@ void WindowReach::Update() {
 }
 
 int64_t WindowReach::NeededFromNs() const {
-  if (lacks_launch_) return INT64_MIN;
+  if (needs_all_) return INT64_MIN;
   return std::min(earliest_ns_, selection_.begin_ns) - longest_lag_ns_ - kRunUpNs;
 }
 

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <map>
+#include <optional>
 
 #include "input/event_router.h"
 #include "input/source.h"
@@ -25,6 +26,8 @@ class WindowReach final : public EventSink {
   void OnDevice(const DeviceInfo& device) override { devices_[device.id]; }
   void OnTask(const Task& task) override;
   void OnStep(const Step& step) override;
+  // Collectives are numbered by counting, which must start as early as it can.
+  void OnCollective(const Collective&) override { needs_all_ = true; }
 
  private:
   struct Passed {  // Whether such a thing has been given from beyond the window.
@@ -39,7 +42,8 @@ class WindowReach final : public EventSink {
   std::atomic<bool> passed_ = false;  // Relaxed: a stale value only means more reading.
   int64_t earliest_ns_ = INT64_MAX;   // Of the steps and the launches that the window needs.
   int64_t longest_lag_ns_ = 0;
-  bool lacks_launch_ = false;
+  std::optional<uint32_t> busy_device_;
+  bool needs_all_ = false;
 };
 
 // Tries a short window with little before it, and sets `selection.tasks_from_ns` by what it finds.

@@ -122,7 +122,8 @@ enum class Declaration : int32_t {
 
   // Pushed ranges of a framework.
   kModule,
-  // A NUL and the packed inputs follow the name. With a payload of 1, it is a task of kCpuDevice.
+  // A NUL and the inputs follow the name: for each, a byte of data type, a byte of rank, and 32
+  // bits a dimension. With a payload of 1, it is a task of kCpuDevice.
   kOperator,
 
   // Marks. From here on, the thread's launches have the payload as their external id, or have none.

@@ -1,4 +1,4 @@
-// Telling a shift from noise. docs/diff.md gives the method.
+// Telling a shift from noise. docs/reference/diff.md gives the method.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,16 @@
 // The simulator's libprofapi: it passes commands from a profiler to producers, and records back.
 // Every function works before static initialisers have run, and holds no lock while it calls out.
+//
+// The producers behave as CANN's do:
+// - Switches are kept for each device that a command names. Counter records need switch 0x4, L2
+//   records 0x10, AI CPU records 0x8, the HWTS log 0x800, and a model's start and end marks 0x40.
+// - With 9.1, record 805 comes at a captured graph's first execution after each START, and record
+//   807 at START. With 8.5 and 9.0, record 805 comes only inside START, for the graphs of the
+//   sender's current context.
+// - A graph's collectives send their op info, node and task records when built and at each START,
+//   and their ranges only at each STOP.
+// - Fusion records come only at a load. Operator memory records carry the user's device id. The
+//   record of a destroyed graph has the stream 0xFFFF.
 #pragma once
 
 #include <array>

@@ -2,6 +2,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -71,33 +72,29 @@ TEST(Metrics, RefuseWhatTheChipLacks) {
   EXPECT_FALSE(FindMetricGroup(Chip::k910B, "Custom:zz").ok());
 }
 
-std::string ManualEntry(Chip chip, const MetricGroup& group) {
-  const auto events = [](const std::vector<uint16_t>& list) {
-    return absl::StrJoin(list, " ", [](std::string* out, uint16_t event) {
-      absl::StrAppendFormat(out, "%x", event);
-    });
-  };
-  std::string text = absl::StrCat("### ", group.name, " (", group.value, ")\n\nEvents: `",
-                                  events(group.cube_events), "`");
-  if (!group.vector_events.empty() && group.vector_events != group.cube_events) {
-    absl::StrAppend(&text, " on cube cores, `", events(group.vector_events), "` on vector cores");
-  }
-  text += ".\n\n| Column | Formula |\n|---|---|\n";
+std::string ManualRows(Chip chip, const MetricGroup& group) {
+  std::string text;
   const MetricEvaluator evaluator = TaskColumns(chip, group.name);
   for (const MetricColumn& column : evaluator.columns()) {
     if (column.formula.size() == 1) continue;  // T and C are explained once.
-    absl::StrAppend(&text, "| `", column.name, "` | `", column.formula, "` |\n");
+    const bool of_vector = column.name.starts_with("aiv_") && !group.vector_events.empty();
+    const std::string events = absl::StrJoin(
+        of_vector ? group.vector_events : group.cube_events, " ",
+        [](std::string* out, uint16_t event) { absl::StrAppendFormat(out, "%x", event); });
+    const char* quote = absl::StrContains(column.formula, ',') ? "\"" : "";
+    absl::StrAppend(&text, std::string(FactsOf(chip).name), ",", group.name, ",", group.value, ",",
+                    events, ",", column.name, ",", quote, column.formula, quote, "\n");
   }
   return text;
 }
 
 TEST(Metrics, AreInTheManual) {
   std::stringstream manual;
-  manual << std::ifstream(SourcePath("docs/metrics.md")).rdbuf();
+  manual << std::ifstream(SourcePath("docs/reference/metrics.csv")).rdbuf();
   for (const Chip chip : {Chip::k910B, Chip::k910A, Chip::k310B, Chip::k950}) {
     for (const MetricGroup& group : MetricGroupsOf(chip)) {
-      const std::string entry = ManualEntry(chip, group);
-      EXPECT_NE(manual.str().find(entry), std::string::npos) << "docs/metrics.md lacks:\n" << entry;
+      const std::string entry = ManualRows(chip, group);
+      EXPECT_NE(manual.str().find(entry), std::string::npos) << "metrics.csv lacks:\n" << entry;
     }
   }
 }

@@ -251,5 +251,7 @@ def test_the_host_alone_is_recorded_where_there_is_no_device(build, tmp_path):
 
 
 def test_the_manuals_first_example_runs(root, build, tmp_path):
-    example = re.search(r"```python\n(.*?)```", (root / "docs/python.md").read_text(), re.S)[1]
+    example = re.search(
+        r"```python\n(.*?)```", (root / "docs/reference/python.md").read_text(), re.S
+    )[1]
     assert re.search(r"Conv2D +\d", python(build, example, tmp_path))

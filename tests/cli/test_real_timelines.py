@@ -1,4 +1,34 @@
-"""The timeline and the database equal the vendor's, but for what docs/outputs.md lists."""
+"""The timeline and the database equal real exports of CANN 8.5 and 9.0, but for these differences.
+
+In the timeline:
+- Times differ by up to 2 ns, because the vendor cuts off and we round.
+- Process ids, sort indexes and the thread ids of Overlap Analysis change between the vendor's
+  releases, so readers go by names. Ours are those of its current source.
+- A lane without slices is left out, since lanes are written as their first slice arrives.
+- We number calls as they end, and the vendor in the order of its files, so connection ids differ. A
+  task without a call has 0, where the vendor has -1 or an unused number.
+- A kernel that a program launches itself has an arrow. The vendor writes only the arrow's end.
+- A copy that an aclnn operator makes is connected to aclrtMemcpyAsync, which made it, and not to
+  the operator's call around that.
+- EVENT_WAIT has an arrow, as in the vendor's current source but not in CANN 8.5.
+- AI Core Freq has one point fewer if the last change preceded the capture. The vendor repeats that
+  value at its clock anchor.
+- Free ends with the last computation or communication, as in CANN 8.5. CANN 9.0 counts on to the
+  last control task, which can be the profiler's own.
+- CANN shows its calls at level 0 too, where PyTorch's profiler hides them.
+- There is no Python group, which PyTorch's profiler records outside the PROF_* directory.
+
+In the database, also:
+- The values of connectionId, globalTaskId and string ids differ. They only join tables.
+- A mixed kernel has one row in TASK. The vendor's second row makes sums count it twice.
+- TASK_PMU_INFO lacks aiv_mac_* and aiv_mte1_*, pipes that a vector core does not have, and it has
+  cube_utilization, which the vendor has only in its CSV.
+- blockNum and mixBlockNum are named as in CANN 9.0.
+- OVERLAP_ANALYSIS, AICORE_FREQ.dieId and some ENUM_HCCL_ values follow the vendor's current source.
+- ENUM_MODULE has only the modules that were sampled.
+- hostUid is a hash of the host's name, since not every capture has the vendor's value.
+- ENV_VARIABLES and the API types above 50000, which PyTorch's profiler adds, are absent.
+"""
 
 import sqlite3
 from collections import Counter, defaultdict

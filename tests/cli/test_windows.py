@@ -76,3 +76,44 @@ def test_a_window_has_what_the_whole_has_there(export, window):
 
     assert steps(part) and all(step in steps(whole) for step in steps(part)[:3] + steps(part)[-3:])
     assert "whole run" in [row["message"] for row in table(part, "msprof_tx")]
+
+
+TWO_BUSY_DEVICES = """
+import sys, time
+import aclprof
+from aclprof import sim
+with aclprof.profile(sys.argv[1], devices=[0, 1]):
+    start, work = time.monotonic(), {}
+    for device in 0, 1:
+        sim.set_device(device)
+        work[device] = [sim.Kernel("op", 400), sim.Kernel.all_reduce(4096, [0, 1])]
+    while time.monotonic() < start + 3:
+        with aclprof.step("step"):
+            for device, kernels in work.items():
+                sim.set_device(device)
+                for kernel in kernels[: int(sys.argv[2])]:
+                    kernel.launch()
+            for device in work:
+                sim.set_device(device)
+                sim.synchronize()
+        time.sleep(0.01)
+"""
+
+
+@pytest.mark.parametrize("kernels", [1, 2], ids=["apart", "with collectives"])
+def test_a_window_keeps_each_devices_steps_and_collectives(aclprof, build, tmp_path, kernels):
+    environment = os.environ | {"PYTHONPATH": str(build / "python")}
+    command = [sys.executable, "-c", TWO_BUSY_DEVICES, tmp_path / "capture", str(kernels)]
+    subprocess.run(command, env=environment, check=True, timeout=100)
+
+    def rows(name, *window):
+        aclprof("export", tmp_path / "capture", "--format=csv", "--out", tmp_path / name, *window)
+        found = table(tmp_path / name, "kernel_details")
+        return {
+            (r["Device_id"], r["Name"], r["Start Time(us)"], r["Step Id"] != "N/A") for r in found
+        }
+
+    whole = rows("whole")
+    for tenth in range(21, 28):
+        part = rows(str(tenth), f"--from={tenth}00ms", f"--to={tenth + 2}00ms")
+        assert part and part <= whole

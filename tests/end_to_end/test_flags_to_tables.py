@@ -176,14 +176,14 @@ def test_host_samples(profile):
 
 def documented_groups():
     """Each group of each chip in the manual, with its formulas."""
-    page = (Path(__file__).parents[2] / "docs/metrics.md").read_text()
-    parts = (["910B"], ["310P", "910A"], ["310B"], ["950"])
-    for chips, part in zip(parts, page.split("\n## ")[-len(parts) :], strict=True):
-        for section in part.split("\n### ")[1:]:
-            name, value = re.match(r"(\w+) \((\d+)\)", section).groups()
-            formulas = dict(re.findall(r"\| `(.+)` \| `(.+)` \|", section))
-            for chip in chips:
-                yield pytest.param(chip, value, formulas, id=f"{chip}-{name}")
+    groups = {}
+    with (Path(__file__).parents[2] / "docs/reference/metrics.csv").open() as table:
+        for row in csv.DictReader(table):
+            formulas = groups.setdefault((row["chip"], row["group"], row["value"]), {})
+            formulas[row["column"]] = row["formula"]
+    for (design, name, value), formulas in groups.items():
+        for chip in ["310P", "910A"] if design == "910A" else [design]:
+            yield pytest.param(chip, value, formulas, id=f"{chip}-{name}")
 
 
 @pytest.mark.parametrize(("chip", "group", "formulas"), list(documented_groups()))

@@ -1,4 +1,14 @@
 # The getters come without the rest of the library, so that the target can fill their catalog.
+#
+# The fuzzers of captures, wire records, subscription records and models. They need Clang and its
+# libFuzzer (libclang-rt-14-dev). A program of the release build records their seeds:
+#
+#   for chip in 910B 910A 310P; do ACLSIM_CHIP=$chip build/tests/fuzz_seeds build/corpus; done
+#   cmake --preset fuzz && cmake --build --preset fuzz
+#   build-fuzz/bin/fuzz_wire build/corpus/wire -max_total_time=600
+#
+# Keep an input that found a fault in findings/TARGET/. The ordinary tests replay those and the
+# seeds.
 set(getters api/op_getters.cc engine/errors.cc features/subscriptions/op_catalog.cc
     features/subscriptions/op_record.cc ../collector/memory_budget.cc)
 list(TRANSFORM getters PREPEND ${PROJECT_SOURCE_DIR}/src/runtime/)

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 sys.path += [
-    str(Path(__file__).parent.parent / folder) for folder in ("frameworks", "cli", "fleet")
+    str(Path(__file__).parent.parent / folder)
+    for folder in ("frameworks", "cli", "fleet", "examples")
 ]
 os.environ.update(VLLM_NO_USAGE_STATS="1", DO_NOT_TRACK="1", HF_HUB_DISABLE_TELEMETRY="1")
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import sys
 import time
@@ -62,6 +63,15 @@ def test_run_hands_its_flags_and_the_library_to_the_program(bench):
         f"MSTX_INJECTION_PATH={library}",
         f"NVTX_INJECTION64_PATH={library}",
     }
+
+
+def test_run_without_a_capture_serves_what_the_variables_switch_on(bench, unaware):
+    stats = bench.folder / "stats.prom"
+    result = bench.aclprof("run", "--no-capture", "--", *unaware, 3, STATS_FILE=stats)
+    assert re.search(r'aclprof_operator_seconds_count\{.*name="fc"\} 3$', stats.read_text(), re.M)
+    assert not result.stderr and not list(bench.folder.rglob("PROF_*"))
+    refused = bench.aclprof("run", "--no-capture", "-o", "out", "--", "true", status=2)
+    assert "--output" in refused.stderr
 
 
 def test_run_can_leave_the_counters_out(bench, unaware):

@@ -1,4 +1,5 @@
-// aclprof for C++17: scoped ranges, a capture guard, and subscriptions. See docs/cpp.md.
+// aclprof for C++17: scoped ranges, a capture guard, and subscriptions. See
+// docs/reference/c-api.md.
 //
 // Everything here is inline over the C interface, so it adds nothing to the library's ABI.
 #ifndef ACLPROF_ACL_PROF_HPP_

@@ -1,4 +1,4 @@
-// A run as tables. docs/python.md describes the columns.
+// A run as tables. docs/reference/python.md describes the columns.
 #pragma once
 
 #include <functional>

@@ -1,6 +1,7 @@
 /* The part of AscendCL that inference programs call, served by the simulated NPU in libaclsim.so.
  *
- * The simulator models timing and ordering. It computes no tensors. See docs/simulator.md. */
+ * The simulator models timing and ordering. It computes no tensors. See
+ * docs/reference/simulator.md. */
 #ifndef ACLSIM_ACL_H_
 #define ACLSIM_ACL_H_
 

@@ -1,5 +1,17 @@
-// Learns what steps usually take for their work, and judges each by that. docs/serving.md gives
-// the method.
+// Learns what steps usually take for their work, and judges each by that. Each part of a step
+// is expected to take:
+// - An operator whose shapes repeat, or a graph's operator: the median of its earlier times with
+//   those shapes, in steps of about that size.
+// - An operator whose shapes never repeat: what a line through the nearest shapes gives, along the
+//   tensor size that explains them best.
+// - An operator without shapes: the same, over the declared load. Without that, over the other
+//   operators' time, since there is more work if all take longer, and a slow operator if one does.
+// - Exposed communication, idle time and the gap before the step: the same, over the step's
+//   computing time, its size and its number of launches.
+//
+// A part has an excess if it is more than four standard deviations above its expectation, judged by
+// the median deviation. A device's first step must be 50 ms over, since it pays for whatever is set
+// up lazily.
 #pragma once
 
 #include <vector>

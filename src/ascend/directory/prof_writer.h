@@ -18,6 +18,10 @@ namespace aclprof {
 //
 // That format has one anchor for each clock, so the drift between later anchors is folded into the
 // records' ticks. Stamps are ignored: give finished ranges to AddUserRecord instead.
+//
+// Samples with rates are not corrected for drift, which would change the rates. The format counts
+// 32 bits of microseconds for DDR and for memory in use, so the vendor's parser misplaces those
+// after 71 minutes. A line break in a name becomes a space.
 class ProfWriter final : public RecordSink {
  public:
   explicit ProfWriter(std::filesystem::path root) : root_(std::move(root)) {}

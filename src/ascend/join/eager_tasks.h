@@ -14,6 +14,7 @@ namespace aclprof {
 // Flips and launch times come in only to choose between laps once the device has lost its place.
 class EagerTasks {
  public:
+  // Past this many, the oldest count as tasks_never_seen.
   static constexpr size_t kMaxQueued = 1 << 19;
 
   // What the device says about one execution.

@@ -6,6 +6,22 @@
 //                                         (Collectives)      │
 //                                              ▼             ▼
 //                         the analysis:   DeviceOutput     Steps
+//
+// The host reports a track for each task, with its stream and task id, and the device logs starts
+// and ends under those ids. Only time on the reporting thread ties a track to the launch, node and
+// tensor records that describe it. CANN's flag on those records is ignored: Triton sends flag 0
+// about eager launches, and aclnn sends flag 1 during a graph capture.
+//
+//   Work             Its name comes from                     Its model id comes from
+//   eager            the launch around it, else the kernel   nothing
+//   dynamic model    the same                                the execution open on the thread
+//   static model     the same, reported once and kept        the load around the track
+//   captured graph   its launch, else its operator record    its stream's or its operator's record
+//   FFTS+ task       each subtask; the task is hidden        the same as above
+//
+// The placeholder task that the runtime can send after switching profiling off is no loss, and
+// neither is a host report of an unknown type. A graph's tasks end when their stream or graph is
+// destroyed, or at a newer report of the same ids.
 #include "ascend/join/join.h"
 
 #include "ascend/chips.h"

@@ -2,6 +2,5 @@
 #pragma once
 
 #ifdef ACLPROF_NEUTRAL
-#error \
-    "This module knows no vendor, so it must not include Ascend's layouts. See docs/architecture.md."
+#error "This module must not include Ascend's layouts. See docs/internals/architecture.md."
 #endif

@@ -1,3 +1,7 @@
+// Rates are bytes over the time since the previous sample, on the device's clock. A sample whose
+// time does not advance, or whose rate is impossible, is left out with a note. The vendor's parser
+// rounds the times of HBM and the LLC to 256 ns, so its rates can differ from ours in the sixth
+// digit.
 #pragma once
 
 #include <functional>

@@ -205,8 +205,8 @@ struct SampleSummary {
   std::array<Spread, 2> rates;
 };
 
-// The vendor's arithmetic, which docs/outputs.md warns of: it divides by nanoseconds where its
-// headers say seconds, and gives the length of the collection as its time.
+// The vendor's arithmetic, which docs/reference/outputs.md warns of: it divides by nanoseconds
+// where its headers say seconds, and gives the length of the collection as its time.
 inline constexpr auto kNetworkColumns = [](auto& column, const SampleSummary& port) {
   const int64_t duration_ns = ElapsedNs(port.first.host_ns, port.last.host_ns);
   const auto ns = static_cast<double>(duration_ns);

@@ -1,4 +1,17 @@
 // The Backend for the Ascend driver and CANN, and for the simulator that stands in for both.
+//
+// Living with CANN:
+// - It chooses its host clock once for all profilers. On 9.x we ask for nanoseconds only when we
+//   start a device, or where the CPU's counter is unsteady. CANN's profiler, used after ours in the
+//   same process, can therefore still get stretched host times.
+// - When its profiler is on, our hooks for records and the clock make way on 9.x. 8.5 cannot remove
+//   a hook.
+// - An mspti that has subscribed but not started keeps its hooks for records, even after it
+//   unsubscribes, so our tasks are then unnamed. If it starts during a capture, it takes the host's
+//   records, and the capture says so.
+// - Before START we make the event groups that the AI CPU looks for. On an A2 or A3, any task time
+//   also starts the AI CPU's channel, for the collectives that it unfolds.
+// - At exit, producers get STOP and no FINALIZE, because some of them may be destroyed by then.
 #include "hal/backend.h"
 
 #include <array>

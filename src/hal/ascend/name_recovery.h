@@ -1,3 +1,7 @@
+// Loading libmspti.so replaces the hooks for names, so every start, and the first unknown id during
+// a capture, puts ours back. CANN 9.1 and later also give the strings that were missed. On 8.5 and
+// 9.0, names first hashed in the 10 ms after such a load, or between a load and a later start, stay
+// numbers unless a producer hashes them again.
 #pragma once
 
 #include <array>

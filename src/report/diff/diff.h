@@ -1,4 +1,14 @@
-// What changed between two runs. docs/diff.md gives the method.
+// What changed between two runs. docs/reference/diff.md gives the method, and these are its
+// details:
+// - Devices move together, so their batches are averaged into one.
+// - Operators that did not count are summed and tested once more, as "(all the rest)". That finds a
+//   slowdown which is spread over thousands of them.
+// - With fewer than 4 steps on a side, or with steps from different sources, totals are compared
+//   after the later run is scaled to as many calls as the earlier made. Each operator's consecutive
+//   calls are then the batches. If both runs called it equally often, the batches are paired, which
+//   cancels the differences between its shapes.
+// - A table does not say why its device was idle, so beside one all idle time is one row.
+// - Captures without devices are compared by their ranges, so nested ranges count their time twice.
 #pragma once
 
 #include <optional>

@@ -15,11 +15,11 @@ constexpr uint64_t kFewestSteps = 30;
 constexpr size_t kModelBytes = 64 << 20;
 
 // These rest on a fit, whose error moves with the mix.
-constexpr Floor kFittedFloor = {0.10, 0.005};
-constexpr Floor kFittedHostFloor = {0.25, 0.05};
-constexpr Floor kKindFloor = {0.10, 0};
-constexpr Floor kBareKindFloor = {0.30, 0};
-constexpr Floor kKindTailFloor = {0.50, 0};
+constexpr Floor kFittedFloor = {0.10, 0.005};     // An operator whose shapes do not repeat.
+constexpr Floor kFittedHostFloor = {0.25, 0.05};  // Idle time, exposed communication and gaps.
+constexpr Floor kKindFloor = {0.10, 0};           // The p50 of a kind of step.
+constexpr Floor kBareKindFloor = {0.30, 0};       // Its mean, without shapes or declared loads.
+constexpr Floor kKindTailFloor = {0.50, 0};       // Its p99.
 
 bool HasSteps(const Profile& a, const Profile& b) {
   return std::min(a.steps.durations().count(), b.steps.durations().count()) >= kFewestSteps &&

@@ -1,5 +1,10 @@
 // Compares runs whose work varies: operators by shape and steps by kind, so that a different mix of
 // work is no change.
+//
+// A shape that the earlier run never had counts only among its operator's other shapes. If over
+// half of the later run's operator time is unlike anything in the earlier, the plain totals are
+// compared. Without steps, operators are still compared by shape if the mean size of their tensors
+// differs.
 #pragma once
 
 #include "report/diff/diff.h"

@@ -41,6 +41,7 @@ struct Request {
 // Any number of requests in bounded memory: their distributions, and those that waited longest.
 class RequestLog {
  public:
+  // The distributions count every request, but only so many can be unfinished, or are listed.
   static constexpr size_t kMaxOpen = 1 << 18;
   static constexpr size_t kMaxListed = 10'000;
 

@@ -28,7 +28,7 @@ struct Suspect {
 // Those with the largest excess. Doubtful ones have their own room, as an idle server has many.
 class Suspects {
  public:
-  static constexpr size_t kMaxCertain = 4096;
+  static constexpr size_t kMaxCertain = 4096;  // Those with the largest excess are kept.
   static constexpr size_t kMaxDoubtful = 1024;
 
   void Add(Suspect suspect) {

@@ -11,6 +11,11 @@
 namespace aclprof::sim {
 
 // It lasts until the device closes.
+//
+// The AI CPU's channels are listed after a START with switch 0x8 or high bit 48, once the device
+// has been open for 20 ms or an AI CPU task has run. It reports only if the event group
+// prof_aicpu_grp was made and subscribed before that START. Until its channel is started, the
+// device holds 1 MiB of its records, and unlike a real device that includes HCCL's.
 class AicpuLink {
  public:
   int Attach() {

@@ -1,4 +1,10 @@
 // What a device's memories and links have carried, and what its memory holds.
+//
+// Memory in use comes from aclrtMalloc, the outputs of loaded models' operators, and a fixed 32 MiB
+// of the runtime's; the device's total has 256 MiB more. Each kernel reads its inputs and writes
+// its outputs once, and four in five LLC requests hit. Collectives use HCCS within each eight
+// devices and RoCE between those groups. The NIC is idle. Bytes are spread evenly over their task's
+// time.
 #pragma once
 
 #include <array>

@@ -1,4 +1,8 @@
 // Makes a dynamic-shape model from an op_summary or kernel_details table.
+//
+// Each row follows the one that ended last before it, by the recorded gap, so a slowed operator
+// delays what follows. A collective keeps its name, its group's digits and its duration, but has no
+// peers. A table of several devices gives each device its own rows.
 #include <algorithm>
 #include <array>
 #include <cmath>

@@ -1,4 +1,4 @@
-"""Where a lake's files lie, and what their columns are. docs/fleet.md describes both."""
+"""Where a lake's files lie, and what their columns are. docs/reference/fleet.md describes both."""
 
 import os
 import re

@@ -1,6 +1,6 @@
 -- What `aclprof fleet report` asks. DuckDB and Spark both run this text: each statement defines the
--- table that its first line names. docs/fleet.md explains the method. A level is the logarithm of a
--- time, so a difference of levels is a ratio.
+-- table that its first line names. docs/reference/fleet.md explains the method. A level is the
+-- logarithm of a time, so a difference of levels is a ratio.
 
 -- buckets
 -- The runs of one subject do the same work on the same chip, whatever the load is.

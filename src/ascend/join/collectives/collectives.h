@@ -14,6 +14,11 @@ namespace aclprof {
 bool CompleteCollective(Collective& collective);
 
 // Gathers the tasks of the collectives that the host launched on one device, as they finish.
+//
+// HCCL reports the ranges of a graph's collectives only when profiling stops. Until then each is
+// built from HCCL's task records and its node record, and the stream of its lowest plane is taken
+// as the main one. A task that comes after its collective was given, or whose main stream or AI CPU
+// kernel was lost, stays a task and counts as tasks_without_collective.
 class Collectives {
  public:
   Collectives(Context& context, DeviceOutput& output) : context_(context), output_(output) {}

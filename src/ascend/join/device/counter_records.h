@@ -49,6 +49,7 @@ class CounterRecords {
   uint64_t visits() const { return visits_; }
 
  private:
+  // Past this many ahead of their tasks, the oldest count as counters_without_task.
   static constexpr size_t kMaxRecords = 1 << 18;
 
   std::span<Record> During(const Execution& execution);

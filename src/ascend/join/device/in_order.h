@@ -9,6 +9,10 @@ namespace aclprof {
 
 // One stream's records of a kind that names its task but tells no time, so that only their order
 // ties them to executions. Either side can have gaps, and a graph repeats its ids.
+//
+// If ids skip, either tasks or records were lost. We assume whichever means fewer lost records. In
+// a graph with a single such task on its stream, a gap cannot be seen, and shifts the later
+// records.
 template <typename Value>
 class InOrder {
  public:

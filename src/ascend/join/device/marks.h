@@ -18,8 +18,8 @@ class Marks {
 
  private:
   static constexpr size_t kMaxOpen = 256;
-  static constexpr size_t kMaxModels = 4096;
-  static constexpr size_t kMaxSpans = 4096;  // In one iteration.
+  static constexpr size_t kMaxModels = 4096;  // Past this, the lowest id is forgotten.
+  static constexpr size_t kMaxSpans = 4096;   // In one iteration.
 
   struct Open {
     Steps::Key key;

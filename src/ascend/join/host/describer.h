@@ -25,6 +25,7 @@ class Describer {
   uint32_t CountCollective(const Collective& collective);
 
  private:
+  // Over all devices. Past it, collectives are numbered from 0 again, with a note.
   static constexpr size_t kMaxGroups = 1 << 16;
 
   // Leaves the operator's tensors in `tensors_`.

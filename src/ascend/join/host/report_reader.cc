@@ -59,7 +59,7 @@ void ReportReader::PlaceTracks() {
 // A thread that ends inside a model call, or whose last event is lost, seems to stay in it.
 void ReportReader::ForgetIdleThreads() {
   constexpr size_t kMaxIdleThreads = 256;
-  constexpr size_t kMaxThreadsInCalls = 4096;
+  constexpr size_t kMaxThreadsInCalls = 4096;  // Past this, idle threads' calls are forgotten.
   if (threads_.size() <= active_.size() + threads_in_calls_ + kMaxIdleThreads) return;
   const bool all = threads_in_calls_ > kMaxThreadsInCalls;
   std::erase_if(threads_, [=](const auto& entry) {
