@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(aclprof VERSION 1.0.0 LANGUAGES C CXX
+project(aclprof VERSION 1.1.0 LANGUAGES C CXX
         DESCRIPTION "An embeddable profiling runtime with the C ABI of Ascend's acl_prof.h")
 
 option(ACLPROF_BUILD_TOOLS "Build the command and the simulator" ON)

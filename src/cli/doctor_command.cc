@@ -70,6 +70,7 @@ class DoctorCommand final : public Command {
     if (symbols.ok()) ShowDevices(*symbols);
     if (profiler != nullptr) SelfTest(profiler, acl);
     std::printf("\n%s\n", problems_ == 0 ? "No problem found." : "Problems are marked with !.");
+    if (!symbols.ok()) std::printf("No NPU was tested.\n");
     return problems_ == 0 ? Exit::kSuccess : Exit::kFailure;
   }
 

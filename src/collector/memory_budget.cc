@@ -12,13 +12,13 @@ constexpr size_t kLeastLimit = 16 << 20;
 
 // All in sixteenths of the limit. What is not counted is code, stacks, and above all the gaps that
 // the host's allocator leaves.
-constexpr size_t kUncounted = 7;
+constexpr size_t kUncounted = 8;
 constexpr size_t kLeastRings = 2;
 constexpr size_t kMostRings = 8;
 constexpr std::array<size_t, kMemoryUses> kLargestShares = {
     0,  // Threads take what they need.
     6,  // Dictionary.
-    7,  // Analysis.
+    6,  // Analysis.
     4,  // Descriptions.
     0,  // Writing is held back by the rings.
     4,  // Backlog.

@@ -24,7 +24,7 @@ def doctor(build, installation):
 
 def test_without_a_driver_it_tests_the_host(doctor):
     text = doctor(None)
-    assert "there is no Ascend driver" in text
+    assert "there is no Ascend driver" in text and text.endswith("No NPU was tested.\n")
     assert re.search(r"host only\n +host mark +read back", text)
 
 

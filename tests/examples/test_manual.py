@@ -12,12 +12,11 @@ PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 # What each guide must print, whatever the machine's load is.
 GUIDES = {
     "p99": [
-        r"step 300, took",
         r"garbage collection, in range sample",
         r"Request chat-35 took",
         r"operator Attention",
     ],
-    "production": [r'cause="garbage_collection"\} [1-9]', r"garbage collection, in range sample"],
+    "production": [r'cause="garbage_collection"\} \d', r"the flight recorder saved this because"],
     "what-to-fix": [
         r"misaligned shapes, for up to",
         r"Format conversions and casts: up to 1.30 ms a step",

@@ -182,3 +182,12 @@ def test_a_wider_model_is_not_taken_for_another_mix_of_work(as_json, build, tmp_
         subprocess.run(command, env=variables, check=True)
     diff = as_json("diff", tmp_path / "128", tmp_path / "512")
     assert diff["changes"][0]["name"] == "matmul" and not diff["like_for_like"]
+
+
+def test_the_summary_tells_what_counts_from_what_is_noise(as_json, tmp_path):
+    """A burst of stalls is too brief to count, and outweighs the operator that does."""
+    before = serving(tmp_path / "a", stalled=range(1, 11))
+    diff = as_json("diff", before, serving(tmp_path / "b", attention=656))
+    assert names(diff["changes"]) == ["attention"]
+    assert diff["after"]["time_ns"] < diff["before"]["time_ns"]
+    assert "Without noise, the difference is +" in diff["summary"]

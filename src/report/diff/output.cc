@@ -39,6 +39,12 @@ std::string Conclusion(const Diff& diff) {
     absl::StrAppend(&text, ", which is ", Percent(std::abs(first.delta_ns()), first.its_steps_ns),
                     " of the steps that run it");
   }
+  // The host's noise can move the total more than the changes do, and even the other way.
+  const double net_ns = diff.NetShare() * diff.before_ns;
+  if (std::abs(diff.after_ns - diff.before_ns - net_ns) > std::abs(net_ns) / 2) {
+    absl::StrAppendFormat(&text, ". Without noise, the difference is %+.1f%%",
+                          100 * diff.NetShare());
+  }
   return text + ".";
 }
 
