@@ -26,7 +26,8 @@ std::vector<aclsimKernel*> MakeLayer() {
   for (int i = 0; i < kKernelsPerLayer; ++i) {
     const std::string number = std::to_string(i);
     const std::string shape = "{ shape: [32, " + std::to_string(256 * (1 + i % 16)) + "] }";
-    std::string text = R"(name: "op)" + number + R"(" tbe { type: "Type)" + number;
+    std::string text = R"(name: "op)" + number;
+    text += R"(" tbe { type: "Type)" + number;
     text += i % 3 == 0 ? R"(" blocks: 24)" : R"(" core: AI_VECTOR_CORE blocks: 48)";
     text += " duration_us: " + std::to_string(2 + i % 9);
     for (const char* side : {" input ", " input ", " output "}) text += side + shape;

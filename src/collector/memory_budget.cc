@@ -60,7 +60,8 @@ size_t MemoryAllowance(MemoryUse use) {
 }
 
 double RingAllowance() {
-  const size_t bytes = Sixteenths(kLeastRings) + LeftFor(kMemoryUses);
+  // What the others leave goes further here, since the rings have no gaps.
+  const size_t bytes = Sixteenths(kLeastRings) + LeftFor(kMemoryUses) / 6 * 7;
   return std::min(1.0, static_cast<double>(bytes) / static_cast<double>(Sixteenths(kMostRings)));
 }
 
