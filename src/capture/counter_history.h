@@ -56,8 +56,8 @@ class CounterHistory {
     return distance == 0 ? &kZeros : At(distance);
   }
   const Counters* At(uint64_t distance) const {
-    return distance <= count_ && distance < kSize ? &records_[(count_ - distance) % kSize]
-                                                  : nullptr;
+    const bool kept = distance != 0 && distance <= count_ && distance < kSize;
+    return kept ? &records_[(count_ - distance) % kSize] : nullptr;
   }
   // Not the same as any that Find has given.
   Counters& Append() {
@@ -94,7 +94,7 @@ class CounterMatcher {
     int least_bits = INT32_MAX;
     const auto consider = [&](uint64_t distance, uint64_t code, int bits) {
       const Counters* other = history.At(distance);
-      if (other == nullptr || distance == 0 || bits >= least_bits) return;
+      if (other == nullptr || bits >= least_bits) return;
 #pragma GCC unroll 12
       for (size_t i = 0; i < count; ++i)
         bits += 63 - std::countl_zero(ZigZag(record.values[i] - other->values[i]) | 1);
