@@ -161,6 +161,8 @@ TEST_F(ProcessTest, ExitEndsWithThreadsStampingAndAReadStuck) {
   auto& exit = Shared<Exit>();
   Child child([&] {
     setenv("ACLSIM_FAULTS", "blocked_read", 1);
+    // This exit gives up on our threads, so a sanitizer would call one that took a stack leaked.
+    if (ACLPROF_SANITIZED) setenv("ACLPROF_THREAD_FREQ", "0", 1);
     StartWithDevice();
     const Stamper first(exit.threads[0], 1);
     const Stamper second(exit.threads[1], 1);
