@@ -108,6 +108,8 @@ TEST_F(DiskTest, AFrozenDiskHoldsUpNoFirstStampAndLosesNone) {
     setenv("ACLPROF_OUTPUT", out_.path().c_str(), 1);
     g_disk = Disk::kFrozen;
     stamps_.Mark(7);
+    // On a busy machine, the capture's files may not exist yet.
+    ASSERT_TRUE(Eventually([] { return g_disk_writes > 0; }));
   });
   ASSERT_EQ(child.Wait(), 0);
   RescueSharedRings();
