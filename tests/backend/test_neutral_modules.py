@@ -42,7 +42,7 @@ def test_a_neutral_module_cannot_include_a_layout(preprocess, layouts, module):
     for header in layouts:
         result = preprocess(module, header)
         assert result.returncode != 0, header
-        assert "knows no vendor" in result.stderr
+        assert "must not include Ascend's layouts" in result.stderr
 
 
 def test_the_ascend_backend_can(preprocess, layouts):

@@ -18,6 +18,8 @@ def connect(tables: dict[str, Any]) -> Iterator[Any]:
         try:
             with duckdb.connect(config=settings) as database:
                 database.execute("SET TimeZone = 'UTC'; SET python_enable_replacements = false")
+                # After two seconds it would be drawn on stdout, among the results.
+                database.execute("SET enable_progress_bar = false")
                 for name, table in tables.items():
                     database.register(name, table)
                 yield database
