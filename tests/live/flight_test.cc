@@ -80,6 +80,48 @@ TEST_F(FlightTest, WithoutAThresholdItSavesTheStalledStepAndNoPrefill) {
               testing::Contains(testing::ContainsRegex("a step took 35.*usually takes 5")));
 }
 
+class OverdueStepTest : public FlightTest {
+ protected:
+  // Leaves the recorder warm, and a step open.
+  void SetUp() override {
+    FlightTest::SetUp();
+    SetOptions({{"flight_threshold", "auto"}, {"flight_interval", "0"}});
+    StartFlight();
+    ASSERT_OK(aclprofxStepBegin(nullptr));
+    RunSteps(20);
+    clock_.Advance(0);
+  }
+
+  void RunSteps(int count) const {
+    for (int i = 0; i < count; ++i) {
+      clock_.Tick(kSecond / 2);
+      ASSERT_OK(aclprofxStepEnd());
+      ASSERT_OK(aclprofxStepBegin(nullptr));
+    }
+  }
+
+  const TestClock clock_;
+};
+
+TEST_F(OverdueStepTest, AStepThatNeverEndsIsSaved) {
+  clock_.Advance(3 * kSecond);
+  ASSERT_OK(aclprofxStopFlightRecorder());
+  ASSERT_EQ(Listing(out_.path()).size(), 1);
+  EXPECT_THAT(Recorded(Listing(out_.path()).front()).notes,
+              testing::Contains(testing::HasSubstr("a step had not ended after 3")));
+}
+
+TEST_F(OverdueStepTest, NoStepIsOverdueBecauseTheCollectorIsLate) {
+  int nth = 1;
+  for (bool interrupted = true; interrupted; ++nth) {
+    RunSteps(1);
+    interrupted = clock_.InterruptPass(nth, [&] { RunSteps(20); });
+  }
+  ASSERT_OK(aclprofxStopFlightRecorder());
+  EXPECT_GT(nth, 3);
+  for (const auto& save : Listing(out_.path())) ADD_FAILURE() << Recorded(save).notes.back();
+}
+
 TEST_F(FlightTest, OnlyAChosenRangeTriggersItAndOnlyOncePerInterval) {
   SetOptions({{"flight_ranges", "req*"}, {"flight_threshold", "5ms"}, {"flight_interval", "1h"}});
   StartFlight();

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "absl/functional/function_ref.h"
+
 namespace aclprof::test {
 
 // From its construction on, host time and Unix time stand still unless it moves them.
@@ -15,6 +17,9 @@ class TestClock {
   void StepWallClock(int64_t ns) const;
   // Without a pass.
   void Tick(int64_t ns) const;
+  // Gives the collector a pass, and calls `interrupt` just before the pass reads the clock for the
+  // `nth` time. Returns whether it read the clock that often.
+  bool InterruptPass(int nth, absl::FunctionRef<void()> interrupt) const;
 };
 
 }  // namespace aclprof::test

@@ -211,7 +211,7 @@ absl::Status Engine::RemoveListener(Listener& listener) noexcept {
   if (live_ == nullptr) return absl::OkStatus();
   if (live_->HasOthersThan(listener)) {
     return FlushEventsLocked(true, [&] {
-      collector_.fanout().Call(*live_, [&] { live_->EndBatch(HostNs()); });
+      collector_.fanout().Call(*live_, [&] { live_->EndBatch(); });
       live_->Leave(listener);
     });
   }

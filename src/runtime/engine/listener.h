@@ -48,10 +48,14 @@ class Listener : public EventSink {
 
   // The analysis has started over, and its operators' ids with it.
   virtual void OnRestart() noexcept {}
-  // Some times a second, for each of its steps that has begun and not ended.
-  virtual void OnOpenStep(const Step&) {}
+
+  // In these two, all that was recorded before `read_ns` has been read. What is late must be judged
+  // by that time and not by the clock, since the collector itself can be late.
+
+  // Some times a second, for each of its steps that had begun and not ended.
+  virtual void OnOpenStep(const Step&, int64_t /*read_ns*/) {}
   // After each batch of events, and last of all. `losses` are those since it joined.
-  virtual void OnPass(int64_t /*now_ns*/, const LossCounts& /*losses*/) {}
+  virtual void OnPass(int64_t /*read_ns*/, const LossCounts& /*losses*/) {}
 
  private:
   Needs needs_;

@@ -91,12 +91,12 @@ bool LiveAnalysis::HasOthersThan(const Listener& listener) const {
 
 void LiveAnalysis::Flush() {
   analysis_->Flush();
-  EndBatch(HostNs());
+  EndBatch();
 }
 
 void LiveAnalysis::Finish() {
   analysis_->Finish();
-  EndBatch(HostNs());
+  EndBatch();
 }
 
 void LiveAnalysis::OnAnchor(const ClockAnchor& anchor) {
@@ -128,9 +128,8 @@ void LiveAnalysis::OnPageRead(const PageMark& /*mark*/, size_t new_bytes) {
   if (!analysis_ || (unrun_bytes_ += new_bytes) < kBatchBytes) return;
   unrun_bytes_ = 0;
   analysis_->Run();
-  const int64_t now_ns = HostNs();
-  EndBatch(now_ns);
-  CheckMemory(now_ns);
+  EndBatch();
+  CheckMemory(HostNs());
 }
 
 // A moment over the allowance is let pass, since a graph's reports all come before its tasks.
@@ -147,11 +146,12 @@ void LiveAnalysis::CheckMemory(int64_t now_ns) {
 
 int64_t LiveAnalysis::OnPass(int64_t now_ns) {
   unrun_bytes_ = 0;
+  read_ns_ = now_ns;
   if (now_ns - open_steps_given_ns_ >= kOpenStepsNs) {
     open_steps_given_ns_ = now_ns;
     GiveOpenSteps();
   }
-  EndBatch(now_ns);
+  EndBatch();
   CheckMemory(now_ns);
   if (std::exchange(channel_in_pass_, false)) last_channel_ns_ = now_ns;
   return now_ns - last_channel_ns_ < kActiveNs && is_urgent() ? kActiveDelayNs : kIdleDelayNs;
@@ -190,10 +190,10 @@ void LiveAnalysis::GiveOpenSteps() {
   for (const Member& member : members_) {
     if (!member.listener->needs().open_steps) continue;
     analysis_->ForEachOpenStep([&](const Step& step) {
-      if (IsStepFor(member, step)) member.listener->OnOpenStep(step);
+      if (IsStepFor(member, step)) member.listener->OnOpenStep(step, read_ns_);
     });
     analysis_->ForEachOpenRange([&](const UserRange& range) {
-      if (IsStepFor(member, range)) member.listener->OnOpenStep(StepOf(range));
+      if (IsStepFor(member, range)) member.listener->OnOpenStep(StepOf(range), read_ns_);
     });
   }
 }
@@ -207,9 +207,9 @@ LossCounts LiveAnalysis::LossesSince(const LossCounts& before) const {
   return since;
 }
 
-void LiveAnalysis::EndBatch(int64_t now_ns) {
+void LiveAnalysis::EndBatch() {
   for (const Member& member : members_) {
-    member.listener->OnPass(now_ns, LossesSince(member.losses_before));
+    member.listener->OnPass(read_ns_, LossesSince(member.losses_before));
   }
   if (!counted_) return;
   const LossCounts news = LossesSince(*counted_);

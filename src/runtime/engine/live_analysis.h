@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/analysis.h"
+#include "base/clock.h"
 #include "collector/consumer.h"
 #include "hal/backend.h"
 #include "records/clock_map.h"
@@ -31,7 +32,7 @@ class LiveAnalysis : public Consumer {
   // Gives out every task that has ended, without waiting for more about it.
   void Flush();
   // Tells the listeners that they have all there is for now.
-  void EndBatch(int64_t now_ns);
+  void EndBatch();
   // Gives out the rest. No record may follow.
   void Finish();
 
@@ -105,6 +106,7 @@ class LiveAnalysis : public Consumer {
   uint64_t task_logs_ = 0;
   bool has_cpu_ = false;  // Then the tasks are stamps.
   bool channel_in_pass_ = false;
+  int64_t read_ns_ = HostNs();  // When the last whole pass began.
   int64_t last_channel_ns_ = 0;
   int64_t open_steps_given_ns_ = 0;
   size_t unrun_bytes_ = 0;

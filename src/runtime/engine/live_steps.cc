@@ -45,16 +45,15 @@ void LiveSteps::OnRestart() noexcept {
   complete_from_ns_ = HostNs();
 }
 
-void LiveSteps::OnPass(int64_t now_ns, const LossCounts& /*losses*/) {
+void LiveSteps::OnPass(int64_t read_ns, const LossCounts& /*losses*/) {
   steps_.Sort();
   items_.Sort();
   while (!steps_.empty()) {
     const int64_t end_ns = steps_.front().end_ns;
-    const bool hurried = items_.size() > kMaxItems / 2 || steps_.size() > kMaxSteps / 2;
-    const int64_t wait_ns = latest_launch_ns_ <= end_ns ? kWorkWaitNs
-                            : hurried                   ? 0
-                                                        : kRecordsWaitNs;
-    if (now_ns < end_ns + wait_ns) break;
+    const bool overtaken = latest_launch_ns_ > end_ns;
+    const bool crowded = items_.size() > kMaxItems / 2 || steps_.size() > kMaxSteps / 2;
+    const bool waited = read_ns >= end_ns + (overtaken ? kRecordsWaitNs : kWorkWaitNs);
+    if (!waited && !(overtaken && crowded)) break;
     MeasureFirst();
   }
 }

@@ -25,7 +25,7 @@ class LiveSteps : public Listener {
   void OnRequest(const RequestEvent& event) override { meter_.OnRequest(event); }
   void OnThreadSpan(const ThreadSpan& span) override { meter_.OnThreadSpan(span); }
   void OnStep(const Step& step) override;
-  void OnPass(int64_t now_ns, const LossCounts& losses) override;
+  void OnPass(int64_t read_ns, const LossCounts& losses) override;
   void OnRestart() noexcept override;
 
  private:

@@ -49,20 +49,20 @@ void StepBounds::OnStep(const Step& step) {
   }
 }
 
-bool StepBounds::WorkHasArrived(int64_t now_ns) const {
+bool StepBounds::WorkHasArrived(int64_t read_ns) const {
   if (Step::IsMarkedOnDevice(source_)) {
     return std::all_of(lanes_.begin(), lanes_.end(),
                        [&](const auto& lane) { return lane.second.count >= last_; });
   }
   return !has_device_ || latest_launch_ns_ > last_end_ns_ ||
-         now_ns - std::max(task_seen_ns_, *reached_ns_) >= kQuietNs;
+         read_ns - std::max(task_seen_ns_, *reached_ns_) >= kQuietNs;
 }
 
-void StepBounds::OnPass(int64_t now_ns, const LossCounts&) {
-  if (std::exchange(task_in_pass_, false)) task_seen_ns_ = now_ns;
+void StepBounds::OnPass(int64_t read_ns, const LossCounts&) {
+  if (std::exchange(task_in_pass_, false)) task_seen_ns_ = read_ns;
   if (!reached_ns_) return;
-  const int64_t waited = now_ns - *reached_ns_;
-  if (waited >= kMaxWaitNs || (waited >= kMinWaitNs && WorkHasArrived(now_ns))) {
+  const int64_t waited = read_ns - *reached_ns_;
+  if (waited >= kMaxWaitNs || (waited >= kMinWaitNs && WorkHasArrived(read_ns))) {
     done_.store(true, std::memory_order_relaxed);
   }
 }

@@ -33,8 +33,8 @@ class StepBounds : public Listener {
   void OnDevice(const DeviceInfo&) override { has_device_ = true; }
   void OnTask(const Task& task) override;
   void OnStep(const Step& step) override;
-  void OnPass(int64_t now_ns, const LossCounts&) override;
-  bool WorkHasArrived(int64_t now_ns) const;
+  void OnPass(int64_t read_ns, const LossCounts&) override;
+  bool WorkHasArrived(int64_t read_ns) const;
 
   const uint64_t skip_;
   const uint64_t last_;  // The count at the last step to record.

@@ -21,7 +21,7 @@ void CounterTotals::Reset() {
   lost_before_ = lost_;
 }
 
-void CounterTotals::OnPass(int64_t /*now_ns*/, const LossCounts& losses) {
+void CounterTotals::OnPass(int64_t /*read_ns*/, const LossCounts& losses) {
   using enum Loss;
   lost_ = 0;
   for (const Loss cause : {kDeviceRecordsDropped, kDeviceSequenceGaps, kTasksNeverSeen,

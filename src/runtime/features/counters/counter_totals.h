@@ -23,7 +23,7 @@ class CounterTotals : public Listener {
   void OnTask(const Task& task) override;
   void OnCoreSample(const CoreSample& sample) override;
   void OnFrequency(const FrequencyChange& change) override { mhz_[change.device] = change.mhz; }
-  void OnPass(int64_t now_ns, const LossCounts& losses) override;
+  void OnPass(int64_t read_ns, const LossCounts& losses) override;
 
   std::map<std::pair<uint32_t, uint32_t>, Cycles> by_core_;  // By device, then core or kAllCores.
   std::map<uint32_t, uint32_t> mhz_;                         // The latest, by device.

@@ -14,8 +14,8 @@ constexpr int64_t kOverdueFactor = 4;
 
 }  // namespace
 
-void OutlierWatch::OnOpenStep(const Step& step) {
-  const int64_t ns = HostNs() - step.start_ns;
+void OutlierWatch::OnOpenStep(const Step& step, int64_t read_ns) {
+  const int64_t ns = read_ns - step.start_ns;
   if (!is_warm() || step.start_ns <= overdue_start_ns_ ||
       ns < std::max(kLeastOverdueNs, kOverdueFactor * longest_ns_)) {
     return;

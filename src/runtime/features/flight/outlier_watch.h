@@ -12,7 +12,7 @@ class OutlierWatch : public LiveSteps {
       : LiveSteps(NeedsOfWatch(options)), on_slow_(std::move(on_slow)) {}
 
  private:
-  void OnOpenStep(const Step& step) override;
+  void OnOpenStep(const Step& step, int64_t read_ns) override;
   void OnJudged(const StepWork& work, const Judgement& judgement) override;
 
   const OnSlow on_slow_;

@@ -197,7 +197,7 @@ void ActivityFeed::AddExternalIds(const Launch& launch) {
 }
 
 // Small steps would put neighbouring records out of order.
-void ActivityFeed::OnPass(int64_t /*now_ns*/, const LossCounts& /*losses*/) {
+void ActivityFeed::OnPass(int64_t /*read_ns*/, const LossCounts& /*losses*/) {
   const int64_t epoch_ns = EpochNs();
   if (std::abs(epoch_ns - epoch_ns_) > 20 * kMillisecond) epoch_ns_ = epoch_ns;
 }

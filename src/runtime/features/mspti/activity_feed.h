@@ -34,7 +34,7 @@ class ActivityFeed final : public Listener {
   void OnApiRange(const ApiRange& call) override;
   void OnUserRange(const UserRange& range) override;
   void OnExternalId(const ExternalId& change) override;
-  void OnPass(int64_t now_ns, const LossCounts& losses) override;
+  void OnPass(int64_t read_ns, const LossCounts& losses) override;
 
   bool Wants(Kind kind) const { return (kinds_ & KindBit(kind)) != 0; }
   uint64_t UnixNs(int64_t host_ns) const { return host_ns + epoch_ns_; }

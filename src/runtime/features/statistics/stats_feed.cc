@@ -15,14 +15,14 @@ LiveSnapshot StatsFeed::Read() const {
   return snapshot;
 }
 
-void StatsFeed::OnPass(int64_t now_ns, const LossCounts& losses) {
+void StatsFeed::OnPass(int64_t read_ns, const LossCounts& losses) {
   constexpr int64_t kHeldNs = 200 * kMillisecond;  // For other streams, and for threads' states.
   constexpr int64_t kHalfLifeNs = 300 * kSecond;
-  LiveSteps::OnPass(now_ns, losses);
-  device_times_.SweepTo(now_ns - kHeldNs);
-  request_times_.SweepTo(now_ns - kHeldNs);
-  if (now_ns - aged_ns_ > kHalfLifeNs) {
-    aged_ns_ = now_ns;
+  LiveSteps::OnPass(read_ns, losses);
+  device_times_.SweepTo(read_ns - kHeldNs);
+  request_times_.SweepTo(read_ns - kHeldNs);
+  if (read_ns - aged_ns_ > kHalfLifeNs) {
+    aged_ns_ = read_ns;
     operators_.Age();
   }
   if (operators_.bytes() + ranges_.bytes() <= MemoryAllowance(MemoryUse::kStatistics)) return;

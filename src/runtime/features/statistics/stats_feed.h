@@ -25,7 +25,7 @@ class StatsFeed : public LiveSteps {
   LiveSnapshot Read() const;
 
  private:
-  void OnPass(int64_t now_ns, const LossCounts& losses) override;
+  void OnPass(int64_t read_ns, const LossCounts& losses) override;
   void OnTask(const Task& task) override;
   void OnCollective(const Collective& collective) override;
   void OnUserRange(const UserRange& range) override;

@@ -112,7 +112,7 @@ void SubscriptionFeed::Describe(const Task& task, OpRecord& record) {
   SetKey(record, known.key, task.counters ? catalog.AddCounters({*task.counters, evaluator}) : 0);
 }
 
-void SubscriptionFeed::OnPass(int64_t /*now_ns*/, const LossCounts& /*losses*/) {
+void SubscriptionFeed::OnPass(int64_t /*read_ns*/, const LossCounts& /*losses*/) {
   for (auto& [pipe, outlet] : outlets_) {
     if (outlet.records.empty()) continue;
     pipe->Write(outlet.records);

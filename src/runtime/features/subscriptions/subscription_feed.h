@@ -51,7 +51,7 @@ class SubscriptionFeed : public Listener {
   void OnCollective(const Collective& collective) override;
   void OnIteration(const Iteration& iteration) override;
   void OnRestart() noexcept override { known_.fill({}); }
-  void OnPass(int64_t now_ns, const LossCounts& losses) override;
+  void OnPass(int64_t read_ns, const LossCounts& losses) override;
 
   // Gives `record` its key from `describe`, but only if somebody wants it.
   void Offer(uint32_t device, OpRecord record, absl::FunctionRef<void(OpRecord&)> describe);
