@@ -37,7 +37,8 @@ class Queue {
     const size_t before = items_.size();
     items_.erase(items_.begin(), items_.begin() + static_cast<std::ptrdiff_t>(head_));
     head_ = 0;
-    if (items_.capacity() * sizeof(T) > kKeptBytes && items_.capacity() > 8 * before) {
+    if (items_.capacity() * sizeof(T) > kKeptBytes && items_.capacity() > 8 * before &&
+        !g_keeps_spare_room) {
       items_.shrink_to_fit();
     }
   }

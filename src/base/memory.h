@@ -46,6 +46,10 @@ class MemoryCharge {
   size_t bytes_ = 0;
 };
 
+// In a host, room that a burst needed is given back once it is over. The command has no host, and
+// every chunk that it reads is a burst, so it keeps the room. Set it before there are threads.
+inline constinit bool g_keeps_spare_room = false;
+
 void* AllocateCounted(MemoryUse use, size_t bytes);
 void FreeCounted(MemoryUse use, void* block, size_t bytes) noexcept;
 

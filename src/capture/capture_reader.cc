@@ -278,7 +278,9 @@ absl::Status CaptureReader::Read(RecordSink& sink, const ReadOptions& options) {
   Pass pass(info_, late_ranges_);
   OldSamples old_samples;
   old_samples.Add(sink);
-  pass.Add(info_.backend == BackendKind::kSimulator ? old_samples : sink);
+  const bool may_be_old =
+      info_.backend == BackendKind::kSimulator && chunks_.front().header.version == 1;
+  pass.Add(may_be_old ? old_samples : sink);
   const auto [from_ns, to_ns] = WantedTimes(options);
   std::vector<Chunk> wanted;
   for (const Chunk& chunk : chunks_) {

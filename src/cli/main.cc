@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <type_traits>
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "export/escape.h"
@@ -49,6 +50,7 @@ Exit RunCommand(Command& command) {
 }
 
 Exit Main(int argc, char** argv) {
+  g_keeps_spare_room = true;
   CLI::App app("Profiles programs on Ascend NPUs, and reads our captures and the vendor's.",
                "aclprof");
   app.set_version_flag("--version", "aclprof " ACLPROF_VERSION);

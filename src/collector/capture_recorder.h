@@ -26,6 +26,10 @@ class CaptureRecorder : public Consumer {
   const char* name() const override { return "the capture"; }
   void OnDevice(const DeviceInfo& device) override;
   void OnNote(std::string_view note) override;
+  // Directly, since most records are these.
+  void OnReport(ReportKind kind, bool persistent, Bytes record) override {
+    encoder_->OnReport(kind, persistent, record);
+  }
   void OnLoss(Loss, uint64_t) override {}  // The writer takes them from the pool.
 
   // These would pile up for as long as the disk is full or frozen, so they are held back then.
