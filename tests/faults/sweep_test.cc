@@ -147,7 +147,7 @@ class SweepTest : public ProgramTest, public testing::WithParamInterface<bool> {
 
   // Sets `calls` to how many the failing run made.
   void RunAndRecover(uint64_t call, std::atomic<uint64_t>& calls) {
-    unshare(CLONE_NEWIPC);  // Where allowed. Rescuing the rings of other tests only adds calls.
+    unshare(CLONE_NEWIPC);  // Again, since the runs go side by side.
     const TempDir folder;
     const size_t descriptors = Entries("/proc/self/fd").size();
     StartFailing(call, /*lasting=*/GetParam());

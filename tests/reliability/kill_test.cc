@@ -108,8 +108,10 @@ TEST_F(KillTest, WorkersThatJustEndLeaveAboutWhatTheyRecorded) {
     return bytes;
   };
   EXPECT_LT(resident_in_shared_memory(), 1 << 20) << "each worker rescues those before it";
-  RescueSharedRings();
-  EXPECT_TRUE(Eventually([&] { return resident_in_shared_memory() == 0; }));
+  EXPECT_TRUE(Eventually([&] {  // Another process can begin to rescue them, and not finish.
+    RescueSharedRings();
+    return resident_in_shared_memory() == 0;
+  }));
   ASSERT_EQ(Entries(out_.path()).size(), kWorkers);
   for (const fs::path& capture : Entries(out_.path())) {
     EXPECT_EQ(Tally(capture).stamps, 10);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gmock/gmock.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include <string>
@@ -107,6 +108,8 @@ class Subscriber {
 // Each test has a process to itself, so the simulator need not be shut down.
 class ProgramTest : public testing::Test {
  protected:
+  // Where allowed. Otherwise each Start would rescue the rings that other tests have left.
+  ProgramTest() { unshare(CLONE_NEWIPC); }
   ~ProgramTest() override {
     aclprofFinalize();
     for (const aclprofConfig* config : configs_) aclprofDestroyConfig(config);
