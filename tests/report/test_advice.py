@@ -153,6 +153,72 @@ def test_pauses_between_requests_are_no_fault(as_json, tmp_path):
     assert [(item["rule"], item["share"]) for item in report["advice"]] == [("empty_cores", 0.6)]
 
 
+def write_table(path, rows):
+    """Each row is a device, a step, a name, and its start and duration in milliseconds."""
+    with path.open("w", newline="") as file:
+        out = csv.writer(file)
+        times = ["Start Time(us)", "Duration(us)"]
+        out.writerow(["Device_id", "Step Id", "Name", "Type", "Accelerator Core", *times])
+        for device, step, name, start, duration in rows:
+            core = {"hcom": "HCCL", "Uniq": "AI_CPU"}.get(name[:4], "AI_CORE")
+            out.writerow([device, step, name, name, core, 1.7e15 + start * 1000, duration * 1000])
+    return path
+
+
+def advice_of(report, rule):
+    (item,) = (item for item in report["advice"] if item["rule"] == rule)
+    return item
+
+
+@pytest.mark.parametrize("replicas", [1, 4])
+def test_the_stages_of_a_pipeline_add_up_and_their_replicas_do_not(as_json, tmp_path, replicas):
+    first = [("Unique", 0, 10), ("MatMul", 10, 40), ("hcom_receive_", 50, 50)]
+    second = [("hcom_receive_", 0, 50), ("Unique", 50, 10), ("MatMul", 60, 40)]
+    stages = enumerate([first, second] * replicas)
+    rows = [(device, 1, *row) for device, stage in stages for row in stage]
+    item = advice_of(
+        as_json("report", write_table(tmp_path / "kernel_details.csv", rows)), "ai_cpu"
+    )
+    assert item["gain_ns"] == pytest.approx(20 * MS)
+    assert "This device alone gains 10.0 ms" in item["evidence"]
+
+
+@pytest.mark.parametrize(
+    ("window", "steps", "gain_ms"),
+    [
+        ([], 3, 10),
+        (["--from=91ms", "--to=209ms"], 1.2, 10),
+        (["--from=141ms", "--to=169ms"], 0, 3),
+    ],
+)
+def test_a_step_that_a_window_cuts_counts_in_part(as_json, tmp_path, window, steps, gain_ms):
+    rows = []
+    for i in range(30):
+        rows += [(0, 1 + i // 10, "MatMul", 10 * i, 5), (0, 1 + i // 10, "Unique", 10 * i + 5, 1)]
+        rows += [(0, 1 + i // 10, "MatMul", 10 * i + 6, 4)]
+    table = write_table(tmp_path / "kernel_details.csv", rows)
+    item = advice_of(as_json("report", table, *window), "ai_cpu")
+    assert (item["steps"], item["gain_ns"]) == pytest.approx((steps, gain_ms * MS))
+
+
+@pytest.mark.parametrize("missing", ["Input", "Input Shapes"])
+def test_without_its_inputs_an_operator_has_no_formula(aclprof, as_json, shared, tmp_path, missing):
+    rows = rows_of(shared / "data/workloads/llm/kernel_details.csv")
+    table = tmp_path / "kernel_details.csv"
+    with table.open("w", newline="") as file:
+        kept = [column for column in rows[0] if not column.startswith(missing)]
+        out = csv.DictWriter(file, kept, extrasaction="ignore")
+        out.writeheader()
+        out.writerows(rows)
+    counted = {op["name"] for op, shape in shapes(as_json("report", table)) if shape["bytes"]}
+    assert {row["Type"] for row in rows if row["Name"] in counted} <= {
+        "ZerosLike",
+        "OnesLike",
+        "Fill",
+    }
+    assert " 0.0%" not in aclprof("report", table).stdout.partition("Share of the peak")[2][:80]
+
+
 def test_roofline_of_a_known_chip(as_json, run):
     report = as_json("report", run("healthy"))
     peak = 24 * 1800e6 * 2 * 16**3
@@ -191,6 +257,10 @@ def test_flags_give_the_peaks(aclprof, as_json, run):
     (_, product), (_, add) = shapes(report)
     assert product["peak_share"] == pytest.approx(2 * 2048**3 / 376.5e12 / 60e-6)
     assert add["peak_share"] == pytest.approx(3 * 2 * 2048**2 / 1600e9 / 25e-6)
+    text = aclprof("report", run("healthy"), "--peak-tflops=1", "--bandwidth=1.6").stdout
+    text = " ".join(text.split())
+    assert "1.00 TFLOP/s, as given, where the capture shows 354." in text
+    assert "1.60 GB/s, as given, where the capture shows 1007." in text
     for bad in ("-1", "nan", "1e9"):
         assert (
             "--bandwidth"

@@ -38,16 +38,46 @@ std::vector<Advice> AdviseOne(const Subject& subject) {
   return all;
 }
 
+// One device that sends or receives. Both are shares of its time.
+struct Stage {
+  double gain;
+  double own;  // Not spent in communication.
+};
+
+double OwnShare(const Subject& subject) {
+  const Savings communication = subject.Shorten([](const Activity& activity, const Runs& runs) {
+    using enum Activity::Kind;
+    return activity.kind == kCollective || activity.kind == kSmallCollective ? runs.ns : 0;
+  });
+  return 1 - communication.gain_ns / subject.log.active_ns;
+}
+
+// The stages of a pipeline can run in turn, and then their gains add up. A capture does not say
+// which devices are replicas of one stage, but only as many can run in turn as fit in the step.
+double GainInTurn(std::vector<Stage> stages) {
+  std::ranges::sort(stages, std::greater(), [](const Stage& s) { return s.gain / s.own; });
+  double gain = 0;
+  double room = 1;
+  for (const Stage& stage : stages) {
+    const double part = std::min(room / stage.own, 1.0);
+    gain += part * stage.gain;
+    room -= part * stage.own;
+  }
+  return gain;
+}
+
 }  // namespace
 
 std::vector<Advice> Advise(const Profile& profile, const Roofline& roofline) {
   const std::vector<RankWaits::Group> groups = profile.rank_waits.Groups();
   std::vector<Advice> all;
-  std::map<const Rule*, double> shares_of_stages;
+  std::map<const Rule*, std::vector<Stage>> stages;
   for (const DeviceLog& log : profile.device_logs) {
-    for (Advice& advice : AdviseOne({profile, roofline, groups, log})) {
+    const Subject subject{profile, roofline, groups, log};
+    const double own = log.is_stage ? OwnShare(subject) : 1;
+    for (Advice& advice : AdviseOne(subject)) {
       if (log.is_stage && advice.rule->topic != Rule::Topic::kCommunication)
-        shares_of_stages[advice.rule] += advice.share;
+        stages[advice.rule].push_back({advice.share, std::max(own, advice.share)});
       const auto known = std::ranges::find(all, advice.rule, &Advice::rule);
       if (known == all.end()) {
         all.push_back(std::move(advice));
@@ -56,9 +86,11 @@ std::vector<Advice> Advise(const Profile& profile, const Roofline& roofline) {
       }
     }
   }
-  // The stages of a pipeline can run in turn, and then their gains add up.
   for (Advice& advice : all) {
-    const double share = std::clamp(shares_of_stages[advice.rule], advice.share, 1.0);
+    const double share = GainInTurn(stages[advice.rule]);
+    if (stages[advice.rule].size() < 2 || share <= advice.share) continue;
+    absl::StrAppend(&advice.evidence, " This device alone gains ", Time(advice.gain_ns()),
+                    ". The rest is that of other stages of the pipeline, if they run in turn.");
     advice.total_gain_ns *= share / std::exchange(advice.share, share);
   }
   std::ranges::stable_sort(all, std::greater(), &Advice::gain_ns);

@@ -15,14 +15,12 @@ struct Advice {
   std::string evidence;
   uint32_t capture;
   uint32_t device;
-  uint64_t steps;        // Of that device.
+  double steps;          // Of that device.
   double total_gain_ns;  // Over all of them.
   double share;          // Of the device's time, less pauses.
 
   // For one step; without steps, for the whole run.
-  double gain_ns() const {
-    return total_gain_ns / static_cast<double>(std::max<uint64_t>(steps, 1));
-  }
+  double gain_ns() const { return total_gain_ns / std::max(steps, 1.0); }
   std::string Gain() const;  // "up to 4.20 ms a step (12.0%)"
 };
 

@@ -41,7 +41,7 @@ struct DeviceLog {
   uint32_t capture = 0;
   uint32_t device = 0;
   Cores cores;
-  uint64_t steps = 0;
+  double steps = 0;       // One that a time window cuts counts in part.
   uint64_t launches = 0;  // Of operators, collectives and copies.
   uint32_t most_blocks = 0;
   uint64_t fusable_runs = 0;

@@ -105,7 +105,11 @@ void DeviceRecorder::OnStep(const Step& step) {
   Device& device = DeviceOf(step.device);
   if (step.source < device.step_source) return;
   if (std::exchange(device.step_source, step.source) != step.source) device.log.steps = 0;
-  ++device.log.steps;
+  const int64_t first_ns = step.start_ns + step.time.preparing_ns;
+  const int64_t last_ns = first_ns + step.time.stage_ns() + step.time.bubble_ns;
+  const int64_t from_ns = std::clamp(device.first_ns, first_ns, std::max(first_ns, last_ns));
+  const int64_t seen_ns = std::max(std::min(device.busy_until_ns, last_ns), from_ns) - from_ns;
+  device.log.steps += last_ns > first_ns ? 1.0 * seen_ns / (last_ns - first_ns) : 1;
   waits_.AddStep(step);
 }
 
@@ -114,6 +118,7 @@ void DeviceRecorder::OnFinish(const LossCounts&) {
     DeviceLog& log = device.log;
     if (log.launches == 0) continue;
     log.capture = capture_;
+    if (log.steps < 1) log.steps = 0;  // A part of a step does not tell what a whole one gains.
     log.cores = device.clock.Finish(log.activities, profile_.shapes);
     log.periods.Finish();
     const int64_t last_ns = device.busy_until_ns + device.launch.clock_offset_ns;

@@ -5,7 +5,7 @@ const FAMILY_TONES = {
   normalization: "host", elementwise: "idle", copy: "queued",
 };
 const PEAK_ORIGINS = {
-  flag: "as given", chip: "as the capture says", counters: "as the counters imply",
+  flag: "as given", chip: "as the capture says", counters: "the most that the counters show in use",
   samples: "the highest in the HBM samples", best_operator: "the best that an operator reached",
 };
 

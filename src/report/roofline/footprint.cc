@@ -48,7 +48,8 @@ std::optional<Footprint> CountWork(Formula formula, const Operator& op) {
     return Footprint{product->flops, read + written,
                      product->flops / (kFlopsPerCubeCycle * CubeSpeed(op, *product))};
   }
-  if (!has_output) return std::nullopt;
+  const bool lacks_inputs = read == 0 && written > 0 && formula != Formula::kFill;
+  if (!has_output || lacks_inputs) return std::nullopt;
   switch (formula) {
     case Formula::kNormalization:
       return Footprint{kNormalizationFlopsPerElement * most_elements, read + written};

@@ -1,5 +1,7 @@
 #include "report/roofline/roofline.h"
 
+#include <utility>
+
 #include "report/roofline/cube_flops.h"
 
 namespace aclprof::report {
@@ -18,13 +20,11 @@ Roofline Roofline::Of(const Profile& profile, const GivenPeaks& given) {
     roofline.bandwidth_origin = origin;
   };
 
-  if (!raise_peak(given.teraflops * 1000 / kFlopsPerCubeCycle, Origin::kFlag)) {
-    for (const DeviceLog& device : profile.device_logs) {
-      const Cores& cores = device.cores;
-      if (raise_peak(cores.cube * (cores.top_mhz / 1000.0),
-                     cores.inferred ? Origin::kCounters : Origin::kChip)) {
-        roofline.cores = cores;
-      }
+  for (const DeviceLog& device : profile.device_logs) {
+    const Cores& cores = device.cores;
+    if (raise_peak(cores.cube * (cores.top_mhz / 1000.0),
+                   cores.inferred ? Origin::kCounters : Origin::kChip)) {
+      roofline.cores = cores;
     }
   }
   const bool knows_peak = roofline.peak_origin != Origin::kUnknown;
@@ -38,11 +38,19 @@ Roofline Roofline::Of(const Profile& profile, const GivenPeaks& given) {
     cache_rate = std::max(cache_rate, work.cacheable_bytes / shape->mean_ns());
     if (!knows_peak) raise_peak(work.cube_cycles / shape->mean_ns(), Origin::kBestOperator);
   }
-  if (given.gigabytes_per_second > 0) {
-    roofline.bytes_per_ns = given.gigabytes_per_second;
-    roofline.bandwidth_origin = Origin::kFlag;
-  } else if (roofline.bandwidth_origin == Origin::kUnknown) {
+  if (roofline.bandwidth_origin == Origin::kUnknown)
     raise_bandwidth(cache_rate, Origin::kBestOperator);
+
+  if (given.teraflops > 0) {
+    roofline.overridden.teraflops = roofline.flops_per_ns() / 1000;
+    roofline.cube_cycles_per_ns = given.teraflops * 1000 / kFlopsPerCubeCycle;
+    roofline.peak_origin = Origin::kFlag;
+    roofline.cores = {};
+  }
+  if (given.gigabytes_per_second > 0) {
+    roofline.overridden.gigabytes_per_second =
+        std::exchange(roofline.bytes_per_ns, given.gigabytes_per_second);
+    roofline.bandwidth_origin = Origin::kFlag;
   } else if (cache_rate > roofline.bytes_per_ns) {
     roofline.cache_bytes_per_ns = cache_rate;
   }

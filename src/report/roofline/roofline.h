@@ -32,6 +32,7 @@ struct Roofline {
   double bytes_per_ns = 0;
   // The best of the operators that fit in the cache, if that is higher. It is the roof for those.
   double cache_bytes_per_ns = 0;
+  GivenPeaks overridden;  // What the capture shows, where a flag says otherwise.
 };
 
 }  // namespace aclprof::report

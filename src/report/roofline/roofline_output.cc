@@ -17,7 +17,7 @@ constexpr OriginWords kOriginWords[] = {
     {"unknown", ""},
     {"flag", "as given"},
     {"chip", "as the capture says"},
-    {"counters", "as the counters imply"},
+    {"counters", "the most that the counters show in use"},
     {"samples", "the highest in the HBM samples"},
     {"best_operator", "the best that an operator reached"},
 };
@@ -30,6 +30,12 @@ std::string Rate(double value) {
   return value > 0 ? absl::StrFormat("%.*f", value < 9.95 ? 2 : value < 99.5 ? 1 : 0, value) : "";
 }
 
+// With what a flag overrides, so that a wrong unit shows.
+std::string OriginPhrase(Roofline::Origin origin, double overridden) {
+  return absl::StrCat(WordsOf(origin).phrase, overridden > 0 ? ", where the capture shows " : "",
+                      Rate(overridden));
+}
+
 std::string PeaksSentence(const Roofline& roofline) {
   std::string text;
   if (roofline.peak_origin != Roofline::Origin::kUnknown) {
@@ -38,12 +44,16 @@ std::string PeaksSentence(const Roofline& roofline) {
       absl::StrAppendFormat(&text, " at 16 bits, from %d cube core(s) at %d MHz",
                             roofline.cores.cube, roofline.cores.top_mhz);
     }
-    absl::StrAppend(&text, ", ", WordsOf(roofline.peak_origin).phrase, ". ");
+    absl::StrAppend(&text, ", ", OriginPhrase(roofline.peak_origin, roofline.overridden.teraflops),
+                    ". ");
   }
   if (roofline.peak_origin == Roofline::Origin::kBestOperator)
     text += "The chip's own can be far higher: give it with --peak-tflops. ";
   absl::StrAppend(&text, "Bandwidth is ", Rate(roofline.bytes_per_ns), " GB/s, ",
-                  WordsOf(roofline.bandwidth_origin).phrase, ".");
+                  OriginPhrase(roofline.bandwidth_origin, roofline.overridden.gigabytes_per_second),
+                  ".");
+  if (roofline.bandwidth_origin == Roofline::Origin::kFlag)
+    text += " An operator that runs from the cache can pass 100%.";
   if (roofline.cache_bytes_per_ns == 0) return text;
   return absl::StrCat(text, " Operators that fit in the cache are held to the best of their own, ",
                       Rate(roofline.cache_bytes_per_ns), " GB/s.");
@@ -58,8 +68,9 @@ void AppendStepShares(std::string& out, const Profile& profile, const Roofline& 
   TextTable table("Share of the peak by kind of step", {"cube", "bandwidth", "kind"});
   for (const StepKinds::Kind& kind : First(profile.kinds.kinds(), top)) {
     if (kind.work.bytes == 0) continue;
-    table.Add({Percent(roofline.ComputeNs(kind.work), kind.ns.sum()),
-               Percent(roofline.MemoryNs(kind.work), kind.ns.sum()), kind.name});
+    table.Add(
+        {kind.work.cube_cycles > 0 ? Percent(roofline.ComputeNs(kind.work), kind.ns.sum()) : "",
+         Percent(roofline.MemoryNs(kind.work), kind.ns.sum()), kind.name});
   }
   table.AppendTo(out);
 }

@@ -24,15 +24,15 @@ std::string Shape::Signature() const {
 
 std::string Shape::Inputs() const {
   std::vector<std::string> words;
-  const Tensor* first = nullptr;
+  const Tensor* largest = nullptr;  // The first can be a list of sizes or indices.
   for (const Tensor& tensor : tensors) {
     if (tensor.is_output || tensor.rank() == 0) continue;
-    if (first == nullptr) first = &tensor;
+    if (largest == nullptr || tensor.elements() > largest->elements()) largest = &tensor;
     words.push_back(absl::StrCat("[", absl::StrJoin(tensor.extents(), ","), "]"));
   }
-  if (first == nullptr) return "";
+  if (largest == nullptr) return "";
   words.push_back(
-      absl::AsciiStrToLower(absl::StripPrefix(TensorTypeName(first->data_type), "DT_")));
+      absl::AsciiStrToLower(absl::StripPrefix(TensorTypeName(largest->data_type), "DT_")));
   return absl::StrJoin(words, " ");
 }
 

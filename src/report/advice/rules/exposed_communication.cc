@@ -18,8 +18,11 @@ const Rule kExposedCommunicationRule{
           subject.ShortenOperators([](const Shape&, double, const Runs& runs) { return runs.ns; })
               .runs.ns;
       if (computing_ns < savings.gain_ns) {
-        absl::StrAppendFormat(&evidence, " Computation could hide at most %s of that.",
-                              Time(computing_ns));
+        absl::StrAppendFormat(
+            &evidence,
+            " Computation could hide at most %s of that, and the rest needs less data, "
+            "faster links or less waiting.",
+            Time(computing_ns));
       }
       if (savings.runs.blocked_ns > savings.runs.ns / 10) {
         absl::StrAppendFormat(&evidence, " They spent %s waiting for other ranks.",

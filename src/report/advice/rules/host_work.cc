@@ -11,7 +11,7 @@ const Rule kHostWorkRule{
       const Profile& profile = subject.profile;
       const HostWaits::Sum& waits = subject.log.waits.long_gaps;
       // A stall that few steps have is an outlier, and is explained as one.
-      if (waits.count < 2 || 2 * waits.count < subject.log.steps) return {};
+      if (waits.count < 2 || 2.0 * waits.count < subject.log.steps) return {};
       std::string evidence = absl::StrFormat(
           "Within steps, the device waited %d times for the host, %s each on average.", waits.count,
           Time(waits.ns / static_cast<double>(waits.count)));
@@ -21,6 +21,8 @@ const Rule kHostWorkRule{
         absl::StrAppend(&evidence, " The host was mostly ",
                         Fit(profile.costs[causes[0].cost].Place(), kColumns), ".");
       }
+      if (!subject.log.knows_launches)
+        evidence += " This input records no launches, so rows that it leaves out look the same.";
       return {waits.ns, evidence};
     }};
 

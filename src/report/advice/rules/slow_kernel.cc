@@ -71,8 +71,7 @@ Finding ExamineKernels(const Subject& subject) {
 const Rule kSlowKernelRule{
     "slow_kernel", Rule::Topic::kKernels, "Kernels far below the roofline or their own kind",
     "See which pipe bounds the kernel. Try another layout or data type, a fused equivalent, a "
-    "newer "
-    "CANN, or tuning with AOE.",
+    "newer CANN, or tuning with AOE.",
     ExamineKernels};
 
 }  // namespace aclprof::report
