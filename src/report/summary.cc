@@ -244,7 +244,8 @@ std::vector<std::string> Summary(const Report& report) {
     out.emplace_back(
         "No steps were found. To see which were slow, name their range with --step-range.");
   }
-  if (report.profile.spans == 0) out.emplace_back("No task, call or range was recorded.");
+  if (report.profile.spans == 0)
+    out.emplace_back("No task, call or range was recorded, or none lies in the chosen window.");
   if (report.profile.has_losses()) out.emplace_back("Some records were lost: see the losses.");
   return out;
 }

@@ -66,7 +66,8 @@ class StepPlot {
   axisOf(key) {
     const values = this.points.map((point) => point.step[key]);
     const [least, most] = [Math.min(...values), Math.max(...values)];
-    if (key === "start_ns") return linearAxis(least, Math.max(most, least + 1));
+    // One step alone has no span of starts, so its own length stands in.
+    if (key === "start_ns") return linearAxis(least, most > least ? most : least + 1 + this.points[0].step.duration_ns);
     // Steps without work would otherwise take up most of the axis.
     const from = Math.max(least, report.steps.p50_ns / 30, 1) / 1.2;
     return logAxis(from, Math.max(most, from) * 1.3);
