@@ -69,6 +69,7 @@ absl::Status NarrowReading(Source& source, Selection& selection) {
                       .step_range = selection.step_range},
                      {.begin_ns = selection.begin_ns,
                       .end_ns = selection.end_ns,
+                      .on_progress = [&](double) { return !reach.has_passed(); },
                       .wants_tasks = [&](int64_t to_ns) { return reach.WantsTasks(to_ns); }}));
   selection.tasks_from_ns = reach.NeededFromNs();
   return absl::OkStatus();

@@ -16,9 +16,10 @@ class WindowReach final : public EventSink {
  public:
   explicit WindowReach(const Selection& selection) : selection_(selection) {}
 
-  // For ReadOptions::wants_tasks. It can be asked on another thread than the events come on.
+  // For ReadOptions. These two can be asked on another thread than the events come on.
+  bool has_passed() const { return passed_.load(std::memory_order_relaxed); }
   bool WantsTasks(int64_t to_ns) const {
-    return to_ns >= selection_.tasks_from_ns && !passed_.load(std::memory_order_relaxed);
+    return to_ns >= selection_.tasks_from_ns && !has_passed();
   }
   // After the analysis: what `tasks_from_ns` must be for the window's tasks and steps to be whole.
   int64_t NeededFromNs() const;
